@@ -1,0 +1,47 @@
+package dev.warpsweep.trace;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * A kernel's machine code, cut into stretches: runs of instructions that a warp executes from first
+ * to last. Sites are numbered in the order in which they stand here.
+ */
+public final class Code {
+  private final List<List<Instruction>> stretches;
+  private final List<Site> sites = new ArrayList<>();
+  private final int[] firstSite;
+
+  public Code(List<List<Instruction>> stretches) {
+    this.stretches = List.copyOf(stretches);
+    firstSite = new int[stretches.size() + 1];
+    for (int stretch = 0; stretch < stretches.size(); stretch++) {
+      stretches.get(stretch).forEach(instruction -> sites.addAll(instruction.sites()));
+      firstSite[stretch + 1] = sites.size();
+    }
+  }
+
+  public List<List<Instruction>> stretches() {
+    return stretches;
+  }
+
+  public List<Site> sites() {
+    return Collections.unmodifiableList(sites);
+  }
+
+  /** A stretch's sites run from this number up to that of the next stretch. */
+  public int firstSite(int stretch) {
+    return firstSite[stretch];
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Code code && stretches.equals(code.stretches);
+  }
+
+  @Override
+  public int hashCode() {
+    return stretches.hashCode();
+  }
+}

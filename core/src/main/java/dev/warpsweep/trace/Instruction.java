@@ -1,0 +1,31 @@
+package dev.warpsweep.trace;
+
+import java.util.List;
+
+/**
+ * One machine instruction, with the scheduling that the assembler gave it.
+ *
+ * @param opcode the mnemonic with its modifiers, such as {@code LDG.E.128}
+ * @param stallCycles cycles before its warp may issue again; covers results of fixed latency
+ * @param writeScoreboard the scoreboard that is busy until its result arrives, or {@link #NONE}
+ * @param readScoreboard the scoreboard that is busy until its operands are read, or {@link #NONE}
+ * @param waitMask a bit for each scoreboard that must be idle before it issues
+ * @param waitLeaves how many of the newest operations on those scoreboards may still be in flight
+ * @param barrier the number of the block barrier that it arrives at, or {@link #NONE}
+ * @param barrierThreads the threads expected there; 0 for the whole block
+ * @param sites what it accesses: two for {@code cp.async}, one for each space of a generic access
+ */
+public record Instruction(
+    String opcode,
+    int stallCycles,
+    int writeScoreboard,
+    int readScoreboard,
+    int waitMask,
+    int waitLeaves,
+    int barrier,
+    int barrierThreads,
+    List<Site> sites,
+    SourceLine source) {
+  public static final int NONE = -1;
+  public static final int SCOREBOARDS = 6;
+}

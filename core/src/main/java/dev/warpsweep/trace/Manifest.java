@@ -1,0 +1,42 @@
+package dev.warpsweep.trace;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a trace is of.
+ *
+ * @param params every parameter's value as written, in file order
+ * @param swept the parameters that vary between this workload's variants
+ * @param problem those that change the work to be done, so that variants are not ranked across them
+ * @param group the name under which workloads that do one job are ranked together; else the
+ *     workload
+ * @param sources the text of the user's own source files, by the name that source lines use
+ */
+public record Manifest(
+    String workload,
+    String variant,
+    Map<String, String> params,
+    List<String> swept,
+    List<String> problem,
+    String group,
+    Capture capture,
+    List<Buffer> buffers,
+    List<Copy> copies,
+    List<Launch> launches,
+    Map<String, String> sources)
+    implements Serializable {
+
+  /**
+   * How and where the trace was made.
+   *
+   * @param backend {@code gpu}, {@code cpu}, or the name of an imported format
+   * @param device the name of the GPU that ran it; empty if none did
+   * @param target what the code was compiled for, such as {@code sm_90}
+   * @param kernelHash of the PTX, so that equal code can be found across traces
+   */
+  public record Capture(
+      String backend, String device, String target, String compiler, String kernelHash)
+      implements Serializable {}
+}

@@ -1,0 +1,15 @@
+package dev.warpsweep.trace;
+
+/** A memory space. Each has addresses of its own, which do not depend on any allocator. */
+public enum Space {
+  /** Addresses in the trace's own layout of its buffers: see {@link Buffer#base}. */
+  GLOBAL,
+  /** Byte offsets into the block's shared memory. */
+  SHARED,
+  /** Byte offsets into the thread's own stack. */
+  LOCAL,
+  /** Byte offsets into constant memory. */
+  CONSTANT,
+  /** Texel coordinates of a texture or surface: see {@link Texture#pack}. */
+  TEXTURE
+}
