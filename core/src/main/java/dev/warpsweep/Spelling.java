@@ -1,0 +1,44 @@
+package dev.warpsweep;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Words for a name that is none of the known ones. */
+public final class Spelling {
+  private static final int MOST_LISTED = 16;
+
+  private Spelling() {}
+
+  /** Such as {@code unknown key 'gird'; did you mean 'grid'?}. */
+  public static String unknown(String what, String found, Collection<String> known) {
+    String start = "unknown " + what + " '" + found + "'";
+    String lower = found.toLowerCase(Locale.ROOT);
+    Optional<String> nearest =
+        known.stream().min(Comparator.comparingInt(name -> distance(lower, name)));
+    if (nearest.isEmpty()) {
+      return start + "; there are none here";
+    }
+    boolean close = distance(lower, nearest.get()) <= Math.max(2, found.length() / 3);
+    return close || known.size() > MOST_LISTED
+        ? start + "; did you mean '" + nearest.get() + "'?"
+        : start + "; expected one of " + String.join(", ", known);
+  }
+
+  /** The Levenshtein distance, whatever the case of {@code name}. */
+  private static int distance(String lower, String name) {
+    String other = name.toLowerCase(Locale.ROOT);
+    int[] row = IntStream.rangeClosed(0, other.length()).toArray();
+    for (int i = 0; i < lower.length(); i++) {
+      int diagonal = row[0]++;
+      for (int j = 1; j < row.length; j++) {
+        int replaced = diagonal + (lower.charAt(i) == other.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[other.length()];
+  }
+}

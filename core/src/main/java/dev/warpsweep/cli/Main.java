@@ -1,0 +1,66 @@
+package dev.warpsweep.cli;
+
+import dev.warpsweep.BadInputException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The command line. A command is a picocli class that throws {@link BadInputException}. */
+@Command(
+    name = "warpsweep",
+    description = "Finds which variant of a CUDA kernel is fastest on which GPU, and why.",
+    version = "warpsweep " + Main.VERSION,
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    usageHelpWidth = 100,
+    subcommands = {
+      // One line a command, in the order that --help lists them.
+      AutoComplete.GenerateCompletion.class,
+    })
+public final class Main {
+  public static final String VERSION = "0.1.0";
+
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  /** Its {@code execute} returns 0 when done, 2 for bad input or usage, and 1 for the rest. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setOut(new PrintWriter(System.out, true, StandardCharsets.UTF_8))
+        .setErr(new PrintWriter(System.err, true, StandardCharsets.UTF_8))
+        .setParameterExceptionHandler((e, args) -> misused(e))
+        .setExecutionExceptionHandler((e, command, parsed) -> failed(e, command.getErr()));
+  }
+
+  private static int misused(ParameterException e) {
+    CommandLine command = e.getCommandLine();
+    PrintWriter err = command.getErr();
+    err.println("warpsweep: " + e.getMessage());
+    UnmatchedArgumentException.printSuggestions(e, err);
+    err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    return ExitCode.USAGE;
+  }
+
+  private static int failed(Exception e, PrintWriter err) {
+    if (e instanceof BadInputException) {
+      err.println("warpsweep: " + e.getMessage());
+      return ExitCode.USAGE;
+    } else if (e instanceof IOException || e instanceof UncheckedIOException) {
+      err.println("warpsweep: " + (e instanceof IOException ? e : e.getCause()));
+    } else {
+      e.printStackTrace(err);
+    }
+    return ExitCode.SOFTWARE;
+  }
+}

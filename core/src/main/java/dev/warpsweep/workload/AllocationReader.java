@@ -1,0 +1,149 @@
+package dev.warpsweep.workload;
+
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.yaml.Scalars;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads the description of a buffer, texture, surface or module variable. */
+final class AllocationReader {
+  static final long MAX_BYTES = 256L << 30;
+  private static final int MAX_EXTENT = 131072;
+  private static final List<String> CONTENTS =
+      List.of("name", "type", "fill", "file", "value", "seed", "max", "step");
+  private static final List<String> BUFFER = List.of("count", "memory", "copy");
+  private static final List<String> TEXTURE =
+      List.of("texture", "channels", "copy", "filter", "address", "normalized");
+  private static final List<String> SURFACE = List.of("surface", "channels", "copy");
+
+  private enum FillKind {
+    ZEROS,
+    IOTA,
+    RANDOM
+  }
+
+  private enum HostMemory {
+    PAGEABLE,
+    PINNED
+  }
+
+  private final Scope scope;
+  private final Function<String, DataFile> files;
+
+  AllocationReader(Scope scope, Function<String, DataFile> files) {
+    this.scope = scope;
+    this.files = files;
+  }
+
+  static boolean describes(Entry entry) {
+    return Stream.of("count", "texture", "surface", "file").anyMatch(entry::has);
+  }
+
+  Allocation read(Entry entry) {
+    List<String> own = entry.has("texture") ? TEXTURE : entry.has("surface") ? SURFACE : BUFFER;
+    entry.allowOnly(Stream.concat(CONTENTS.stream(), own.stream()).toList());
+    Optional<DataFile> file = entry.find("file").map(name -> scope.word(name, files));
+    Optional<ElementType> stated = file.flatMap(DataFile::type);
+    ElementType type =
+        stated.isPresent() && !entry.has("type")
+            ? stated.get()
+            : scope.word(entry.get("type"), ElementType::named);
+    if (stated.isPresent() && stated.get() != type) {
+      throw entry.get("file").error("the file holds " + stated.get() + ", expected " + type);
+    }
+    Allocation.Image image =
+        entry
+            .find(own.get(0))
+            .filter(unused -> !own.contains("count"))
+            .map(extent -> image(entry, extent))
+            .orElse(null);
+    long count;
+    if (image != null) {
+      count = image.extent().count() * image.channels();
+    } else if (entry.has("count") || file.isEmpty() && !entry.has("value")) {
+      count = scope.whole(entry.get("count"), 0, Long.MAX_VALUE);
+    } else {
+      count =
+          file.map(data -> data.bytes() / type.bytes()).orElse((long) entry.list("value").size());
+    }
+    if (count > MAX_BYTES / type.bytes()) {
+      throw entry.error(count + " elements of " + type + " are past the limit of 256 GiB a buffer");
+    } else if (file.isPresent()
+        && (file.get().bytes() < count * type.bytes() || file.get().bytes() % type.bytes() != 0)) {
+      throw entry
+          .get("file")
+          .error(
+              "found "
+                  + file.get().bytes()
+                  + " bytes of data, expected "
+                  + count
+                  + " elements of "
+                  + type);
+    }
+    return new Allocation(
+        entry.get("name").text(),
+        type,
+        count,
+        fill(entry, type, count, file),
+        scope.choice(entry, "memory", Buffer.Memory.DEVICE),
+        scope.choice(entry, "copy", HostMemory.PAGEABLE) == HostMemory.PINNED,
+        image);
+  }
+
+  private Allocation.Image image(Entry entry, Entry extent) {
+    long channels = entry.find("channels").map(value -> scope.whole(value, 1, 4)).orElse(1L);
+    if (channels == 3) {
+      throw entry.get("channels").error("found 3, expected 1, 2 or 4");
+    }
+    return new Allocation.Image(
+        extent.list().size(),
+        scope.extent(extent, 1, MAX_EXTENT),
+        (int) channels,
+        entry.has("surface"),
+        scope.choice(entry, "filter", Allocation.Filter.POINT),
+        scope.choice(entry, "address", Allocation.Address.CLAMP),
+        entry.find("normalized").map(value -> scope.word(value, Scalars::truth)).orElse(false));
+  }
+
+  private Fill fill(Entry entry, ElementType type, long count, Optional<DataFile> file) {
+    if (Stream.of("fill", "file", "value").filter(entry::has).count() > 1) {
+      throw entry.error("expected only one of fill, file and value");
+    }
+    FillKind kind = scope.choice(entry, "fill", FillKind.ZEROS);
+    onlyIf(kind == FillKind.RANDOM, entry, "seed", "fill: random");
+    onlyIf(kind == FillKind.RANDOM && !type.isFloat(), entry, "max", "fill: random on integers");
+    onlyIf(kind == FillKind.IOTA, entry, "step", "fill: iota");
+    if (file.isPresent()) {
+      return file.get().fill();
+    } else if (entry.has("value")) {
+      List<Long> bits = entry.list("value").stream().map(value -> scope.bits(value, type)).toList();
+      if (bits.isEmpty() || count % bits.size() != 0) {
+        throw entry.error(bits.size() + " values do not fill " + count + " elements evenly");
+      }
+      return new Fill.Values(bits);
+    }
+    return switch (kind) {
+      case ZEROS -> new Fill.Zeros();
+      case IOTA -> new Fill.Iota(entry.find("step").map(step -> step(step, type)).orElse(1.0));
+      case RANDOM ->
+          new Fill.Random(
+              entry.find("seed").map(scope::whole).orElse(0L),
+              entry.find("max").map(max -> scope.whole(max, 1, Long.MAX_VALUE)).orElse(100L));
+    };
+  }
+
+  private double step(Entry step, ElementType type) {
+    return type.isFloat()
+        ? scope.evaluate(step, Arithmetic::real)
+        : (double) scope.whole(step, -(1L << 53), 1L << 53);
+  }
+
+  private static void onlyIf(boolean allowed, Entry entry, String key, String when) {
+    if (!allowed && entry.has(key)) {
+      throw entry.get(key).error("has a meaning only with " + when);
+    }
+  }
+}

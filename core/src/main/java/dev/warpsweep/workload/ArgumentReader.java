@@ -1,0 +1,138 @@
+package dev.warpsweep.workload;
+
+import dev.warpsweep.Spelling;
+import dev.warpsweep.yaml.Entry;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads the arguments of a variant's launches, and gathers the buffers that they name. */
+final class ArgumentReader {
+  private static final int MAX_BYTES = 32764;
+  private static final int MAX_NESTING = 8;
+  private static final List<String> SCALAR_KEYS =
+      List.of("name", "type", "value", "count", "texture", "surface", "file", "fields");
+
+  private record Laid(Argument argument, int alignment) {}
+
+  private final Scope scope;
+  private final AllocationReader allocations;
+  private final List<Allocation> buffers = new ArrayList<>();
+  private final Map<String, Laid> declared = new LinkedHashMap<>();
+
+  ArgumentReader(Scope scope, AllocationReader allocations) {
+    this.scope = scope;
+    this.allocations = allocations;
+  }
+
+  List<Allocation> buffers() {
+    return List.copyOf(buffers);
+  }
+
+  /** Reads one list of arguments. Later lists may name its buffers, and its values too. */
+  List<Argument> read(List<Entry> entries) {
+    Set<String> described = new HashSet<>();
+    List<Argument> arguments = new ArrayList<>();
+    for (Entry entry : entries) {
+      Laid laid = lay(entry, 0);
+      String name = laid.argument().name();
+      if (!isReference(entry) && entry.has("name")) {
+        if (!described.add(name)) {
+          throw entry.error("the name '" + name + "' is given twice");
+        }
+        declared.put(name, laid);
+      }
+      arguments.add(laid.argument());
+    }
+    return List.copyOf(arguments);
+  }
+
+  private static boolean isReference(Entry entry) {
+    return !entry.isMap() || entry.map().keySet().equals(Set.of("name"));
+  }
+
+  private Laid lay(Entry entry, int nesting) {
+    if (isReference(entry)) {
+      String name = scope.word(entry.isMap() ? entry.get("name") : entry, word -> word);
+      Laid laid = declared.get(name);
+      if (laid == null) {
+        throw entry.error(Spelling.unknown("buffer", name, declared.keySet()));
+      }
+      return laid;
+    } else if (entry.has("fields")) {
+      return struct(entry, nesting);
+    } else if (AllocationReader.describes(entry)) {
+      Allocation buffer = allocations.read(entry);
+      List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, entry)));
+      return new Laid(new Argument(buffer.name(), Long.BYTES, parts), Long.BYTES);
+    }
+    entry.allowOnly(SCALAR_KEYS);
+    if (!entry.has("value")) {
+      throw entry.error("expected one of the keys value, count, texture, surface, file or fields");
+    }
+    ElementType type = scope.word(entry.get("type"), ElementType::named);
+    List<Argument.Part> parts = new ArrayList<>();
+    for (Entry value : entry.list("value")) {
+      parts.add(new Argument.Scalar(parts.size() * type.bytes(), type, scope.bits(value, type)));
+    }
+    return new Laid(
+        new Argument(nameOf(entry), parts.size() * type.bytes(), List.copyOf(parts)), type.bytes());
+  }
+
+  /** Lays fields out as C does. */
+  private Laid struct(Entry entry, int nesting) {
+    entry.allowOnly(List.of("name", "fields", "align"));
+    int alignment =
+        entry.find("align").map(align -> scope.whole(align, 1, 128)).orElse(1L).intValue();
+    if (Integer.bitCount(alignment) != 1) {
+      throw entry.get("align").error("found " + alignment + ", expected a power of two");
+    } else if (nesting > MAX_NESTING) {
+      throw entry.error("structs nest deeper than " + MAX_NESTING + " levels");
+    }
+    int size = 0;
+    List<Argument.Part> parts = new ArrayList<>();
+    for (Entry field : entry.list("fields")) {
+      Laid laid = lay(field, nesting + 1);
+      size = roundUp(size, laid.alignment());
+      for (Argument.Part part : laid.argument().parts()) {
+        parts.add(moved(part, size));
+      }
+      size += laid.argument().size();
+      alignment = Math.max(alignment, laid.alignment());
+      if (size > MAX_BYTES) {
+        throw entry.error("larger than the " + MAX_BYTES + " bytes that a kernel can be passed");
+      }
+    }
+    // An empty struct, such as a functor, still takes a byte.
+    return new Laid(
+        new Argument(nameOf(entry), roundUp(Math.max(size, 1), alignment), List.copyOf(parts)),
+        alignment);
+  }
+
+  private static Argument.Part moved(Argument.Part part, int bytes) {
+    return part instanceof Argument.Scalar scalar
+        ? new Argument.Scalar(part.offset() + bytes, scalar.type(), scalar.bits())
+        : new Argument.Reference(part.offset() + bytes, ((Argument.Reference) part).buffer());
+  }
+
+  private int indexOf(Allocation buffer, Entry entry) {
+    if (!buffers.contains(buffer)) {
+      if (buffers.stream().anyMatch(other -> other.name().equals(buffer.name()))) {
+        throw entry.error("a different buffer is already named '" + buffer.name() + "'");
+      }
+      buffers.add(buffer);
+    }
+    return buffers.indexOf(buffer);
+  }
+
+  private static String nameOf(Entry entry) {
+    return entry.find("name").map(Entry::text).orElse("");
+  }
+
+  private static int roundUp(int bytes, int alignment) {
+    return (bytes + alignment - 1) / alignment * alignment;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.warpsweep.workload;
+
+import dev.warpsweep.yaml.Scalars;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The type of a scalar, or of a buffer's elements. */
+public enum ElementType {
+  INT8(1, "|i1", "char", "signed char", "int8_t"),
+  UINT8(1, "|u1", "unsigned char", "uint8_t", "bool"),
+  INT16(2, "<i2", "short", "int16_t"),
+  UINT16(2, "<u2", "unsigned short", "uint16_t"),
+  INT32(4, "<i4", "int", "int32_t"),
+  UINT32(4, "<u4", "unsigned", "unsigned int", "uint32_t"),
+  INT64(8, "<i8", "long", "long long", "int64_t"),
+  UINT64(8, "<u8", "unsigned long", "unsigned long long", "size_t", "uint64_t"),
+  FLOAT16(2, "<f2", "half", "__half"),
+  BFLOAT16(2, "<V2", "__nv_bfloat16", "nv_bfloat16"),
+  FLOAT32(4, "<f4", "float"),
+  FLOAT64(8, "<f8", "double");
+
+  private final int bytes;
+  private final String numpyName;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of
+  private final List<String> cudaNames;
+
+  ElementType(int bytes, String numpyName, String... cudaNames) {
+    this.bytes = bytes;
+    this.numpyName = numpyName;
+    this.cudaNames = List.of(cudaNames);
+  }
+
+  /** By its own name or its name in CUDA, so that one parameter can set both. */
+  public static ElementType named(String name) {
+    return ofCuda(name).orElseGet(() -> Scalars.choice(name, ElementType.class));
+  }
+
+  public static Optional<ElementType> ofCuda(String name) {
+    return Stream.of(values()).filter(type -> type.cudaNames.contains(name)).findFirst();
+  }
+
+  public int bytes() {
+    return bytes;
+  }
+
+  public boolean isFloat() {
+    return compareTo(FLOAT16) >= 0;
+  }
+
+  public boolean isUnsigned() {
+    return name().startsWith("U");
+  }
+
+  String numpyName() {
+    return numpyName;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  boolean holds(long value) {
+    int bits = bytes * Byte.SIZE;
+    if (isUnsigned()) {
+      return value >= 0 && (bits == Long.SIZE || value >> bits == 0);
+    }
+    return value >> bits - 1 == value >> Long.SIZE - 1;
+  }
+
+  /** The bits of the nearest value of this floating-point type, ties to even. */
+  long bitsOf(double value) {
+    return switch (this) {
+      case FLOAT16 -> narrow(value, 5, 10);
+      case BFLOAT16 -> narrow(value, 8, 7);
+      case FLOAT32 -> Float.floatToRawIntBits((float) value);
+      default -> Double.doubleToRawLongBits(value);
+    };
+  }
+
+  private static long narrow(double value, int exponentBits, int fractionBits) {
+    int bias = (1 << exponentBits - 1) - 1;
+    long infinity = (1L << exponentBits) - 1 << fractionBits;
+    if (Double.isNaN(value)) {
+      return infinity | 1;
+    }
+    int exponent = Math.max(Math.getExponent(value), 1 - bias);
+    long significand = (long) Math.rint(Math.scalb(Math.abs(value), fractionBits - exponent));
+    // The significand's leading one, and any carry from rounding, add to the exponent field.
+    long magnitude =
+        exponent > bias ? infinity : ((long) (exponent + bias - 1) << fractionBits) + significand;
+    return Double.doubleToRawLongBits(value) >>> 63 << 15 | magnitude;
+  }
+
+  /** Puts the low bytes of {@code bits}. */
+  void put(ByteBuffer out, long bits) {
+    switch (bytes) {
+      case 1 -> out.put((byte) bits);
+      case 2 -> out.putShort((short) bits);
+      case 4 -> out.putInt((int) bits);
+      default -> out.putLong(bits);
+    }
+  }
+}

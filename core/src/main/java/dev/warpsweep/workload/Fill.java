@@ -1,0 +1,82 @@
+package dev.warpsweep.workload;
+
+import dev.warpsweep.BadInputException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** What a buffer holds before the first launch. Any range can be made without those before it. */
+public sealed interface Fill extends Serializable {
+  /** Puts {@code count} elements, from element {@code first} on, in a little-endian buffer. */
+  void write(ElementType type, long first, int count, ByteBuffer out);
+
+  /** Every element is zero. */
+  record Zeros() implements Fill {
+    @Override
+    public void write(ElementType type, long first, int count, ByteBuffer out) {
+      for (int i = 0; i < count; i++) {
+        type.put(out, 0);
+      }
+    }
+  }
+
+  /** Element {@code i} is {@code i * step}. The step is whole for an integer type. */
+  record Iota(double step) implements Fill {
+    @Override
+    public void write(ElementType type, long first, int count, ByteBuffer out) {
+      boolean isFloat = type.isFloat();
+      for (long i = first; i < first + count; i++) {
+        type.put(out, isFloat ? type.bitsOf((double) i * step) : i * (long) step);
+      }
+    }
+  }
+
+  /** From the outputs of {@code new SplittableRandom(seed).nextLong()}. */
+  record Random(long seed, long max) implements Fill {
+    /** What the generator adds to its state for each output, so that a skip is one multiply. */
+    private static final long GAMMA = 0x9e3779b97f4a7c15L;
+
+    @Override
+    public void write(ElementType type, long first, int count, ByteBuffer out) {
+      SplittableRandom random = new SplittableRandom(seed + first * GAMMA);
+      boolean isFloat = type.isFloat();
+      for (int i = 0; i < count; i++) {
+        long x = random.nextLong();
+        type.put(out, isFloat ? type.bitsOf((double) (x >>> 40) * 0x1p-24) : (x >>> 1) % max);
+      }
+    }
+  }
+
+  /** Listed elements, given by their bits, over and over. */
+  record Values(List<Long> bits) implements Fill {
+    @Override
+    public void write(ElementType type, long first, int count, ByteBuffer out) {
+      for (long i = first; i < first + count; i++) {
+        type.put(out, bits.get((int) (i % bits.size())));
+      }
+    }
+  }
+
+  /** The bytes of a file from {@code offset} on. {@code sha256} is of the whole file. */
+  record File(String path, long offset, String sha256) implements Fill {
+    @Override
+    public void write(ElementType type, long first, int count, ByteBuffer out) {
+      ByteBuffer range = out.slice(out.position(), count * type.bytes());
+      try (FileChannel file = FileChannel.open(Path.of(path))) {
+        while (range.hasRemaining()) {
+          if (file.read(range, offset + first * type.bytes() + range.position()) < 0) {
+            throw new BadInputException(path + ": the file has become shorter");
+          }
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      out.position(out.position() + range.limit());
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.warpsweep.workload;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.yaml.Scalars;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Works out the values in a workload file for one variant. */
+final class Scope {
+  private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");
+
+  private final String variant;
+  private final Map<String, String> params;
+  private final Map<String, Object> values;
+  private final Map<String, Expression> parsed;
+
+  /** {@code parsed} remembers expressions by their text, across variants. */
+  Scope(
+      String variant,
+      Map<String, String> params,
+      Map<String, ?> arch,
+      Map<String, Expression> parsed) {
+    this.variant = variant;
+    this.params = params;
+    this.parsed = parsed;
+    values = new LinkedHashMap<>();
+    params.forEach((name, text) -> values.put(name, Scalars.typed(text)));
+    arch.forEach((key, value) -> values.put("arch." + key, value));
+  }
+
+  <T> T evaluate(Entry entry, Function<Object, T> reader) {
+    return entry.as(
+        text -> {
+          Expression expression = parsed.computeIfAbsent(text, Expression::new);
+          try {
+            return reader.apply(expression.value(values));
+          } catch (BadInputException e) {
+            boolean varies = expression.names().stream().anyMatch(values::containsKey);
+            throw new BadInputException(
+                (varies ? "for " + variant + ", " : "") + e.getMessage(), e);
+          }
+        });
+  }
+
+  long whole(Entry entry, long least, long most) {
+    return evaluate(
+        entry,
+        value -> {
+          long whole = Arithmetic.whole(value);
+          if (whole < least || whole > most) {
+            throw new BadInputException("found " + whole + ", expected " + least + " to " + most);
+          }
+          return whole;
+        });
+  }
+
+  long whole(Entry entry) {
+    return evaluate(entry, Arithmetic::whole);
+  }
+
+  long bits(Entry entry, ElementType type) {
+    return evaluate(
+        entry,
+        value -> {
+          if (type.isFloat()) {
+            return type.bitsOf(Arithmetic.real(value));
+          } else if (!type.holds(Arithmetic.whole(value))) {
+            throw new BadInputException(value + " does not fit in " + type);
+          }
+          return Arithmetic.whole(value);
+        });
+  }
+
+  /** One to three extents. */
+  Dim3 extent(Entry entry, int least, int most) {
+    List<Entry> items = entry.list();
+    int[] sizes = items.stream().mapToInt(item -> (int) whole(item, least, most)).toArray();
+    if (sizes.length < 1 || sizes.length > 3) {
+      throw entry.error("found " + sizes.length + " values, expected one to three");
+    }
+    return new Dim3(sizes[0], sizes.length > 1 ? sizes[1] : 1, sizes.length > 2 ? sizes[2] : 1);
+  }
+
+  /** A word such as a type's name, or a parameter that holds one. */
+  <T> T word(Entry entry, Function<String, T> reader) {
+    return entry.as(text -> reader.apply(params.getOrDefault(text, text)));
+  }
+
+  <E extends Enum<E>> E choice(Entry map, String key, E otherwise) {
+    return map.find(key)
+        .map(entry -> word(entry, text -> Scalars.choice(text, otherwise.getDeclaringClass())))
+        .orElse(otherwise);
+  }
+
+  /** The text with each parameter's name replaced by its value. */
+  String substitute(String text) {
+    return WORD.matcher(text)
+        .replaceAll(
+            word -> Matcher.quoteReplacement(params.getOrDefault(word.group(), word.group())));
+  }
+}

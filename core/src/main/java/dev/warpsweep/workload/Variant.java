@@ -1,0 +1,50 @@
+package dev.warpsweep.workload;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One combination of a workload's parameter values, with every expression worked out. Equal
+ * variants have equal {@link #toString}s, which cover all that they hold.
+ *
+ * @param name such as {@code BX=32;BY=8}, or {@code default}
+ * @param params every parameter's value as written, in file order; a list of kernels is the
+ *     parameter {@code kernel}
+ * @param group the workload's name unless it gives one
+ * @param buffers the buffers, textures and surfaces that the launches share
+ * @param constants module variables, {@code __constant__} or {@code __device__}, to fill by name
+ */
+public record Variant(
+    String workload,
+    String name,
+    Map<String, String> params,
+    List<String> swept,
+    List<String> problem,
+    String group,
+    Source source,
+    List<Allocation> buffers,
+    List<Allocation> constants,
+    List<KernelCall> launches)
+    implements Serializable {
+
+  /**
+   * What to compile, and how. Paths are absolute.
+   *
+   * @param defines macros, to be defined after CUDA's own headers
+   * @param maxRegisters 0 leaves it to the compiler
+   */
+  public record Source(
+      String path,
+      Map<String, String> defines,
+      List<String> include,
+      List<String> flags,
+      int maxRegisters)
+      implements Serializable {}
+
+  /** Why it cannot launch on any GPU, if so. */
+  public Optional<String> flaw() {
+    return launches.stream().flatMap(launch -> launch.flaw().stream()).findFirst();
+  }
+}

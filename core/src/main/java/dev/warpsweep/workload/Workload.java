@@ -1,0 +1,294 @@
+package dev.warpsweep.workload;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.Spelling;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.yaml.Scalars;
+import dev.warpsweep.yaml.YamlFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** A workload file: kernels, how to launch them, and the parameters to sweep. */
+public final class Workload {
+  public static final int MAX_VARIANTS = 100_000;
+  public static final int MAX_COMBINATIONS = 10_000_000;
+  public static final int MAX_LAUNCHES = 10_000;
+
+  private static final String KERNEL = "kernel";
+  private static final List<String> KEYS =
+      List.of(
+          KERNEL,
+          "source",
+          "params",
+          "where",
+          "grid",
+          "block",
+          "shared_bytes",
+          "max_registers",
+          "args",
+          "constants",
+          "defines",
+          "include",
+          "flags",
+          "problem",
+          "group",
+          "launches",
+          "buffers",
+          "carveout");
+  private static final List<String> LAUNCH_KEYS =
+      List.of(KERNEL, "grid", "block", "shared_bytes", "carveout", "args", "repeat");
+  private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
+  private static final Pattern VALUE = Pattern.compile("[\\w .,:<>()+*/-]{1,256}");
+  private static final Pattern KERNEL_NAME =
+      Pattern.compile("[\\w$:]+\\s*(<[\\w\\s.,:<>()+*/%!=&|?-]*>)?");
+
+  private final Path file;
+  private final Entry root;
+  private final Map<String, List<String>> axes = new LinkedHashMap<>();
+  private final List<String> swept;
+  private final Map<String, Expression> expressions = new HashMap<>();
+  private final Map<String, DataFile> dataFiles = new HashMap<>();
+
+  /** {@code overrides} replace the values of those of its parameters that they name. */
+  public Workload(Path file, Entry root, Map<String, List<String>> overrides) {
+    this.file = file;
+    this.root = root.allowOnly(KEYS);
+    Map<String, Entry> params = new LinkedHashMap<>();
+    root.find(KERNEL).filter(Entry::isList).ifPresent(kernels -> params.put(KERNEL, kernels));
+    root.find("params")
+        .map(Entry::map)
+        .orElse(Map.of())
+        .forEach(
+            (name, entry) -> {
+              if (!NAME.matcher(name).matches() || params.put(name, entry) != null) {
+                throw entry.error("expected a name of letters, digits and _, other than 'kernel'");
+              }
+              entry.list().forEach(value -> value.as(Workload::checked));
+            });
+    axes.putAll(Axes.read(params));
+    axes.replaceAll(overrides::getOrDefault);
+    params
+        .entrySet()
+        .removeIf(
+            param ->
+                !param.getValue().isList()
+                    && overrides.getOrDefault(param.getKey(), List.of()).size() < 2);
+    swept = List.copyOf(params.keySet());
+    if (Axes.size(axes) > MAX_COMBINATIONS) {
+      throw root.get("params")
+          .error(
+              "more than the limit of "
+                  + MAX_COMBINATIONS
+                  + " combinations; narrow them with --param");
+    }
+  }
+
+  public static Workload read(Path file) {
+    return new Workload(file, YamlFile.read(file), Map.of());
+  }
+
+  /** Reads files with {@code --param} values, each of which must be for at least one of them. */
+  public static List<Workload> read(List<Path> files, Map<String, List<String>> overrides) {
+    List<Workload> workloads =
+        files.stream().map(file -> new Workload(file, YamlFile.read(file), overrides)).toList();
+    checkOverrides(
+        overrides,
+        workloads.stream()
+            .flatMap(workload -> workload.paramNames().stream())
+            .collect(Collectors.toCollection(TreeSet::new)));
+    return workloads;
+  }
+
+  /** Refuses a {@code --param} whose name is not known or whose value no parameter can have. */
+  public static void checkOverrides(Map<String, List<String>> overrides, Set<String> known) {
+    overrides.forEach(
+        (name, values) -> {
+          if (!known.contains(name)) {
+            throw new BadInputException("--param: " + Spelling.unknown("parameter", name, known));
+          }
+          try {
+            values.forEach(Workload::checked);
+          } catch (BadInputException e) {
+            throw new BadInputException("--param " + name + ": " + e.getMessage(), e);
+          }
+        });
+  }
+
+  private static String checked(String value) {
+    if (!VALUE.matcher(value).matches() || value.contains("/*") || value.contains("//")) {
+      throw new BadInputException("found '" + value + "', expected a number, a word or a type");
+    }
+    Scalars.typed(value);
+    return value;
+  }
+
+  public Path file() {
+    return file;
+  }
+
+  /** The file's name without its extension. */
+  public String name() {
+    return file.getFileName().toString().replaceFirst("\\.[^.]*$", "");
+  }
+
+  public Set<String> paramNames() {
+    return Collections.unmodifiableSet(axes.keySet());
+  }
+
+  /**
+   * The variants that {@code where} keeps, in file order.
+   *
+   * @param arch what expressions read as {@code arch.KEY}, by KEY: {@code sms}, {@code
+   *     threads_per_sm}. A workload that reads none gives equal variants for any.
+   */
+  public List<Variant> variants(Map<String, ?> arch) {
+    List<Entry> conditions = root.list("where");
+    List<Variant> variants = new ArrayList<>();
+    Axes.product(axes)
+        .forEach(
+            params -> {
+              String name =
+                  swept.isEmpty()
+                      ? "default"
+                      : swept.stream()
+                          .map(axis -> axis + "=" + params.get(axis))
+                          .collect(Collectors.joining(";"));
+              Scope scope = new Scope(name, params, arch, expressions);
+              if (conditions.stream().allMatch(condition -> scope.whole(condition) != 0)) {
+                if (variants.size() == MAX_VARIANTS) {
+                  throw root.get("params")
+                      .error(
+                          "more than the limit of "
+                              + MAX_VARIANTS
+                              + " variants; narrow them with 'where' or --param");
+                }
+                variants.add(variant(name, params, scope));
+              }
+            });
+    if (variants.isEmpty()) {
+      throw root.get("where").error("keeps none of the variants");
+    }
+    return variants;
+  }
+
+  private Variant variant(String name, Map<String, String> params, Scope scope) {
+    AllocationReader allocations =
+        new AllocationReader(
+            scope, path -> dataFiles.computeIfAbsent(path, unused -> DataFile.read(beside(path))));
+    ArgumentReader arguments = new ArgumentReader(scope, allocations);
+    arguments.read(root.list("buffers"));
+    List<Argument> common = arguments.read(root.list("args"));
+    List<KernelCall> launches = new ArrayList<>();
+    for (Entry launch : root.has("launches") ? root.list("launches") : List.of(root)) {
+      launch.allowOnly(launch.equals(root) ? KEYS : LAUNCH_KEYS);
+      boolean ownArguments = !launch.equals(root) && launch.has("args");
+      KernelCall call =
+          call(launch, scope, ownArguments ? arguments.read(launch.list("args")) : common);
+      long repeats =
+          launch.find("repeat").map(count -> scope.whole(count, 0, MAX_LAUNCHES)).orElse(1L);
+      launches.addAll(Collections.nCopies((int) repeats, call));
+      if (launches.size() > MAX_LAUNCHES) {
+        throw launch.error("more than the limit of " + MAX_LAUNCHES + " launches");
+      }
+    }
+    if (launches.isEmpty()) {
+      throw root.get("launches").error("expected at least one launch");
+    }
+    return new Variant(
+        name(),
+        name,
+        params,
+        swept,
+        paramsUnder("problem"),
+        root.find("group").map(Entry::text).orElse(name()),
+        source(params, scope, launches.stream().anyMatch(call -> call.kernel().contains("<"))),
+        arguments.buffers(),
+        root.list("constants").stream().map(allocations::read).toList(),
+        List.copyOf(launches));
+  }
+
+  /** What a launch leaves out, it takes from the top of the file. */
+  private KernelCall call(Entry launch, Scope scope, List<Argument> arguments) {
+    Function<String, Optional<Entry>> optional = key -> launch.find(key).or(() -> root.find(key));
+    Function<String, Entry> required = key -> optional.apply(key).orElseGet(() -> launch.get(key));
+    Entry kernel = required.apply(KERNEL);
+    if (kernel.isList() && launch.has(KERNEL) && !launch.equals(root)) {
+      throw kernel.error("found a list, expected one kernel; name a parameter to sweep it");
+    }
+    String name = scope.substitute(kernel.isList() ? scope.substitute(KERNEL) : kernel.text());
+    if (!KERNEL_NAME.matcher(name).matches()) {
+      throw kernel.error(
+          "found '" + name + "', expected a name such as saxpy or \"sgemm<BM, BN>\"");
+    }
+    return new KernelCall(
+        name,
+        scope.extent(required.apply("grid"), 0, Integer.MAX_VALUE),
+        scope.extent(required.apply("block"), 0, Integer.MAX_VALUE),
+        optional
+            .apply("shared_bytes")
+            .map(bytes -> (int) scope.whole(bytes, 0, Integer.MAX_VALUE))
+            .orElse(0),
+        optional
+            .apply("carveout")
+            .map(pct -> (int) scope.whole(pct, Launch.DRIVER_CHOOSES, 100))
+            .orElse(Launch.DRIVER_CHOOSES),
+        arguments);
+  }
+
+  private Variant.Source source(Map<String, String> params, Scope scope, boolean template) {
+    Map<String, String> defines = new LinkedHashMap<>(params);
+    if (template || root.has("defines")) {
+      defines.keySet().retainAll(paramsUnder("defines"));
+    }
+    defines.remove(KERNEL);
+    return new Variant.Source(
+        scope.word(root.get("source"), path -> existing(path, "file", Files::isRegularFile)),
+        defines,
+        root.list("include").stream()
+            .map(folder -> folder.as(path -> existing(path, "folder", Files::isDirectory)))
+            .toList(),
+        root.find("flags").map(flags -> CompilerFlags.read(flags, scope)).orElse(List.of()),
+        root.find("max_registers").map(count -> (int) scope.whole(count, 0, 255)).orElse(0));
+  }
+
+  private List<String> paramsUnder(String key) {
+    for (Entry entry : root.list(key)) {
+      if (!axes.containsKey(entry.text())) {
+        throw entry.error(Spelling.unknown("parameter", entry.text(), axes.keySet()));
+      }
+    }
+    return root.list(key).stream().map(Entry::text).toList();
+  }
+
+  private String existing(String relative, String kind, Predicate<Path> exists) {
+    Path path = beside(relative);
+    if (!exists.test(path)) {
+      throw new BadInputException("no such " + kind + ": " + path);
+    }
+    return path.toString();
+  }
+
+  private Path beside(String relative) {
+    try {
+      return file.toRealPath().resolveSibling(relative).normalize();
+    } catch (IOException | InvalidPathException e) {
+      throw new BadInputException("'" + relative + "' is not a usable path (" + e + ")", e);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.warpsweep.yaml;
+
+import dev.warpsweep.BadInputException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** Parses the YAML files that people write. No value is given a type until it is asked for one. */
+public final class YamlFile {
+  public static final int MAX_BYTES = 1 << 20;
+  private static final int MAX_DEPTH = 32;
+  private static final int MAX_ALIASES = 1000;
+
+  private YamlFile() {}
+
+  public static Entry read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return read(file.toString(), in);
+    } catch (NoSuchFileException e) {
+      throw new BadInputException(file + ": no such file", e);
+    } catch (IOException e) {
+      throw new BadInputException(file + ": cannot be read (" + e + ")", e);
+    }
+  }
+
+  /** Reads a stream that messages will call {@code name}. */
+  public static Entry read(String name, InputStream in) throws IOException {
+    byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+    if (bytes.length > MAX_BYTES) {
+      throw new BadInputException(name + ": larger than the limit of 1 MiB for a YAML file");
+    }
+    LoaderOptions options = new LoaderOptions();
+    options.setNestingDepthLimit(MAX_DEPTH);
+    options.setMaxAliasesForCollections(MAX_ALIASES);
+    try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
+      Node root = new Yaml(options).compose(reader);
+      if (root == null) {
+        throw new BadInputException(name + ": the file is empty");
+      }
+      return new Entry(name, "", root);
+    } catch (MarkedYAMLException e) {
+      Mark mark = e.getProblemMark();
+      String context = e.getContext() == null ? "" : e.getContext() + ", ";
+      throw new BadInputException(
+          name + ":" + (mark.getLine() + 1) + ": not valid YAML: " + context + e.getProblem(), e);
+    } catch (YAMLException e) {
+      String cause =
+          e.getCause() instanceof CharacterCodingException
+              ? "not UTF-8 text; save it as UTF-8"
+              : "not valid YAML: " + e.getMessage();
+      throw new BadInputException(name + ": " + cause, e);
+    }
+  }
+}
