@@ -1,6 +1,7 @@
 package dev.warpsweep.cli;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.work.Platform;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -28,13 +29,28 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main {
   public static final String VERSION = "0.1.0";
 
+  private final Platform platform;
+
+  private Main(Platform platform) {
+    this.platform = platform;
+  }
+
   public static void main(String[] args) {
     System.exit(commandLine().execute(args));
   }
 
-  /** Its {@code execute} returns 0 when done, 2 for bad input or usage, and 1 for the rest. */
+  Platform platform() {
+    return platform;
+  }
+
+  /** The command line without Spark. */
   public static CommandLine commandLine() {
-    return new CommandLine(new Main())
+    return commandLine(new Platform.Plain());
+  }
+
+  /** Its {@code execute} returns 0 when done, 2 for bad input or usage, and 1 for the rest. */
+  public static CommandLine commandLine(Platform platform) {
+    return new CommandLine(new Main(platform))
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .setOut(new PrintWriter(System.out, true, StandardCharsets.UTF_8))
