@@ -1,0 +1,83 @@
+package dev.warpsweep.trace.store;
+
+import dev.warpsweep.parquet.Column;
+import dev.warpsweep.parquet.TableReader;
+import dev.warpsweep.trace.Launch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The table of chunks: each one's launch, its first block, and its rows in each other table. */
+final class ChunkIndex {
+  static final String TABLE = "chunks";
+
+  /** {@code rows} is indexed by {@link ChunkTable}. */
+  record Entry(int launch, long firstBlock, int[] rows) {
+    int blocks() {
+      return rows[ChunkTable.BLOCKS.ordinal()];
+    }
+  }
+
+  private ChunkIndex() {}
+
+  static List<Column> columns(List<Entry> chunks) {
+    List<Column> columns = new ArrayList<>();
+    columns.add(Column.of("chunk", IntStream.range(0, chunks.size()).toArray()));
+    columns.add(Column.of("launch", chunks.stream().mapToInt(Entry::launch).toArray()));
+    columns.add(Column.of("first_block", chunks.stream().mapToLong(Entry::firstBlock).toArray()));
+    for (ChunkTable table : ChunkTable.values()) {
+      int[] rows = chunks.stream().mapToInt(chunk -> chunk.rows[table.ordinal()]).toArray();
+      columns.add(Column.of(table.label(), rows));
+    }
+    return columns;
+  }
+
+  static List<Entry> read(TableReader table) {
+    int[] launch = table.column("launch").ints();
+    long[] firstBlock = table.column("first_block").longs();
+    List<int[]> counts =
+        Stream.of(ChunkTable.values()).map(other -> table.column(other.label()).ints()).toList();
+    return IntStream.range(0, launch.length)
+        .mapToObj(
+            row ->
+                new Entry(
+                    launch[row], firstBlock[row], counts.stream().mapToInt(c -> c[row]).toArray()))
+        .toList();
+  }
+
+  /** Each launch must have all its blocks, or all those of its sample, once and in order. */
+  static void checkCoverage(List<Entry> chunks, Contents contents) {
+    int next = 0;
+    for (int index = 0; index < contents.launchTotals().size(); index++) {
+      Launch launch = contents.trace().launches().get(index);
+      List<Launch.Run> runs = launch.sample();
+      if (runs.isEmpty()) {
+        runs = List.of(new Launch.Run(0, 0, launch.grid().count(), launch.grid().count()));
+      }
+      String gap = "missing or repeated blocks in launch " + index;
+      int end = next + contents.launchTotals().get(index).chunks();
+      long from = 0;
+      long held = 0; // Blocks from `from` on that the chunks so far hold and no run has claimed.
+      for (Launch.Run run : runs) {
+        long block = run.firstBlock();
+        long last = block + run.warmUpBlocks() + run.countedBlocks();
+        Flaw.unless(block >= from && last <= launch.grid().count(), gap);
+        while (block < last) {
+          if (held == 0) {
+            Flaw.unless(next < end && chunks.get(next).launch == index, gap);
+            from = chunks.get(next).firstBlock;
+            held = chunks.get(next++).blocks();
+          }
+          Flaw.unless(from == block && held > 0, gap);
+          long taken = Math.min(held, last - block);
+          block += taken;
+          from += taken;
+          held -= taken;
+        }
+      }
+      Flaw.unless(held == 0 && next == end, gap);
+    }
+    Flaw.unless(next == chunks.size(), "chunks that belong to no launch");
+  }
+}

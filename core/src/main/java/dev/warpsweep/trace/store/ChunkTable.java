@@ -1,0 +1,20 @@
+package dev.warpsweep.trace.store;
+
+import java.util.Locale;
+
+/** The tables that have a row group for each chunk, unless the chunk has no rows for them. */
+enum ChunkTable {
+  BLOCKS,
+  WARPS,
+  ORIGINS,
+  SCRIPTS,
+  STEPS,
+  REQUESTS,
+  PATTERNS,
+  LANES;
+
+  /** The name of the table, and of its count of rows in the table of chunks. */
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

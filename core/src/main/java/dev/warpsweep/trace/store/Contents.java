@@ -1,0 +1,48 @@
+package dev.warpsweep.trace.store;
+
+import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.trace.Copy;
+import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Manifest;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * What {@code manifest.json} holds.
+ *
+ * @param codeStretches for each distinct kernel's code, how many stretches it has
+ * @param tables each table's fingerprint, by name
+ */
+record Contents(
+    Manifest trace,
+    List<LaunchTotals> launchTotals,
+    List<Integer> codeStretches,
+    long tableBytes,
+    Map<String, String> tables) {
+  static final String FILE = "manifest.json";
+  static final SealedJson<Contents> JSON = new SealedJson<>("warpsweep-trace", 1, Contents.class);
+
+  static Path tableFile(Path folder, String table) {
+    return folder.resolve(table + ".parquet");
+  }
+
+  /** Checks the numbers that a replay would divide by or use as an index. */
+  Contents checked() {
+    List<Launch> launches = trace.launches();
+    Flaw.unless(launches.size() == launchTotals.size(), "a wrong number of launches");
+    for (int launch = 0; launch < launches.size(); launch++) {
+      Objects.checkIndex(launchTotals.get(launch).code(), codeStretches.size());
+      for (Dim3 extent : List.of(launches.get(launch).grid(), launches.get(launch).block())) {
+        Flaw.unless(extent.x() > 0 && extent.y() > 0 && extent.z() > 0, "an empty grid or block");
+      }
+    }
+    for (Copy copy : trace.copies()) {
+      Objects.checkIndex(copy.buffer(), trace.buffers().size());
+      Objects.checkIndex(copy.beforeLaunch(), launches.size() + 1);
+    }
+    return this;
+  }
+}
