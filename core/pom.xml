@@ -46,6 +46,14 @@
       <version>${parquet.version}</version>
     </dependency>
     <dependency>
+      <!-- Keeps Parquet silent in the bundle. Optional, so that Spark and other hosts keep their logs. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
       <version>${zstd.version}</version>

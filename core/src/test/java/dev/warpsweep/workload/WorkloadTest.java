@@ -1,0 +1,202 @@
+package dev.warpsweep.workload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.trace.Dim3;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WorkloadTest {
+  private static final String SHAPE = "kernel: k\ngrid: 1\nblock: 32\n";
+
+  @TempDir Path folder;
+
+  private List<Variant> variants(String text, String... overrides) throws IOException {
+    Files.writeString(folder.resolve("k.cu"), "");
+    Path file = Files.writeString(folder.resolve("my.work.yaml"), "source: k.cu\n" + text);
+    return Workload.read(List.of(file), Axes.parse("--param", List.of(overrides)))
+        .get(0)
+        .variants(Map.of("sms", 132));
+  }
+
+  private static ByteBuffer bytes(Argument argument) {
+    return ByteBuffer.wrap(argument.bytes(buffer -> 1000 + buffer)).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  @Test
+  void aVariantIsNamedByItsSweptParametersInFileOrder() throws IOException {
+    List<Variant> variants =
+        variants(
+            """
+        kernel: k
+        params: {BY: [2, 8], N: 100, BX: [16, 32]}
+        where: BX * BY <= 128
+        grid: ["ceil_div(N, BX)", arch.sms]
+        block: [BX, BY]
+        """);
+    assertThat(variants)
+        .extracting(Variant::name)
+        .containsExactly("BY=2;BX=16", "BY=2;BX=32", "BY=8;BX=16");
+    assertThat(variants.get(1).workload()).isEqualTo("my.work");
+    assertThat(variants.get(1).launches().get(0).grid()).isEqualTo(new Dim3(4, 132, 1));
+    assertThat(variants.get(1).source().defines())
+        .isEqualTo(Map.of("BY", "2", "N", "100", "BX", "32"));
+    assertThat(variants(SHAPE)).extracting(Variant::name).containsExactly("default");
+  }
+
+  @Test
+  void anOverrideKeepsAnAxisAndMakesOneOfSeveralValues() throws IOException {
+    String text = SHAPE + "params: {N: 1, TILE: [8, 16]}";
+    assertThat(variants(text, "TILE=4", "N=9")).extracting(Variant::name).containsExactly("TILE=4");
+    assertThat(variants(text, "TILE=4", "N=2,3"))
+        .extracting(Variant::name)
+        .containsExactly("N=2;TILE=4", "N=3;TILE=4");
+    assertThatThrownBy(() -> variants(text, "tile=4")).hasMessageContaining("did you mean 'TILE'?");
+  }
+
+  @Test
+  void aTemplateTakesTheParametersAndDefinesNone() throws IOException {
+    Variant variant =
+        variants(
+                """
+        kernel: gemm<T, BM>
+        params: {T: [double], BM: 64}
+        grid: 1
+        block: BM
+        args: [{name: a, type: T, count: BM}]
+        """)
+            .get(0);
+    assertThat(variant.launches().get(0).kernel()).isEqualTo("gemm<double, 64>");
+    assertThat(variant.source().defines()).isEmpty();
+    assertThat(variant.buffers().get(0).bytes()).isEqualTo(512);
+  }
+
+  @Test
+  void aListOfKernelsIsAnAxis() throws IOException {
+    List<Variant> variants = variants("kernel: [a, b]\ngrid: 1\nblock: 1");
+    assertThat(variants).extracting(Variant::name).containsExactly("kernel=a", "kernel=b");
+    assertThat(variants.get(1).launches().get(0).kernel()).isEqualTo("b");
+    assertThat(variants.get(1).source().defines()).isEmpty();
+  }
+
+  @Test
+  void launchesShareNamedBuffersAndTheKeysAboveThem() throws IOException {
+    Variant variant =
+        variants(
+                """
+        block: 64
+        buffers: [{name: a, type: int32, count: 4}, {name: b, type: int32, count: 4}]
+        launches:
+          - {kernel: first, grid: 2, args: [b, {type: int32, value: -5}], repeat: 2}
+          - {kernel: second, grid: 1, block: 32, args: [a, b]}
+        """)
+            .get(0);
+    assertThat(variant.buffers()).extracting(Allocation::name).containsExactly("a", "b");
+    assertThat(variant.launches()).extracting(call -> call.block().x()).containsExactly(64, 64, 32);
+    assertThat(bytes(variant.launches().get(1).arguments().get(0)).getLong()).isEqualTo(1001);
+    assertThat(bytes(variant.launches().get(1).arguments().get(1)).getInt()).isEqualTo(-5);
+  }
+
+  @Test
+  void aStructIsPaddedAsInC() throws IOException {
+    Argument struct =
+        variants(
+                SHAPE
+                    + """
+        args:
+          - name: view
+            fields:
+              - {name: flag, type: uint8, value: 1}
+              - {name: data, type: float32, count: 8}
+              - {name: scale, type: float32, value: 1.25}
+        """)
+            .get(0)
+            .launches()
+            .get(0)
+            .arguments()
+            .get(0);
+    assertThat(struct.size()).isEqualTo(24);
+    assertThat(bytes(struct).getLong(8)).isEqualTo(1000);
+    assertThat(bytes(struct).getFloat(16)).isEqualTo(1.25f);
+  }
+
+  @Test
+  void aNumpyFileGivesTypeCountAndContents() throws IOException {
+    String header = "{'descr': '<i2', 'fortran_order': False, 'shape': (1, 3), }\n";
+    String file = "\u0093NUMPY\1\0" + (char) header.length() + "\0" + header + "\1\0\2\0\3\0";
+    Files.writeString(folder.resolve("a.npy"), file, StandardCharsets.ISO_8859_1);
+    Allocation buffer = variants(SHAPE + "args: [{name: a, file: a.npy}]").get(0).buffers().get(0);
+    ByteBuffer tail = ByteBuffer.allocate(4);
+    buffer.write(1, 2, tail);
+    assertThat(buffer.count()).isEqualTo(3);
+    assertThat(tail.array()).containsExactly(2, 0, 3, 0);
+    assertThatThrownBy(() -> variants(SHAPE + "args: [{name: a, type: float32, file: a.npy}]"))
+        .hasMessageContaining("holds int16, expected float32");
+  }
+
+  @Test
+  void aShapeThatNoGpuLaunchesIsAFlawOfItsVariantAlone() throws IOException {
+    List<Variant> variants = variants("kernel: k\nparams: {T: [32, 33]}\ngrid: 1\nblock: [T, T]");
+    assertThat(variants)
+        .extracting(variant -> variant.flaw().isPresent())
+        .containsExactly(false, true);
+  }
+
+  @Test
+  void flagsMayBeWrittenAsOnACommandLine() throws IOException {
+    assertThat(variants(SHAPE + "flags: -O3 -Xptxas -dlcm=cg -D FAST").get(0).source().flags())
+        .containsExactly("-O3", "-Xptxas=-dlcm=cg", "-DFAST");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      shared_byte: 4                                | yaml:5: unknown key 'shared_byte'; did you mean 'shared_bytes'?
+      params: {N: 010}                              | yaml:5: params.N: '010' could be octal
+      params: {N: []}                               | found an empty list
+      where: 1 == 2                                 | keeps none of the variants
+      problem: [N]                                  | unknown parameter 'N'
+      flags: [-ccbin=other]                         | expected an option that shapes the device code
+      flags: ['-DX=$(date)']                        | expected an option that shapes the device code
+      include: nowhere                              | no such folder
+      args: [{name: a, type: flaot32, count: 1}]    | args[0].type: unknown value 'flaot32'; did you mean 'float32'?
+      args: [{name: a, type: int8, value: 128}]     | 128 does not fit in int8
+      args: [{name: a, type: int8, count: -1}]      | found -1, expected 0 to
+      args: [{name: a, type: int8, count: 1 << 40}] | limit of 256 GiB
+      args: [{name: a, type: int8, cuont: 1}]       | did you mean 'count'?
+      args: [{name: a, type: int8, count: 1, max: 2}] | has a meaning only with fill: random
+      args: [a]                                     | unknown buffer 'a'
+      """)
+  void aMistakeIsRefusedWithItsPlace(String line, String message) {
+    assertThatThrownBy(() -> variants(SHAPE + line))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void tooManyCombinationsAreRefusedBeforeAnyIsMade() {
+    String axes =
+        IntStream.range(0, 70)
+            .mapToObj(axis -> "P" + axis + ": [1, 2]")
+            .collect(Collectors.joining(", "));
+    assertThatThrownBy(() -> variants(SHAPE + "params: {" + axes + "}"))
+        .hasMessageContaining("limit of 10000000");
+  }
+}
