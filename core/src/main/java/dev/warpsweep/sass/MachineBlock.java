@@ -6,7 +6,7 @@ import java.util.List;
  * A basic block of machine code.
  *
  * @param successors where its lanes may go within the function; after a call, where they come back
- * @param callees the first blocks of the functions that its last operation may call
+ * @param callees the first blocks of the functions that its last operation may call, in order
  * @param function the first block of its function
  */
 public record MachineBlock(

@@ -3,12 +3,16 @@ package dev.warpsweep.sass;
 import dev.warpsweep.BadInputException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The control flow of a kernel and the functions that it calls. Block 0 is the kernel's first. */
 public final class MachineGraph {
@@ -21,7 +25,7 @@ public final class MachineGraph {
   private final BitSet targets = new BitSet();
   private final Map<Integer, Integer> blockAt = new HashMap<>();
   private final List<Integer> starts = new ArrayList<>();
-  private final List<Integer> functionOf = new ArrayList<>();
+  private final Map<Integer, Integer> functionStart = new HashMap<>();
   private final Set<Integer> helpers = new HashSet<>();
   private final List<MachineBlock> blocks = new ArrayList<>();
 
@@ -36,8 +40,20 @@ public final class MachineGraph {
       }
     }
     function(kernel);
+    readAll();
+    // Now that all are known, number them by address, so that falling through is a step of one.
+    int entry = indexOf(kernel);
+    starts.sort(
+        Comparator.comparingInt(at -> Math.floorMod(at - entry, listing.operations().size())));
+    IntStream.range(0, starts.size()).forEach(block -> blockAt.put(starts.get(block), block));
+    blocks.clear();
+    readAll();
+  }
+
+  private void readAll() {
     while (blocks.size() < starts.size()) {
-      blocks.add(read(starts.get(blocks.size()), functionOf.get(blocks.size())));
+      int start = starts.get(blocks.size());
+      blocks.add(read(start, Objects.requireNonNull(functionStart.get(start))));
     }
   }
 
@@ -45,9 +61,25 @@ public final class MachineGraph {
     return blocks;
   }
 
+  public int[][] successors() {
+    return blocks.stream().map(MachineBlock::successors).toArray(int[][]::new);
+  }
+
   /** Whether a block is part of the assembler's own library, which the PTX does not show. */
   public boolean isHelper(int block) {
-    return helpers.contains(blocks.get(block).function());
+    return helpers.contains(functionStart.get(starts.get(block)));
+  }
+
+  /**
+   * The blocks that ordinary values take through a function without loops or data of its own: at
+   * each branch, on to the next instruction, since the assembler branches away for special cases.
+   */
+  public int[] usualPath(int function) {
+    Set<Integer> path = new LinkedHashSet<>();
+    for (int block = function; path.add(block) && blocks.get(block).successors().length > 0; ) {
+      block = blocks.get(block).successors()[0];
+    }
+    return path.stream().mapToInt(Integer::intValue).toArray();
   }
 
   /** How far a function moves the stack pointer, which is R1. */
@@ -87,7 +119,12 @@ public final class MachineGraph {
       labelsOf(last).forEach(label -> next.add(block(indexOf(label), function)));
       ending = labelsOf(last).isEmpty() ? MachineBlock.Ending.EXITS : ending;
     }
-    return new MachineBlock(all.subList(start, end), ints(next), ints(callees), ending, function);
+    return new MachineBlock(
+        all.subList(start, end),
+        ints(next),
+        ints(callees.stream().sorted().toList()),
+        ending,
+        block(function, function));
   }
 
   /** BRA.DIV is taken only where a warp has failed to reconverge, which counts as never. */
@@ -108,11 +145,11 @@ public final class MachineGraph {
   }
 
   private int function(String name) {
-    int first = block(indexOf(name), starts.size());
+    int start = indexOf(name);
     if (name.startsWith("$__internal")) {
-      helpers.add(first);
+      helpers.add(start);
     }
-    return first;
+    return block(start, start);
   }
 
   private int block(int start, int function) {
@@ -120,7 +157,7 @@ public final class MachineGraph {
         start,
         unused -> {
           starts.add(start);
-          functionOf.add(function);
+          functionStart.put(start, function);
           return starts.size() - 1;
         });
   }

@@ -1,0 +1,58 @@
+package dev.warpsweep.capture.lower;
+
+import dev.warpsweep.ptx.MatrixTile;
+import dev.warpsweep.ptx.MemorySite;
+import dev.warpsweep.sass.MemoryOperation;
+import dev.warpsweep.sass.Operation;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.LanePattern;
+
+/**
+ * How a {@code wmma} load or store falls into machine accesses. The tile is cut into units of eight
+ * rows in memory; four lanes share a row of a unit, or one lane names it for {@code LDSM}.
+ */
+final class Tiles {
+  private static final int UNIT_ROWS = 8;
+  private static final int LANES_PER_ROW = 4;
+
+  private Tiles() {}
+
+  /** How many units one instruction moves. */
+  static int unitsOf(Operation operation) {
+    return operation.opcode().endsWith(".4") ? 4 : operation.opcode().endsWith(".2") ? 2 : 1;
+  }
+
+  static int pieces(MemorySite site, MemoryOperation memory, int units) {
+    MatrixTile tile = MatrixTile.of(site.instruction());
+    int tileBytes = tile.rows() * tile.columns() * site.widthBytes();
+    int unitBytes = UNIT_ROWS * rowBytes(memory.access(), memory.widthBytes());
+    return Math.max(1, tileBytes / (unitBytes * units));
+  }
+
+  /** Turns a logged tile into the addresses of one piece, and returns the lanes that have one. */
+  static int expand(Binding binding, long[] lanes) {
+    MemorySite site = binding.source();
+    MatrixTile tile = MatrixTile.of(site.instruction());
+    int unitsDown = Math.max(1, (tile.rowMajor() ? tile.rows() : tile.columns()) / UNIT_ROWS);
+    long base = lanes[0];
+    long pitchBytes = (lanes[1] - base) * site.widthBytes();
+    int widthBytes = binding.site().widthBytes();
+    int rowBytes = rowBytes(binding.site().access(), widthBytes);
+    int lanesPerRow = rowBytes / widthBytes;
+    int lanesPerUnit = UNIT_ROWS * lanesPerRow;
+    int units = (int) binding.offset();
+    int count = Math.min(LanePattern.LANES, units * lanesPerUnit);
+    for (int lane = 0; lane < count; lane++) {
+      int unit = binding.piece() * units + lane / lanesPerUnit;
+      int row = unit % unitsDown * UNIT_ROWS + lane % lanesPerUnit / lanesPerRow;
+      int column = unit / unitsDown * rowBytes + lane % lanesPerRow * widthBytes;
+      lanes[lane] = base + row * pitchBytes + column;
+    }
+    return (int) ((1L << count) - 1);
+  }
+
+  private static int rowBytes(Access access, int widthBytes) {
+    boolean matrix = access == Access.MATRIX_LOAD || access == Access.MATRIX_STORE;
+    return matrix ? widthBytes : LANES_PER_ROW * widthBytes;
+  }
+}
