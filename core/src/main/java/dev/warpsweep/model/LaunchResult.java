@@ -1,5 +1,6 @@
 package dev.warpsweep.model;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 
@@ -39,5 +40,6 @@ public sealed interface LaunchResult {
       long l2ReadSectors,
       long l2WriteSectors,
       long dramReadSectors,
-      long dramWriteSectors) {}
+      long dramWriteSectors)
+      implements Serializable {}
 }

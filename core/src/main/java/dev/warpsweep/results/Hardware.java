@@ -1,0 +1,40 @@
+package dev.warpsweep.results;
+
+import java.io.Serializable;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * One swept configuration of a GPU, in full, so that results can be read without its file.
+ *
+ * @param arch the architecture's name
+ * @param settings the swept keys' values, in the order of the axes; empty if none is swept
+ * @param stock whether the settings leave the architecture as it was
+ * @param checked how far the architecture was checked against real hardware
+ * @param values every key's value, the settings included
+ */
+public record Hardware(
+    String arch,
+    Map<String, String> settings,
+    boolean stock,
+    String checked,
+    double peakFlopsPerNs,
+    double dramBytesPerNs,
+    Map<String, Object> values)
+    implements Serializable {
+
+  /** The settings as a row holds them: {@code l2.size_mib=25;l2.ways=8}. */
+  public String settingsText() {
+    return settings.entrySet().stream()
+        .map(setting -> setting.getKey() + "=" + setting.getValue())
+        .collect(Collectors.joining(";"));
+  }
+
+  public String label() {
+    return label(arch, settingsText());
+  }
+
+  static String label(String arch, String settingsText) {
+    return settingsText.isEmpty() ? arch : arch + " " + settingsText;
+  }
+}

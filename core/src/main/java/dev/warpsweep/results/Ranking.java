@@ -1,0 +1,145 @@
+package dev.warpsweep.results;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The variants that do one job on one configuration of a GPU, fastest first, by the total time of
+ * their launches.
+ *
+ * @param places those that ran; any that skip work come last, and are never the answer
+ * @param failed those that have no result here
+ */
+public record Ranking(
+    String group, String problem, String hardwareLabel, List<Place> places, List<Run> failed) {
+  /** Times this close are a tie: the model cannot tell them apart, and a GPU hardly does. */
+  public static final double TIE_PCT = 2;
+
+  /** What a sample writes is an estimate, and must fall this far short to count. */
+  private static final double SAMPLED_MARGIN = 0.75;
+
+  /**
+   * A variant's standing.
+   *
+   * @param name the variant, after its workload if the group has several
+   * @param slowdown its time over that of the best
+   * @param tied whether it is the best, or within {@link #TIE_PCT} of it
+   * @param flag empty, or how it does less work than its siblings
+   */
+  public record Place(String name, Run run, double slowdown, boolean tied, String flag) {}
+
+  /** In the order in which the rows first name each job, and then in that of the hardware. */
+  public static List<Ranking> of(Results results) {
+    Map<List<String>, Map<String, List<Run>>> jobs = new LinkedHashMap<>();
+    for (Run run : Run.of(results.rows())) {
+      jobs.computeIfAbsent(
+              List.of(run.subject().group(), run.subject().problem()), job -> new HashMap<>())
+          .computeIfAbsent(run.hardwareLabel(), label -> new ArrayList<>())
+          .add(run);
+    }
+    List<String> labels = results.info().hardware().stream().map(Hardware::label).toList();
+    List<Ranking> rankings = new ArrayList<>();
+    jobs.forEach(
+        (job, byHardware) -> {
+          for (String label : labels) {
+            List<Run> runs = byHardware.get(label);
+            if (runs != null) {
+              rankings.add(rank(job.get(0), job.get(1), label, runs));
+            }
+          }
+        });
+    return rankings;
+  }
+
+  /** The group, and the problem if there is one. */
+  public String job() {
+    return problem.isEmpty() ? group : group + " " + problem;
+  }
+
+  /** The best, and those tied with it. Empty if nothing that does the whole job ran. */
+  public List<Place> winners() {
+    return places.stream().filter(Place::tied).toList();
+  }
+
+  /** How a variant is called among its siblings. */
+  public static String nameOf(Subject subject) {
+    if (subject.workload().equals(subject.group())) {
+      return subject.variant();
+    }
+    return subject.workload()
+        + (subject.variant().equals("default") ? "" : " " + subject.variant());
+  }
+
+  private static Ranking rank(String group, String problem, String label, List<Run> runs) {
+    List<Run> ran = new ArrayList<>(runs.stream().filter(Run::ok).toList());
+    ran.sort(
+        Comparator.comparingLong(Run::timeNs)
+            .thenComparingDouble(run -> run.total(Figure.TRANSFER_NS)));
+    Map<String, Writer> fullest = new TreeMap<>();
+    for (Run run : ran) {
+      for (BufferUse output : outputs(run)) {
+        fullest.merge(
+            output.name(), new Writer(run, output), (a, b) -> b.share() > a.share() ? b : a);
+      }
+    }
+    List<String> flags = ran.stream().map(run -> flag(run, fullest.values())).toList();
+    long bestNs = ran.isEmpty() ? 1 : Math.max(1, ran.get(Math.max(0, flags.indexOf(""))).timeNs());
+    List<Place> places = new ArrayList<>();
+    for (int index = 0; index < ran.size(); index++) {
+      Run run = ran.get(index);
+      double slowdown = run.timeNs() / (double) bestNs;
+      boolean tied = flags.get(index).isEmpty() && slowdown <= 1 + TIE_PCT / 100;
+      places.add(new Place(nameOf(run.subject()), run, slowdown, tied, flags.get(index)));
+    }
+    places.sort(Comparator.comparing(place -> !place.flag.isEmpty()));
+    return new Ranking(
+        group, problem, label, places, runs.stream().filter(run -> !run.ok()).toList());
+  }
+
+  private record Writer(Run run, BufferUse output) {
+    double share() {
+      return output.writtenBytes() / (double) output.bytes();
+    }
+  }
+
+  /** Buffers written only by earlier launches are scratch space. */
+  private static List<BufferUse> outputs(Run run) {
+    return Stream.of(run.launches().get(run.launches().size() - 1).buffers())
+        .filter(use -> use.writtenBytes() > 0)
+        .toList();
+  }
+
+  /** It takes both fewer bytes and a smaller share: a buffer's size may follow the parameters. */
+  private static String flag(Run run, Collection<Writer> fullest) {
+    List<BufferUse> outputs = outputs(run);
+    for (Writer sibling : fullest) {
+      String name = sibling.output.name();
+      Optional<BufferUse> own = outputs.stream().filter(use -> use.name().equals(name)).findFirst();
+      if (own.isEmpty() && !outputs.isEmpty()) {
+        continue; // It puts its answer somewhere else.
+      }
+      long written = own.map(BufferUse::writtenBytes).orElse(0L);
+      double share = own.map(use -> new Writer(run, use).share()).orElse(0.0);
+      double margin = run.sampled() || sibling.run.sampled() ? SAMPLED_MARGIN : 1;
+      if (written < margin * sibling.output.writtenBytes() && share < margin * sibling.share()) {
+        return String.format(
+            Locale.ROOT,
+            "writes %,d bytes of %s, where %s writes %,d",
+            written,
+            name,
+            nameOf(sibling.run.subject()),
+            sibling.output.writtenBytes());
+      }
+    }
+    return "";
+  }
+}

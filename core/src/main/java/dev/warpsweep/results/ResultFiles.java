@@ -1,0 +1,102 @@
+package dev.warpsweep.results;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.parquet.EncodedColumn;
+import dev.warpsweep.parquet.Schema;
+import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.parquet.TableFormat;
+import dev.warpsweep.parquet.TableReader;
+import dev.warpsweep.parquet.TableWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** A sweep's results as a folder. */
+public final class ResultFiles {
+  /** Marks a folder of results, and ties its tables together. */
+  public static final String METADATA = "sweep.json";
+
+  /** All that {@link #write} makes. */
+  public static final List<String> NAMES =
+      List.of(
+          "results.parquet",
+          "results.csv",
+          "lines.parquet",
+          "buffers.parquet",
+          "provenance.parquet",
+          METADATA);
+
+  /** {@code tables} has each table's fingerprint, so that files of two sweeps are never mixed. */
+  record Metadata(SweepInfo sweep, Map<String, String> tables) {}
+
+  private static final SealedJson<Metadata> JSON =
+      new SealedJson<>("warpsweep-results", 1, Metadata.class);
+
+  private ResultFiles() {}
+
+  /** Writes into a folder that exists. The caller makes it appear whole. */
+  public static void write(Results results, Path folder) throws IOException {
+    List<ResultRow> rows = results.rows();
+    Map<String, String> tables = new TreeMap<>();
+    try (TableFormat.Sink csv =
+        TableFormat.CSV.open(Files.newOutputStream(folder.resolve("results.csv")))) {
+      tables.put(
+          "results",
+          write(folder, "results", ResultTables.results(results), rows.iterator(), csv::add));
+    }
+    Schema.Batches none = batch -> {};
+    tables.put(
+        "provenance",
+        write(folder, "provenance", ResultTables.provenance(results), rows.iterator(), none));
+    tables.put(
+        "lines",
+        write(
+            folder,
+            "lines",
+            ResultTables.lines(results),
+            ResultTables.parts(rows, ResultRow::lines),
+            none));
+    tables.put(
+        "buffers",
+        write(
+            folder,
+            "buffers",
+            ResultTables.buffers(results),
+            ResultTables.parts(rows, ResultRow::buffers),
+            none));
+    JSON.write(folder.resolve(METADATA), new Metadata(results.info(), tables));
+  }
+
+  public static Results read(Path folder) {
+    if (!Files.isRegularFile(folder.resolve(METADATA))) {
+      throw new BadInputException(
+          folder + " has no " + METADATA + ": expected the --out folder of a sweep");
+    }
+    Metadata metadata = JSON.read(folder.resolve(METADATA)).contents();
+    Function<String, TableReader> tables =
+        name ->
+            new TableReader(
+                folder.resolve(name + ".parquet"), metadata.tables.getOrDefault(name, ""));
+    return new Results(metadata.sweep, new RowReader(tables).read());
+  }
+
+  private static <T> String write(
+      Path folder, String name, Schema<T> schema, Iterator<T> rows, Schema.Batches copy)
+      throws IOException {
+    try (TableWriter writer =
+        new TableWriter(Files.newOutputStream(folder.resolve(name + ".parquet")))) {
+      schema.write(
+          rows,
+          batch -> {
+            writer.add(batch.stream().map(EncodedColumn::of).toList());
+            copy.add(batch);
+          });
+      return writer.finish();
+    }
+  }
+}

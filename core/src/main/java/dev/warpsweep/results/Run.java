@@ -1,0 +1,72 @@
+package dev.warpsweep.results;
+
+import dev.warpsweep.model.Counter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** All the launches of one variant on one configuration. */
+public record Run(List<ResultRow> launches) {
+  public static List<Run> of(List<ResultRow> rows) {
+    List<Run> runs = new ArrayList<>();
+    for (int from = 0, to = 1; from < rows.size(); to++) {
+      if (to == rows.size() || rows.get(to).launch() == 0) {
+        runs.add(new Run(rows.subList(from, to)));
+        from = to;
+      }
+    }
+    return runs;
+  }
+
+  public Subject subject() {
+    return launches.get(0).subject();
+  }
+
+  public String hardwareLabel() {
+    return launches.get(0).hardwareLabel();
+  }
+
+  /** {@link ResultRow#OK}, or the first reason why a launch has no result. */
+  public String status() {
+    for (ResultRow launch : launches) {
+      if (!launch.ok()) {
+        return launch.status();
+      }
+    }
+    return ResultRow.OK;
+  }
+
+  public boolean ok() {
+    return status().equals(ResultRow.OK);
+  }
+
+  public long timeNs() {
+    return (long) total(Figure.TIME_NS);
+  }
+
+  public double total(Figure figure) {
+    double sum = 0;
+    for (ResultRow launch : launches) {
+      sum += launch.get(figure);
+    }
+    return sum;
+  }
+
+  public long total(Counter counter) {
+    long sum = 0;
+    for (ResultRow launch : launches) {
+      sum += launch.get(counter);
+    }
+    return sum;
+  }
+
+  /** The launch that takes longest, which speaks for the run. */
+  public ResultRow longest() {
+    return Collections.max(launches, Comparator.comparingLong(ResultRow::timeNs));
+  }
+
+  public boolean sampled() {
+    return launches.stream().anyMatch(launch -> launch.get(Figure.SAMPLED_FRACTION) < 1);
+  }
+}

@@ -1,0 +1,80 @@
+package dev.warpsweep.results;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.trace.Manifest;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The variant that a row is about.
+ *
+ * @param problem the parameters that change the work to be done, in the form of a variant's name
+ * @param params every parameter's value as written, as a JSON object in file order
+ * @param trace where the trace was read from; empty, like the rest, if capture made none
+ * @param target what the code was compiled for
+ */
+public record Subject(
+    String workload,
+    String variant,
+    String group,
+    String problem,
+    String params,
+    String trace,
+    String traceDigest,
+    String backend,
+    String target,
+    String kernelHash)
+    implements Serializable {
+
+  public static Subject of(Manifest manifest, String trace, String traceDigest) {
+    Manifest.Capture capture = manifest.capture();
+    return new Subject(
+        manifest.workload(),
+        manifest.variant(),
+        manifest.group(),
+        label(manifest.problem(), manifest.params()),
+        SealedJson.MAPPER.valueToTree(manifest.params()).toString(),
+        trace,
+        traceDigest,
+        capture.backend(),
+        capture.target(),
+        capture.kernelHash());
+  }
+
+  /** A variant that has no trace. The arguments are those of a {@link Manifest}. */
+  public static Subject untraced(
+      String workload,
+      String variant,
+      String group,
+      List<String> problem,
+      Map<String, String> params) {
+    String json = SealedJson.MAPPER.valueToTree(params).toString();
+    return new Subject(workload, variant, group, label(problem, params), json, "", "", "", "", "");
+  }
+
+  public Map<String, String> parameters() {
+    try {
+      return SealedJson.MAPPER.readValue(params, new TypeReference<Map<String, String>>() {});
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The parameters that its name shows. */
+  public Map<String, String> swept() {
+    Map<String, String> swept = parameters();
+    swept.entrySet().removeIf(param -> !(";" + variant + ";").contains(";" + param + ";"));
+    return swept;
+  }
+
+  private static String label(List<String> names, Map<String, String> params) {
+    return names.stream()
+        .map(name -> name + "=" + params.get(name))
+        .collect(Collectors.joining(";"));
+  }
+}
