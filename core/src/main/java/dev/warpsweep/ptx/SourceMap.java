@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Follows {@code .file} and {@code .loc} to the line of the user's own source. */
-final class SourceMap {
+public final class SourceMap {
   /** Headers of the CUDA toolkit, however it was installed, and Triton's own library. */
   private static final Pattern LIBRARY =
       Pattern.compile(
@@ -117,7 +117,8 @@ final class SourceMap {
     return new Position(constants.integer(), constants.integer(), constants.integer());
   }
 
-  private static boolean isLibrary(String path) {
+  /** Whether a file belongs to the toolkit or the system, and not to the user. */
+  public static boolean isLibrary(String path) {
     return LIBRARY.matcher(path.replace('\\', '/')).find();
   }
 
