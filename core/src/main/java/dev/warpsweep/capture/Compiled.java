@@ -1,0 +1,75 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.Parallel;
+import dev.warpsweep.capture.compile.Binary;
+import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.workload.Variant;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What became of compiling a variant. */
+public sealed interface Compiled extends Serializable {
+  Variant variant();
+
+  /** A variant that can be captured wherever there is Java. */
+  record Ready(Variant variant, Binary binary) implements Compiled {
+    public Program program() {
+      return Program.of(variant, binary.module(), binary::entryName);
+    }
+  }
+
+  /** A variant that cannot be captured, with the reason for its row. */
+  record Refused(Variant variant, String reason) implements Compiled {}
+
+  /**
+   * Compiles variants and checks each against its code. The outcomes are in the same order.
+   *
+   * @param target such as {@code sm_90}
+   * @throws BadInputException if all the variants of some workload are refused
+   */
+  static List<Compiled> all(List<Variant> variants, String target, Toolchain toolchain) {
+    List<Toolchain.Outcome> outcomes = toolchain.compile(variants, target);
+    List<Compiled> compiled =
+        Parallel.map(
+            IntStream.range(0, variants.size()).boxed().toList(),
+            i -> checked(variants.get(i), outcomes.get(i)));
+    Set<String> served =
+        compiled.stream()
+            .filter(Ready.class::isInstance)
+            .map(ready -> ready.variant().workload())
+            .collect(Collectors.toSet());
+    for (Compiled each : compiled) {
+      Variant variant = each.variant();
+      if (each instanceof Refused refused && !served.contains(variant.workload())) {
+        throw new BadInputException(
+            variant.workload()
+                + " has no usable variant. "
+                + variant.name()
+                + ": "
+                + refused.reason());
+      }
+    }
+    return compiled;
+  }
+
+  private static Compiled checked(Variant variant, Toolchain.Outcome outcome) {
+    Binary binary = outcome.binary();
+    if (variant.flaw().isPresent()) {
+      return new Refused(variant, variant.flaw().get());
+    } else if (binary == null) {
+      return new Refused(variant, "does not compile: " + outcome.reason());
+    }
+    try {
+      Ready ready = new Ready(variant, binary);
+      ready.program();
+      return ready;
+    } catch (BadInputException e) {
+      return new Refused(variant, Objects.requireNonNull(e.getMessage()));
+    }
+  }
+}

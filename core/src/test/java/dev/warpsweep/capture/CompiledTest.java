@@ -1,0 +1,114 @@
+package dev.warpsweep.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.capture.compile.Binary;
+import dev.warpsweep.trace.Resources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CompiledTest {
+  private static final String LAUNCH =
+      "grid: 1\nblock: 32\nargs: [{name: out, type: int32, count: 32}]\n";
+
+  @TempDir Path folder;
+  private Workloads workloads;
+
+  @BeforeEach
+  void findTools() {
+    workloads = new Workloads(folder);
+  }
+
+  @Test
+  void variantsShareABinaryUnlessTheirCodeUsesTheParameterAndABrokenOneKeepsItsReason() {
+    workloads.write(
+        "k.cu",
+        """
+        // ROWS is only in this comment.
+        __global__ void k(int* out) { static_assert(T < 3, "too large"); *out = T; }
+        """);
+    List<Compiled> all =
+        workloads.compile(
+            "kernel: k\nsource: k.cu\nparams: {T: [1, 2, 3], ROWS: [4, 5]}\n" + LAUNCH);
+
+    assertThat(binary(all.get(1))).isSameAs(binary(all.get(0)));
+    assertThat(binary(all.get(3))).isSameAs(binary(all.get(2)));
+    assertThat(binary(all.get(2)).ptx()).isNotEqualTo(binary(all.get(0)).ptx());
+    assertThat(((Compiled.Refused) all.get(5)).reason()).contains("k.cu(2)", "too large");
+  }
+
+  @Test
+  void anIncludedFileIsWatchedAndItsFolderMayHaveAnyName() throws IOException {
+    String include = "in, $(touch x) `y`";
+    String workload = "kernel: k\nsource: k.cu\ninclude: ['" + include + "']\n" + LAUNCH;
+    workloads.write("k.cu", "#include <v.cuh>\n__global__ void k(int* out) { put(out); }\n");
+    Path header = workloads.write(include + "/v.cuh", "__device__ void put(int* p) { *p = 111; }");
+    Binary first = binary(workloads.compile(workload).get(0));
+    assertThat(first.sources()).containsOnlyKeys("k.cu", "v.cuh");
+
+    Path entry;
+    try (Stream<Path> entries = Files.list(folder.resolve("cache/binaries"))) {
+      entry = entries.findFirst().orElseThrow();
+    }
+    var written = Files.getLastModifiedTime(entry);
+    assertThat(binary(workloads.compile(workload).get(0)).ptx()).isEqualTo(first.ptx());
+    assertThat(Files.getLastModifiedTime(entry)).isEqualTo(written);
+
+    Files.writeString(header, "__device__ void put(int* p) { *p = 222; }");
+    assertThat(binary(workloads.compile(workload).get(0)).ptx()).contains("222");
+  }
+
+  @Test
+  void aTemplateIsInstantiatedAndToldFromItsOtherInstances() {
+    Compiled.Ready ready =
+        workloads.ready(
+            """
+            template <int N, class T> __global__ void k(T* out) {
+              __shared__ T tile[N];
+              tile[threadIdx.x] = 1;
+              __syncthreads();
+              *out = tile[*out];
+            }
+            template __global__ void k<32, int>(int*);
+            """,
+            "kernel: k<2 * N, int>\nparams: {N: 32}\nflags: [--use_fast_math]\n" + LAUNCH);
+
+    Resources resources = ready.binary().code().resourcesOf(ready.program().kernels().get(0));
+    assertThat(resources.staticSharedBytes()).isEqualTo(64 * 4);
+    assertThat(resources.barriers()).isEqualTo(1);
+    assertThat(ready.binary().code().listing()).contains("BAR.SYNC");
+  }
+
+  @Test
+  void aWorkloadThatDoesNotFitItsKernelIsBadInput() {
+    workloads.write("k.cu", "__global__ void __launch_bounds__(16) k(int* out) { *out = 1; }");
+    Map<String, String> refusals =
+        Map.of(
+            "kernel: q\n" + LAUNCH,
+            "no kernel is named 'q'; it has k",
+            "kernel: k\ngrid: 1\nblock: 1\n",
+            "args: found 0, expected 1",
+            "kernel: k\ngrid: 1\nblock: 1\nargs: [{name: n, type: int32, value: 1}]",
+            "'n' has 4 bytes, expected 8",
+            "kernel: k\n" + LAUNCH,
+            "expected at most 16 threads");
+    refusals.forEach(
+        (workload, message) ->
+            assertThatThrownBy(() -> workloads.compile("source: k.cu\n" + workload))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(message));
+  }
+
+  private static Binary binary(Compiled compiled) {
+    return ((Compiled.Ready) compiled).binary();
+  }
+}
