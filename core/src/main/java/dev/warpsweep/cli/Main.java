@@ -24,6 +24,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     usageHelpWidth = 100,
     subcommands = {
       // One line a command, in the order that --help lists them.
+      InitCommand.class,
       AutoComplete.GenerateCompletion.class,
     })
 public final class Main {

@@ -63,6 +63,7 @@ public final class Workload {
   private final Map<String, List<String>> axes = new LinkedHashMap<>();
   private final List<String> swept;
   private final Map<String, Expression> expressions = new HashMap<>();
+  private final Map<Map<String, ?>, List<Variant>> variantsByArch = new HashMap<>();
   private final Map<String, DataFile> dataFiles = new HashMap<>();
 
   /** {@code overrides} replace the values of those of its parameters that they name. */
@@ -158,6 +159,26 @@ public final class Workload {
    *     threads_per_sm}. A workload that reads none gives equal variants for any.
    */
   public List<Variant> variants(Map<String, ?> arch) {
+    List<Variant> variants = variantsByArch.get(readOf(arch));
+    if (variants == null) {
+      variants = expand(arch);
+      variantsByArch.put(readOf(arch), variants);
+    }
+    return variants;
+  }
+
+  /** The keys that the expressions met so far read. Where those agree, so do the variants. */
+  private Map<String, ?> readOf(Map<String, ?> arch) {
+    Set<String> names =
+        expressions.values().stream()
+            .flatMap(each -> each.names().stream())
+            .collect(Collectors.toSet());
+    Map<String, ?> read = new HashMap<>(arch);
+    read.keySet().removeIf(key -> !names.contains("arch." + key));
+    return read;
+  }
+
+  private List<Variant> expand(Map<String, ?> arch) {
     List<Entry> conditions = root.list("where");
     List<Variant> variants = new ArrayList<>();
     Axes.product(axes)
@@ -184,7 +205,7 @@ public final class Workload {
     if (variants.isEmpty()) {
       throw root.get("where").error("keeps none of the variants");
     }
-    return variants;
+    return List.copyOf(variants);
   }
 
   private Variant variant(String name, Map<String, String> params, Scope scope) {
