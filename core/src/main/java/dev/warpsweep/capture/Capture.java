@@ -1,0 +1,122 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.capture.compile.Binary;
+import dev.warpsweep.capture.lower.Lowering;
+import dev.warpsweep.ptx.Kernel;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Copy;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.store.EncodedChunk;
+import dev.warpsweep.trace.store.TraceSummary;
+import dev.warpsweep.trace.store.TraceWriter;
+import dev.warpsweep.workload.KernelCall;
+import dev.warpsweep.workload.Variant;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Makes the trace of one compiled variant. */
+public final class Capture {
+  private final Binary binary;
+  private final Program program;
+  private final Backend backend;
+  private final Sampling sampling;
+  private final Map<Kernel, Lowering> lowerings = new HashMap<>();
+  private final Map<KernelCall, List<Launch.Run>> samples = new HashMap<>();
+
+  private Capture(Compiled.Ready compiled, Backend backend, Sampling sampling) {
+    binary = compiled.binary();
+    program = compiled.program();
+    this.backend = backend;
+    this.sampling = sampling;
+  }
+
+  /**
+   * Writes the trace to {@code folder}, whole or not at all.
+   *
+   * @throws BadInputException with the reason why this variant has no trace
+   */
+  public static TraceSummary run(
+      Compiled.Ready compiled, Backend backend, Sampling sampling, Path folder) {
+    return run(compiled, backend, sampling, sampled -> folder);
+  }
+
+  /** The same, to a folder that depends on whether any launch is sampled. */
+  static TraceSummary run(
+      Compiled.Ready compiled, Backend backend, Sampling sampling, Function<Boolean, Path> folder) {
+    Capture capture = new Capture(compiled, backend, sampling);
+    Optional<TraceSummary> trace;
+    do {
+      trace = capture.attempt(folder.apply(!capture.samples.isEmpty()));
+    } while (trace.isEmpty());
+    return trace.get();
+  }
+
+  /** Returns nothing if a launch turned out to need a sample, which the next attempt will take. */
+  private Optional<TraceSummary> attempt(Path folder) {
+    List<Launch> launches = new ArrayList<>();
+    HostCopies copies = new HostCopies(program);
+    try (TraceWriter writer = new TraceWriter(folder);
+        Backend.Execution execution = backend.load(program)) {
+      for (KernelCall call : program.variant().launches()) {
+        Kernel kernel = program.kernels().get(launches.size());
+        Launch launch =
+            Launches.describe(kernel, call, binary.code(), samples.getOrDefault(call, List.of()));
+        try {
+          execution.run(launches.size(), recording(kernel, launch, writer, copies));
+        } catch (Sampler.Decided decided) {
+          samples.put(call, decided.runs);
+          return Optional.empty();
+        }
+        launches.add(launch);
+      }
+      return Optional.of(writer.finish(manifest(copies.copies(), launches)));
+    }
+  }
+
+  private Recording recording(Kernel kernel, Launch launch, TraceWriter writer, HostCopies copies) {
+    Lowering lowering =
+        lowerings.computeIfAbsent(kernel, k -> Lowering.of(k, binary.code().listing()));
+    Code code = lowering.code();
+    Sampler sampler = new Sampler(sampling, launch, code);
+    writer.beginLaunch(code);
+    return new LoweredRecording(
+        lowering,
+        launch.warpsPerBlock(),
+        Launches.ranges(launch),
+        chunk -> {
+          copies.note(code, chunk);
+          EncodedChunk encoded = new EncodedChunk(code, chunk);
+          return () -> {
+            sampler.watch(chunk);
+            writer.add(encoded);
+          };
+        });
+  }
+
+  private Manifest manifest(List<Copy> copies, List<Launch> launches) {
+    Variant variant = program.variant();
+    return new Manifest(
+        variant.workload(),
+        variant.name(),
+        variant.params(),
+        variant.swept(),
+        variant.problem(),
+        variant.group(),
+        new Manifest.Capture(
+            backend.name(),
+            backend.device(),
+            binary.target(),
+            binary.compiler(),
+            Launches.hashOf(program.kernels())),
+        program.buffers(),
+        copies,
+        launches,
+        binary.sources());
+  }
+}

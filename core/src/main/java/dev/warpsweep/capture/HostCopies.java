@@ -1,0 +1,77 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Copy;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Texture;
+import dev.warpsweep.workload.Allocation;
+import dev.warpsweep.workload.Fill;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The copies that a workload implies: what it fills goes to the GPU before the first launch, and
+ * what a kernel writes comes back after the last. Zeros are set on the GPU.
+ */
+final class HostCopies {
+  private final Program program;
+  private final long[] bases;
+  private final boolean[] written;
+
+  HostCopies(Program program) {
+    this.program = program;
+    bases = program.buffers().stream().mapToLong(Buffer::base).toArray();
+    written = new boolean[bases.length];
+  }
+
+  /** Notes the buffer that each warp first writes at each site. Any thread may call it. */
+  void note(Code code, Chunk chunk) {
+    Site[] sites =
+        code.sites().stream()
+            .map(site -> site.access().writes() ? site : null)
+            .toArray(Site[]::new);
+    for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
+      int[] slots = chunk.script(warp).route().sites();
+      for (int slot = 0; slot < slots.length; slot++) {
+        Site site = sites[slots[slot]];
+        long origin = chunk.origins()[chunk.firstOrigin()[warp] + slot];
+        if (site != null && origin != 0) {
+          noteWrite(site.space(), origin);
+        }
+      }
+    }
+  }
+
+  List<Copy> copies() {
+    List<Copy> toDevice = new ArrayList<>();
+    List<Copy> toHost = new ArrayList<>();
+    List<Allocation> buffers = program.variant().buffers();
+    for (int index = 0; index < buffers.size(); index++) {
+      Allocation buffer = buffers.get(index);
+      if (buffer.memory() == Buffer.Memory.DEVICE) {
+        if (!(buffer.fill() instanceof Fill.Zeros)) {
+          toDevice.add(new Copy(0, index, buffer.bytes(), true, buffer.pinned()));
+        }
+        if (written[index]) {
+          toHost.add(
+              new Copy(program.kernels().size(), index, buffer.bytes(), false, buffer.pinned()));
+        }
+      }
+    }
+    toDevice.addAll(toHost);
+    return toDevice;
+  }
+
+  private void noteWrite(Space space, long address) {
+    if (space == Space.TEXTURE) {
+      written[Texture.bufferOf(address)] = true;
+    } else if (space == Space.GLOBAL && address >= Buffer.FIRST_BASE) {
+      int found = Arrays.binarySearch(bases, address);
+      written[found >= 0 ? found : -found - 2] = true;
+    }
+  }
+}

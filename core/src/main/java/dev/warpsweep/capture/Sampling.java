@@ -1,0 +1,34 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Launch;
+import java.io.Serializable;
+
+/**
+ * When a launch is sampled, and the hardware that its sample must be long enough for.
+ *
+ * @param budgetRequests a launch that makes no more warp requests than this is captured whole
+ * @param sms the most of any GPU that will replay the trace, as are the other two
+ */
+public record Sampling(long budgetRequests, int sms, int threadsPerSm, long l2Bytes)
+    implements Serializable {
+  public static final long BUDGET_REQUESTS = 100_000_000;
+  public static final Sampling EXACT = new Sampling(Long.MAX_VALUE, 1, 1, 0);
+
+  // No GPU has more of these on an SM.
+  private static final int BLOCKS_PER_SM = 32;
+  private static final int REGISTERS_PER_SM = 64 << 10;
+  private static final int SHARED_BYTES_PER_SM = 228 << 10;
+
+  /** A bound on the blocks that can run at once. */
+  long waveBlocks(Launch launch) {
+    int threads = launch.warpsPerBlock() * LanePattern.LANES;
+    int registers = (Math.max(1, launch.resources().registers()) + 7) / 8 * 8;
+    int sharedBytes = launch.resources().staticSharedBytes() + launch.dynamicSharedBytes();
+    int blocks =
+        Math.min(
+            Math.min(BLOCKS_PER_SM, SHARED_BYTES_PER_SM / Math.max(1, sharedBytes)),
+            Math.min(threadsPerSm, REGISTERS_PER_SM / registers) / threads);
+    return (long) sms * Math.max(1, blocks);
+  }
+}
