@@ -25,6 +25,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       // One line a command, in the order that --help lists them.
       InitCommand.class,
+      InspectCommand.class,
+      ImportCommand.class,
       AutoComplete.GenerateCompletion.class,
     })
 public final class Main {

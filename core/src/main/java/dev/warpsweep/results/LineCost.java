@@ -43,6 +43,37 @@ public record LineCost(
     return (present & bit) == 0 ? 0 : values[Long.bitCount(present & (bit - 1))];
   }
 
+  /** Such as {@code global load} or {@code spill store}. */
+  public String kind() {
+    return ResultTables.label(origin == Site.Origin.SPILL ? origin : space)
+        + " "
+        + ResultTables.label(access).replace('_', ' ');
+  }
+
+  /** What its requests come to: wavefronts if shared, addresses if constant, and else sectors. */
+  public long work() {
+    return switch (space) {
+      case GLOBAL ->
+          get(Counter.GLOBAL_LOAD_SECTORS)
+              + get(Counter.GLOBAL_STORE_SECTORS)
+              + get(Counter.GLOBAL_ATOMIC_SECTORS);
+      case LOCAL -> get(Counter.LOCAL_LOAD_SECTORS) + get(Counter.LOCAL_STORE_SECTORS);
+      case SHARED -> get(Counter.SHARED_WAVEFRONTS);
+      case CONSTANT -> get(Counter.CONSTANT_REQUESTS);
+      case TEXTURE -> get(Counter.TEXTURE_SECTORS);
+    };
+  }
+
+  /** The least {@link #work} that the same requests could come to. */
+  public long idealWork() {
+    return switch (space) {
+      case GLOBAL, LOCAL -> get(Counter.IDEAL_SECTORS);
+      case SHARED -> get(Counter.SHARED_WAVEFRONTS_IDEAL);
+      case CONSTANT -> get(Counter.REQUESTS);
+      case TEXTURE -> work();
+    };
+  }
+
   public SourceLine source() {
     return new SourceLine(file, line);
   }

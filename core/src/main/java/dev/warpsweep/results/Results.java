@@ -13,6 +13,7 @@ public final class Results {
   private final SweepInfo info;
   private final List<ResultRow> rows;
   private final Map<String, Hardware> hardware = new HashMap<>();
+  private final Map<String, Hardware> familyBaselines = new HashMap<>();
   private final IdentityHashMap<ResultRow, String> keys = new IdentityHashMap<>();
 
   /** The launches of one variant on one configuration must be next to one another, in order. */
@@ -22,6 +23,10 @@ public final class Results {
     Map<String, String> digests = new HashMap<>();
     for (Hardware configuration : info.hardware()) {
       hardware.put(configuration.label(), configuration);
+      familyBaselines.merge(
+          configuration.arch(),
+          configuration,
+          (first, later) -> later.stock() && !first.stock() ? later : first);
       digests.put(
           configuration.label(), Digests.of(new TreeMap<>(configuration.values()).toString()));
     }
@@ -67,10 +72,6 @@ public final class Results {
     if (named != null) {
       return named;
     }
-    List<Hardware> family =
-        info.hardware().stream()
-            .filter(other -> other.arch().equals(configuration.arch()))
-            .toList();
-    return family.stream().filter(Hardware::stock).findFirst().orElse(family.get(0));
+    return Objects.requireNonNull(familyBaselines.get(configuration.arch()));
   }
 }

@@ -1,0 +1,203 @@
+package dev.warpsweep.report;
+
+import dev.warpsweep.TextTable;
+import dev.warpsweep.advice.Advice;
+import dev.warpsweep.results.Words;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The summary as {@code report.md}: short enough for a pull request, whatever the sweep's size. */
+final class Markdown {
+  private static final int MOST_ROWS = 20;
+  private static final int MOST_TIES = 4;
+
+  /** Sections stop at this length: GitHub takes comments of up to 65,536 characters. */
+  private static final int MOST_CHARACTERS = 45_000;
+
+  private static final Pattern SPECIAL =
+      Pattern.compile("[\\\\`*_\\[\\]<>|#&~$@!]|:(?=\\S*[:/])|(?<=www)\\.");
+
+  private final StringBuilder text = new StringBuilder("# warpsweep report\n");
+
+  private Markdown() {}
+
+  static String of(Summary summary) {
+    Markdown page = new Markdown();
+    if (summary.comparison() != null) {
+      page.comparison(summary.comparison());
+    }
+    if (summary.hardwareStudy() != null) {
+      page.study(summary.hardwareStudy());
+    }
+    page.text.append("\n## Best variants\n");
+    page.paragraph("Times within " + Words.number(summary.tiePct()) + " % of the best are ties.");
+    int shown = 0;
+    for (; shown < summary.jobs().size() && page.text.length() < MOST_CHARACTERS; shown++) {
+      page.job(summary.jobs().get(shown));
+    }
+    page.more(summary.jobs().size() - shown);
+    page.advice(summary.advice());
+    page.text.append("\n## Basis\n");
+    page.paragraph(
+        "Predicted by warpsweep "
+            + summary.warpsweepVersion()
+            + ", model "
+            + summary.modelVersion()
+            + ", with "
+            + (summary.warmCaches() ? "warm" : "cold")
+            + " caches.");
+    page.table(
+        List.of("GPU", "Checked"),
+        summary.architectures(),
+        gpu -> List.of(gpu.name(), gpu.checked()));
+    summary.notes().forEach(page::paragraph);
+    return page.text.toString();
+  }
+
+  /** Makes any text show as itself: no markup, HTML, link or mention, and no new line. */
+  static String escape(String plain) {
+    return SPECIAL.matcher(TextTable.plain(plain).strip()).replaceAll("\\\\$0");
+  }
+
+  private void comparison(Comparison comparison) {
+    text.append("\n## Against the baseline\n");
+    paragraph(comparison.verdict());
+    List<String> headings = List.of("Run", "Figure", "Before", "After", "Change");
+    Function<Comparison.Change, List<String>> cells =
+        c -> List.of(c.run(), c.figure(), c.before(), c.after(), c.growth());
+    table(headings, comparison.regressions(), cells);
+    if (!comparison.improvements().isEmpty()) {
+      paragraph("Improved:");
+      table(headings, comparison.improvements(), cells);
+    }
+    table(List.of("Not compared"), comparison.unmatched(), List::of);
+  }
+
+  private void study(HardwareStudy study) {
+    text.append("\n## Hardware\n");
+    table(
+        List.of("Configuration", "Baseline", "Speed-up (geometric mean)", "Variants compared"),
+        study.configurations(),
+        c ->
+            List.of(
+                c.hardware(),
+                c.baseline(),
+                c.speedup() == null ? "none ran" : times(c.speedup()),
+                c.compared() + (c.lost() == 0 ? "" : " (" + c.lost() + " no longer run)")));
+    table(
+        List.of("Most sensitive", "Highest speed-up", "Lowest"),
+        study.sensitive(),
+        s ->
+            List.of(
+                s.workload() + " " + s.variant(),
+                times(s.highest()) + " on " + s.highestOn(),
+                times(s.lowest()) + " on " + s.lowestOn()));
+  }
+
+  private void job(Job job) {
+    text.append("\n### ").append(escape(job.name())).append('\n');
+    Job.Overall overall = job.bestOverall();
+    if (overall != null && job.answers().size() > 1 && job.answers().get(0).variants().size() > 1) {
+      paragraph(
+          "Best across all GPUs: "
+              + overall.variant()
+              + (overall.worstSlowdown() == 1
+                  ? ", the fastest on each."
+                  : ", at worst "
+                      + Words.excess(overall.worstSlowdown())
+                      + " slower than the best (on "
+                      + overall.worstOn()
+                      + ")."));
+    }
+    table(List.of("GPU", "Best", "Time", "Lead", "Why"), job.answers(), Markdown::answer);
+    table(
+        List.of("Never recommended", "Because it"),
+        job.answers().stream()
+            .flatMap(answer -> answer.variants().stream())
+            .filter(entry -> !entry.flag().isEmpty())
+            .collect(
+                Collectors.toMap(
+                    Job.Entry::variant,
+                    Job.Entry::flag,
+                    (first, later) -> first,
+                    LinkedHashMap::new))
+            .entrySet()
+            .stream()
+            .toList(),
+        flagged -> List.of(flagged.getKey(), flagged.getValue()));
+  }
+
+  private static List<String> answer(Job.Answer answer) {
+    Long timeNs = answer.variants().get(0).timeNs();
+    Job.Entry next = answer.next();
+    List<String> best = answer.best();
+    String names = best.stream().limit(MOST_TIES).collect(Collectors.joining(", "));
+    names += best.size() > MOST_TIES ? " and " + (best.size() - MOST_TIES) + " more" : "";
+    return List.of(
+        answer.hardware(),
+        best.isEmpty() ? "none ran" : best.size() > 1 ? "tie: " + names : names,
+        timeNs == null ? "" : Words.time(timeNs.doubleValue()),
+        next == null || next.slowdown() == null
+            ? ""
+            : Words.excess(next.slowdown()) + " over " + next.variant(),
+        answer.why());
+  }
+
+  private void advice(List<Advice> all) {
+    text.append(all.isEmpty() ? "" : "\n## Advice\n\n");
+    for (Advice advice : all.subList(0, Math.min(all.size(), MOST_ROWS))) {
+      String place =
+          advice.workload()
+              + " "
+              + advice.variant()
+              + " on "
+              + advice.hardware()
+              + (advice.source().isEmpty() ? "" : ", " + advice.source());
+      String saving = advice.saving() == null ? "" : " " + advice.saving().text();
+      text.append(
+          "- **"
+              + escape(advice.title())
+              + "** ("
+              + escape(place)
+              + "). "
+              + escape(advice.evidence() + " " + advice.fix() + saving)
+              + "\n");
+    }
+    more(all.size() - MOST_ROWS);
+  }
+
+  private <T> void table(List<String> headings, List<T> rows, Function<T, List<String>> cells) {
+    if (!rows.isEmpty()) {
+      text.append(
+          "\n| " + String.join(" | ", headings) + " |\n" + "|---".repeat(headings.size()) + "|\n");
+      rows.stream()
+          .limit(MOST_ROWS)
+          .map(cells)
+          .forEach(
+              row ->
+                  text.append(
+                      row.stream()
+                          .map(Markdown::escape)
+                          .collect(Collectors.joining(" | ", "| ", " |\n"))));
+      more(rows.size() - MOST_ROWS);
+    }
+  }
+
+  private void more(int left) {
+    if (left > 0) {
+      paragraph("And " + Words.count(left) + " more, in report.html and report.json.");
+    }
+  }
+
+  private void paragraph(String plain) {
+    text.append('\n').append(escape(plain)).append('\n');
+  }
+
+  private static String times(double ratio) {
+    return String.format(Locale.ROOT, "%.3f×", ratio);
+  }
+}

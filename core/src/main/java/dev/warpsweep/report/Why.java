@@ -1,0 +1,147 @@
+package dev.warpsweep.report;
+
+import dev.warpsweep.model.Bottleneck;
+import dev.warpsweep.results.Figure;
+import dev.warpsweep.results.Ranking;
+import dev.warpsweep.results.Run;
+import dev.warpsweep.results.Traffic;
+import dev.warpsweep.results.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Says what limits the best variant, and what the next one does more of. */
+final class Why {
+  /** Less than this explains nothing. */
+  private static final double NOTABLE_RATIO = 1.05;
+
+  private record Load(String phrase, ToDoubleFunction<Run> amount) {
+    static Load of(Traffic traffic) {
+      return new Load(traffic.phrase(), traffic::of);
+    }
+
+    double ratio(Run slower, Run best) {
+      return amount.applyAsDouble(slower) / Math.max(1, amount.applyAsDouble(best));
+    }
+  }
+
+  private static final Load INSTRUCTIONS =
+      new Load("instructions", run -> run.total(Figure.WARP_INSTRUCTIONS));
+  private static final Load BLOCKS =
+      new Load(
+          "blocks",
+          run ->
+              run.launches().stream()
+                  .mapToDouble(
+                      l -> l.get(Figure.GRID_X) * l.get(Figure.GRID_Y) * l.get(Figure.GRID_Z))
+                  .sum());
+  private static final Load GLOBAL = Load.of(Traffic.GLOBAL_SECTORS);
+  private static final Load LOCAL = Load.of(Traffic.LOCAL_SECTORS);
+  private static final Load SHARED = Load.of(Traffic.SHARED_WAVEFRONTS);
+  private static final Load L2 = Load.of(Traffic.L2_SECTORS);
+  private static final Load DRAM = Load.of(Traffic.DRAM_SECTORS);
+
+  /** A bottleneck in words, the figure that says how busy it is, and the work that loads it. */
+  private record Limit(String phrase, @Nullable Figure busy, List<Load> loads) {
+    Limit(String phrase, @Nullable Figure busy, Load... loads) {
+      this(phrase, busy, List.of(loads));
+    }
+  }
+
+  private Why() {}
+
+  static String phrase(Bottleneck bottleneck) {
+    return limit(bottleneck).phrase;
+  }
+
+  static String of(Run best, Ranking.@Nullable Place next) {
+    Limit own = limit(best);
+    String text = "Limited by " + own.phrase;
+    if (own.busy != null) {
+      text += " (" + Words.percent(best.longest().get(own.busy)) + " busy)";
+    }
+    if (next == null) {
+      return text + ".";
+    }
+    Limit other = limit(next.run());
+    List<String> facts = new ArrayList<>();
+    difference(next.run(), best, other).ifPresent(facts::add);
+    if (!other.phrase.equals(own.phrase)) {
+      facts.add("is limited by " + other.phrase);
+    }
+    return text
+        + "."
+        + (facts.isEmpty() ? "" : " " + next.name() + " " + String.join(" and ", facts) + ".");
+  }
+
+  private static Optional<String> difference(Run slower, Run best, Limit limit) {
+    double occupancy = slower.longest().get(Figure.ACHIEVED_OCCUPANCY_PCT);
+    double bestOccupancy = best.longest().get(Figure.ACHIEVED_OCCUPANCY_PCT);
+    return largest(limit.loads, slower, best)
+        .or(
+            () ->
+                Optional.of(
+                        "reaches "
+                            + Words.percent(occupancy)
+                            + " occupancy against "
+                            + Words.percent(bestOccupancy))
+                    .filter(unused -> bestOccupancy > 1.15 * occupancy))
+        .or(() -> largest(List.of(DRAM, L2, GLOBAL, LOCAL, SHARED, INSTRUCTIONS), slower, best))
+        .or(() -> largest(List.of(BLOCKS), slower, best));
+  }
+
+  private static Optional<String> largest(List<Load> loads, Run slower, Run best) {
+    return loads.stream()
+        .max(Comparator.comparingDouble(load -> load.ratio(slower, best)))
+        .filter(load -> load.ratio(slower, best) >= NOTABLE_RATIO)
+        .map(
+            load -> {
+              double ratio = load.ratio(slower, best);
+              if (load.amount.applyAsDouble(best) == 0) {
+                return "adds " + Words.count(ratio) + " " + load.phrase;
+              }
+              return "has "
+                  + Words.excess(ratio)
+                  + (ratio < 1.5 ? " more " : " the ")
+                  + load.phrase;
+            });
+  }
+
+  private static Limit limit(Run run) {
+    return limit(Bottleneck.valueOf(run.longest().bottleneck().toUpperCase(Locale.ROOT)));
+  }
+
+  private static Limit limit(Bottleneck bottleneck) {
+    return switch (bottleneck) {
+      case BLOCK_LAUNCH -> new Limit("the block launch rate", Figure.BLOCK_LAUNCH_BUSY_PCT, BLOCKS);
+      case ISSUE -> new Limit("instruction issue", Figure.ISSUE_BUSY_PCT, INSTRUCTIONS);
+      case ALU -> new Limit("the ALU pipe", Figure.ALU_BUSY_PCT, INSTRUCTIONS);
+      case FMA -> new Limit("the FMA pipe", Figure.FMA_BUSY_PCT, INSTRUCTIONS);
+      case FP64 -> new Limit("the FP64 pipe", Figure.FP64_BUSY_PCT, INSTRUCTIONS);
+      case SPECIAL_FUNCTION ->
+          new Limit(
+              "the special-function (XU) pipe", Figure.SPECIAL_FUNCTION_BUSY_PCT, INSTRUCTIONS);
+      case TENSOR -> new Limit("the tensor cores", Figure.TENSOR_BUSY_PCT, INSTRUCTIONS);
+      case L1 -> new Limit("L1 throughput", Figure.L1_BUSY_PCT, GLOBAL, LOCAL);
+      case SHARED -> new Limit("shared-memory throughput", Figure.L1_BUSY_PCT, SHARED);
+      case TEXTURE ->
+          new Limit("the texture unit", Figure.TEXTURE_BUSY_PCT, Load.of(Traffic.TEXTURE_REQUESTS));
+      case CONSTANT ->
+          new Limit(
+              "the constant cache", Figure.CONSTANT_BUSY_PCT, Load.of(Traffic.CONSTANT_REQUESTS));
+      case CROSSBAR -> new Limit("the links between SMs and L2", Figure.CROSSBAR_BUSY_PCT, L2);
+      case L2 -> new Limit("L2 throughput", Figure.L2_BUSY_PCT, L2);
+      case ATOMICS ->
+          new Limit("L2's atomic units", Figure.ATOMICS_BUSY_PCT, Load.of(Traffic.ATOMIC_SECTORS));
+      case DRAM -> new Limit("DRAM bandwidth", Figure.DRAM_BUSY_PCT, DRAM);
+      case HOST_BUS ->
+          new Limit("the host bus", Figure.HOST_BUS_BUSY_PCT, Load.of(Traffic.HOST_SECTORS));
+      case LATENCY -> new Limit("latency", null);
+      case KERNEL_LAUNCH -> new Limit("launch overhead", null);
+    };
+  }
+}
