@@ -1,0 +1,87 @@
+# H100 SXM, 80 GB of HBM3. `warpsweep arch h100` explains the keys.
+# Sources, named in docs/model.md: [spec] [occ] [guide] [probe] [fit] [assumed].
+checked: counters
+sm:
+  target: 90
+  count: 132                 # [spec]
+  clusters: 8                # [spec]
+  clock_mhz: 1980            # [spec]
+  tensor_clock_mhz: 1810     # [probe] cycles over time in matmul-tensor
+  schedulers: 4              # [occ]
+  max_warps: 64              # [occ]
+  max_blocks: 32             # [occ]
+  barriers: 64               # [occ]
+  registers: 65536           # [occ]
+  fp32_lanes: 128            # [guide]
+  int_lanes: 64              # [guide]
+  fp64_lanes: 64             # [guide]
+  special_lanes: 16          # [guide]
+  tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
+  branch_cycles: 8           # [fit]
+  barrier_cycles: 20         # [fit]
+launch:
+  kernel_ns: 2150            # [probe] probe-launch
+  block_ns: 0.602            # [probe] probe-launch
+  refill_cycles: 270         # [probe] probe-launch, occupancy
+  warp_cycles: 2             # [fit]
+shared:
+  carveouts_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]  # [occ]
+  reserved_bytes: 1024       # [occ]
+  unit_bytes: 128            # [occ]
+  latency_cycles: 23         # [mt4g] 30, less the address arithmetic
+l1:
+  size_kib: 256              # [guide]
+  ways: 16                   # [assumed]
+  line_bytes: 128            # [ncu]
+  sector_bytes: 32           # [ncu]
+  replacement: lru           # [assumed]
+  latency_cycles: 33         # [probe] probe-latency
+  wavefront_cycles: 1        # [probe] probe-bank-strides
+  request_cycles: 1          # [probe] probe-bank-strides
+  queue_requests: 16         # [fit]
+  in_flight: 384             # [fit]
+texture:
+  latency_cycles: 90         # [assumed]
+  quad_cycles: 1             # [probe] filter-texture
+constant:
+  size_kib: 2                # [mt4g]
+  latency_cycles: 21         # [mt4g]
+  address_cycles: 2          # [probe] constant-table
+  miss_cycles: 105           # [mt4g]
+  fill_cycles: 15            # [fit]
+crossbar:
+  send_bytes: 32             # [fit]
+  return_bytes: 64           # [ncu]
+  merged_reads: 4            # [probe] probe-l1-capacity
+  merge_cycles: 150          # [fit]
+l2:
+  size_mib: 50               # [spec]
+  ways: 16                   # [assumed] as found on Ampere
+  line_bytes: 128            # [ncu]
+  sector_bytes: 32           # [ncu]
+  fill_bytes: 64             # [probe] strided-read
+  replacement: lru           # [assumed]
+  dirty_pct: 44              # [probe] strided-write: 7 lines of 16
+  partitions: 2              # [spec]
+  slices: 80                 # [probe] Nsight Compute's L2 throughput over the counters
+  clock_mhz: 1720            # [probe] the same
+  read_bytes: 64             # [probe] the same
+  fill_cycles: 0.25          # [fit]
+  atomic_cycles: 1.3         # [probe] probe-atomics
+  latency_cycles: 283        # [probe] probe-latency
+  far_cycles: 200            # [bench]
+  fabric_gb_per_s: 1400      # [fit]
+dram:
+  gb_per_s: 3352             # [spec]
+  latency_ns: 142            # [probe] probe-latency
+  activates_per_ns: 34       # [probe] gather, strided-read
+  refresh_interval_ns: 3900  # [assumed] usual for HBM
+  refresh_pct: 7             # [probe] probe-l2-capacity
+  ecc: true                  # [probe] strided-write
+host:
+  pinned_gb_per_s: 41.6      # [probe] copies
+  pinned_back_gb_per_s: 47.5 # [probe] copies
+  pageable_gb_per_s: 7.7     # [probe] copies
+  copy_ns: 9500              # [probe] copies
+  latency_ns: 1000           # [assumed]
+  fault_ns: 45000            # [assumed] a published simulator setting

@@ -1,0 +1,15 @@
+# H200 SXM: the H100's SMs with more L2 and faster memory.
+extends: h100
+checked: counters
+sm:
+  tensor_clock_mhz: 1795     # [probe] cycles over time in matmul-tensor
+launch:
+  kernel_ns: 1450            # [probe] probe-launch
+l2:
+  size_mib: 60               # [spec]
+  slices: 96                 # [probe] Nsight Compute's L2 throughput over the counters
+  fabric_gb_per_s: 1680      # [fit]
+dram:
+  gb_per_s: 4814             # [spec] 6016 bits at 3201 MHz
+  latency_ns: 129            # [probe] probe-latency
+  activates_per_ns: 44       # [probe] gather, strided-read

@@ -1,0 +1,143 @@
+package dev.warpsweep.arch;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.cache.Replacement;
+import dev.warpsweep.cache.SectoredCache;
+import dev.warpsweep.yaml.Scalars;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A GPU as data.
+ *
+ * @param checked how far its predictions were compared with the hardware
+ * @param values a Long, Double, Boolean or String for every {@link Key}, by its dotted name
+ */
+public record Architecture(String name, Checked checked, Map<String, Object> values)
+    implements Serializable {
+
+  /** What an architecture's predictions were compared with. */
+  public enum Checked {
+    COUNTERS("checked against hardware counters and times"),
+    PUBLISHED_TIMES("checked against published times only"),
+    CALIBRATED("measured by calibrate, and not checked further"),
+    NOT_CHECKED("not checked against hardware");
+
+    private final String phrase;
+
+    Checked(String phrase) {
+      this.phrase = phrase;
+    }
+
+    @Override
+    public String toString() {
+      return phrase;
+    }
+  }
+
+  /** The same GPU with some keys changed. The values are texts, as in a file. */
+  public Architecture with(Map<String, String> settings) {
+    Map<String, Object> changed = new LinkedHashMap<>(values);
+    settings.forEach(
+        (name, text) -> {
+          Key key = Key.named(name);
+          try {
+            changed.put(name, key.parse(text));
+          } catch (BadInputException wrong) {
+            throw new BadInputException(name + ": " + wrong.getMessage(), wrong);
+          }
+        });
+    return new Architecture(name, checked, changed);
+  }
+
+  public int whole(Key key) {
+    return ((Number) value(key)).intValue();
+  }
+
+  public double real(Key key) {
+    return ((Number) value(key)).doubleValue();
+  }
+
+  public boolean truth(Key key) {
+    return (Boolean) value(key);
+  }
+
+  public Replacement policy(Key key) {
+    return Scalars.choice((String) value(key), Replacement.class);
+  }
+
+  /** In rising order. */
+  public int[] carveoutsBytes() {
+    String[] sizesKib = ((String) value(Key.SHARED_CARVEOUTS_KIB)).split(" ");
+    return Arrays.stream(sizesKib).mapToInt(size -> 1024 * Integer.parseInt(size)).toArray();
+  }
+
+  public String target() {
+    return "sm_" + whole(Key.SM_TARGET);
+  }
+
+  public int sms() {
+    return whole(Key.SM_COUNT);
+  }
+
+  public int threadsPerSm() {
+    return 32 * whole(Key.SM_MAX_WARPS);
+  }
+
+  public long l2Bytes() {
+    return Math.round(real(Key.L2_SIZE_MIB) * (1 << 20));
+  }
+
+  /** In single precision, a fused multiply-add counting two. */
+  public double peakFlopsPerNs() {
+    return 2 * real(Key.SM_FP32_LANES) * sms() * real(Key.SM_CLOCK_MHZ) / 1000;
+  }
+
+  public double dramBytesPerNs() {
+    return real(Key.DRAM_GB_PER_S);
+  }
+
+  /** Why no such GPU could be built, if its keys contradict one another. */
+  public Optional<String> flaw() {
+    return Stream.of(
+            sizeFlaw(Key.L1_LINE_BYTES, SectoredCache.MAX_LINE_BYTES),
+            sizeFlaw(Key.L2_LINE_BYTES, SectoredCache.MAX_LINE_BYTES),
+            sizeFlaw(Key.L1_SECTOR_BYTES, requestBytes()),
+            sizeFlaw(Key.L2_SECTOR_BYTES, requestBytes()),
+            sizeFlaw(Key.L2_FILL_BYTES, 128),
+            whole(Key.L2_SLICES) % whole(Key.L2_PARTITIONS) == 0
+                ? ""
+                : "l2.slices is "
+                    + whole(Key.L2_SLICES)
+                    + ", expected the same number in each partition",
+            l2Sets() > 0 ? "" : "l2.size_mib leaves a slice less than one set of l2.ways lines")
+        .filter(flaw -> !flaw.isEmpty())
+        .findFirst();
+  }
+
+  /** The most that one request between an SM and L2 covers: it lies within a line of each cache. */
+  public int requestBytes() {
+    return Math.min(128, Math.min(whole(Key.L1_LINE_BYTES), whole(Key.L2_LINE_BYTES)));
+  }
+
+  /** Sets in each slice. */
+  public int l2Sets() {
+    return (int) (l2Bytes() / whole(Key.L2_SLICES) / whole(Key.L2_WAYS) / whole(Key.L2_LINE_BYTES));
+  }
+
+  private String sizeFlaw(Key key, int most) {
+    int bytes = whole(key);
+    return Integer.bitCount(bytes) == 1 && bytes >= 32 && bytes <= most
+        ? ""
+        : key.dotted() + " is " + bytes + ", expected a power of two from 32 to " + most;
+  }
+
+  private Object value(Key key) {
+    return Objects.requireNonNull(values.get(key.dotted()));
+  }
+}

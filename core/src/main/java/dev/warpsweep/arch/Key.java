@@ -1,0 +1,187 @@
+package dev.warpsweep.arch;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.Spelling;
+import dev.warpsweep.cache.Replacement;
+import dev.warpsweep.cache.SectoredCache;
+import dev.warpsweep.yaml.Scalars;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** A hardware quantity. Its name in files and in {@code --set} is that of its constant, dotted. */
+public enum Key {
+  SM_TARGET(whole(75, 999), "The code it runs: 90 is sm_90. The compiler goes no lower than 75"),
+  SM_COUNT(whole(1, 1024), "Streaming multiprocessors"),
+  SM_CLUSTERS(whole(1, 64), "GPCs, over which pairs of SMs are dealt"),
+  SM_CLOCK_MHZ(real(100, 10_000), "The SM clock, in which all cycles but L2's are counted"),
+  SM_TENSOR_CLOCK_MHZ(
+      real(100, 10_000), "What the clock falls to in a kernel that uses tensor cores"),
+  SM_SCHEDULERS(whole(1, 8), "Warp schedulers, each with its share of the registers and pipes"),
+  SM_MAX_WARPS(whole(1, 64), "Resident warps"),
+  SM_MAX_BLOCKS(whole(1, 64), "Resident blocks"),
+  SM_BARRIERS(whole(1, 1024), "Barriers that the resident blocks share"),
+  SM_REGISTERS(whole(1024, 1 << 20), "32-bit registers"),
+  SM_FP32_LANES(real(1, 4096), "Single-precision results a cycle"),
+  SM_INT_LANES(real(1, 4096), "Integer and logic results a cycle"),
+  SM_FP64_LANES(real(0.25, 4096), "Double-precision results a cycle"),
+  SM_SPECIAL_LANES(real(0.25, 4096), "Special-function and conversion results a cycle"),
+  SM_TENSOR_FMAS(real(1, 1 << 16), "Half-precision multiply-adds a cycle through mma.sync"),
+  SM_BRANCH_CYCLES(real(0, 1000), "What a taken branch adds to its warp's time"),
+  SM_BARRIER_CYCLES(real(0, 1000), "From the last warp's arrival at a barrier to the release"),
+  LAUNCH_KERNEL_NS(real(0, 1e6), "The time of an empty kernel, less that of its one block"),
+  LAUNCH_BLOCK_NS(real(0.01, 1e4), "The interval at which the chip can start blocks"),
+  LAUNCH_REFILL_CYCLES(
+      real(0, 1e5), "From the end of a block to the start of the next in its place"),
+  LAUNCH_WARP_CYCLES(real(0, 1000), "The interval at which an SM can start warps"),
+  SHARED_CARVEOUTS_KIB(wholeList(), "The sizes that shared memory can take out of l1.size_kib"),
+  SHARED_RESERVED_BYTES(whole(0, 1 << 16), "Shared memory that the system takes for each block"),
+  SHARED_UNIT_BYTES(whole(1, 1 << 16), "A block's shared memory is rounded up to this"),
+  SHARED_LATENCY_CYCLES(real(1, 1000), "A dependent load with no conflict"),
+  L1_SIZE_KIB(
+      whole(1, 1 << 13), "L1 and shared memory together: the cache is what the carve-out leaves"),
+  L1_WAYS(whole(1, SectoredCache.MAX_WAYS), "Lines in a set"),
+  L1_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),
+  L1_SECTOR_BYTES(whole(1, 1 << 16), "The least that a miss fetches: 32, 64 or 128"),
+  L1_REPLACEMENT(policy(), "lru, fifo, random, plru or srrip"),
+  L1_LATENCY_CYCLES(real(1, 1000), "A dependent load that hits"),
+  L1_WAVEFRONT_CYCLES(real(0.1, 100), "One pass through the data array, for 128 bytes"),
+  L1_REQUEST_CYCLES(real(0.1, 100), "The least that one load or store instruction holds the unit"),
+  L1_QUEUE_REQUESTS(whole(1, 1024), "Instructions that can wait for the unit before a warp stalls"),
+  L1_IN_FLIGHT(whole(1, 512), "Requests to L2 that an SM can have unanswered"),
+  TEXTURE_LATENCY_CYCLES(real(1, 10_000), "A dependent fetch that hits"),
+  TEXTURE_QUAD_CYCLES(real(0.1, 100), "Filtering for four lanes"),
+  CONSTANT_SIZE_KIB(whole(1, 1024), "The SM's constant cache"),
+  CONSTANT_LATENCY_CYCLES(real(1, 1000), "A dependent load that hits"),
+  CONSTANT_ADDRESS_CYCLES(real(0.1, 100), "What each distinct address of a load holds the cache"),
+  CONSTANT_MISS_CYCLES(real(1, 10_000), "A dependent load from the next level"),
+  CONSTANT_FILL_CYCLES(real(0.1, 1000), "The interval at which the next level supplies lines"),
+  CROSSBAR_SEND_BYTES(real(1, 1024), "What an SM can send to L2 in a cycle"),
+  CROSSBAR_RETURN_BYTES(real(1, 1024), "What an SM can take from L2 in a cycle"),
+  CROSSBAR_MERGED_READS(
+      whole(1, 64), "How many SMs of a GPC can share one L2 read; 1 for no merging"),
+  CROSSBAR_MERGE_CYCLES(
+      real(0, 10_000), "How long before a read's answer another can still join it"),
+  L2_SIZE_MIB(real(0.0625, 1024), "All slices together"),
+  L2_WAYS(whole(1, SectoredCache.MAX_WAYS), "Lines in a set"),
+  L2_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),
+  L2_SECTOR_BYTES(whole(1, 1 << 16), "The unit that is valid or not: 32, 64 or 128"),
+  L2_FILL_BYTES(whole(1, 1 << 16), "The least that a read miss fetches: 32, 64 or 128"),
+  L2_REPLACEMENT(policy(), "lru, fifo, random, plru or srrip"),
+  L2_DIRTY_PCT(real(1, 100), "The share of a set that may be dirty before lines are written back"),
+  L2_PARTITIONS(whole(1, 2), "Halves, each of which copies what its SMs use of the other's lines"),
+  L2_SLICES(whole(1, 1024), "Slices in all partitions"),
+  L2_CLOCK_MHZ(real(100, 10_000), "A slice takes one request, or one sector to write, a cycle"),
+  L2_READ_BYTES(real(1, 1024), "What a slice can return in one of its cycles"),
+  L2_FILL_CYCLES(
+      real(0, 100), "L2 cycles that a slice spends on each sector filled or written back"),
+  L2_ATOMIC_CYCLES(
+      real(0.1, 100), "L2 cycles of an atomic on one sector; each further one takes one"),
+  L2_LATENCY_CYCLES(real(32, 10_000), "A dependent load that hits in the SM's own partition"),
+  L2_FAR_CYCLES(real(0, 10_000), "What a visit to the other partition adds"),
+  L2_FABRIC_GB_PER_S(real(1, 1e6), "Between the partitions, in each direction"),
+  DRAM_GB_PER_S(real(1, 1e6), "Peak bandwidth"),
+  DRAM_LATENCY_NS(real(1, 1e5), "What a miss adds to an L2 hit"),
+  DRAM_ACTIVATES_PER_NS(real(0.01, 1e4), "Rows that all channels together can open"),
+  DRAM_REFRESH_INTERVAL_NS(real(100, 1e6), "How often a channel stops to refresh"),
+  DRAM_REFRESH_PCT(real(0, 50), "The share of its time that this takes"),
+  DRAM_ECC(truth(), "Whether a partly written sector must be read before it is written back"),
+  HOST_PINNED_GB_PER_S(real(0.1, 1e4), "Large copies from pinned memory to the device"),
+  HOST_PINNED_BACK_GB_PER_S(real(0.1, 1e4), "The same from the device"),
+  HOST_PAGEABLE_GB_PER_S(
+      real(0.1, 1e4), "Large copies of pageable memory, which depend on the host"),
+  HOST_COPY_NS(real(0, 1e7), "What any copy takes besides its bytes"),
+  HOST_LATENCY_NS(real(1, 1e6), "What a read of mapped host memory adds to an L2 hit"),
+  HOST_FAULT_NS(real(0, 1e8), "Servicing one batch of faults on managed memory");
+
+  @SuppressWarnings("ImmutableEnumChecker") // A record of an enum and two numbers.
+  private final Kind kind;
+
+  private final String description;
+
+  Key(Kind kind, String description) {
+    this.kind = kind;
+    this.description = description;
+  }
+
+  /** Such as {@code l2.size_mib}. */
+  public String dotted() {
+    return name().toLowerCase(Locale.ROOT).replaceFirst("_", ".");
+  }
+
+  public String description() {
+    return description;
+  }
+
+  public static List<String> names() {
+    return Arrays.stream(values()).map(Key::dotted).toList();
+  }
+
+  public static Key named(String dotted) {
+    int index = names().indexOf(dotted);
+    if (index < 0) {
+      throw new BadInputException(Spelling.unknown("hardware key", dotted, names()));
+    }
+    return values()[index];
+  }
+
+  /** The value that a text spells: a Long, Double, Boolean or String. */
+  public Object parse(String text) {
+    return switch (kind.type) {
+      case WHOLE -> kind.inRange(Scalars.whole(text), text);
+      case REAL -> kind.inRange(Scalars.real(text), text);
+      case TRUTH -> Scalars.truth(text);
+      case POLICY -> Scalars.choice(text, Replacement.class).name().toLowerCase(Locale.ROOT);
+      case WHOLE_LIST ->
+          Arrays.stream(text.strip().split("\\s+"))
+              .map(item -> kind.inRange(Scalars.whole(item), item))
+              .sorted()
+              .map(String::valueOf)
+              .collect(Collectors.joining(" "));
+    };
+  }
+
+  private enum Type {
+    WHOLE,
+    REAL,
+    TRUTH,
+    POLICY,
+    WHOLE_LIST
+  }
+
+  private record Kind(Type type, double least, double most) {
+    <T extends Number> T inRange(T value, String text) {
+      if (!(value.doubleValue() >= least && value.doubleValue() <= most)) {
+        throw new BadInputException(
+            "found " + text + ", expected " + plain(least) + " to " + plain(most));
+      }
+      return value;
+    }
+  }
+
+  static String plain(double value) {
+    return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+  }
+
+  private static Kind whole(long least, long most) {
+    return new Kind(Type.WHOLE, (double) least, (double) most);
+  }
+
+  private static Kind real(double least, double most) {
+    return new Kind(Type.REAL, least, most);
+  }
+
+  private static Kind truth() {
+    return new Kind(Type.TRUTH, 0, 0);
+  }
+
+  private static Kind policy() {
+    return new Kind(Type.POLICY, 0, 0);
+  }
+
+  private static Kind wholeList() {
+    return new Kind(Type.WHOLE_LIST, 0, 1 << 13);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.warpsweep.cache;
+
+/**
+ * Deals numbers over places, as the hardware's unpublished address hashes do: a run of consecutive
+ * numbers covers the places evenly, and a power-of-two stride does not pile onto a few. Each
+ * aligned round of {@code places} numbers is rotated by an amount of its own.
+ */
+public final class Spread {
+  private final int places;
+  private final long reciprocal;
+
+  public Spread(int places) {
+    this.places = places;
+    reciprocal = Long.MAX_VALUE / places + 1;
+  }
+
+  /** A scrambled form of any number, from 0 up to {@code bound}. */
+  public static int below(long number, int bound) {
+    long mixed = number * 0x9e3779b97f4a7c15L;
+    mixed = (mixed ^ mixed >>> 29) * 0xbf58476d1ce4e5b9L;
+    return (int) ((mixed >>> 32) * bound >>> 32);
+  }
+
+  /** The number divided by the places; exact while their product stays below 2^62. */
+  public long roundOf(long number) {
+    return places == 1 ? number : Math.multiplyHigh(2 * number, reciprocal);
+  }
+
+  public int placeOf(long number) {
+    return placeOf(number, roundOf(number));
+  }
+
+  public int placeOf(long number, long round) {
+    int place = (int) (number - round * places) + below(round, places);
+    return place >= places ? place - places : place;
+  }
+}
