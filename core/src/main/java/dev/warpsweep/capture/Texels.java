@@ -1,0 +1,102 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.trace.Texture;
+import dev.warpsweep.workload.Allocation;
+
+/**
+ * From the coordinates of a texture or surface instruction to texels. All that matters along one
+ * axis is packed into a number, so that it can be the input of a formula.
+ */
+public final class Texels {
+  private static final int MODE_SHIFT = 32;
+  private static final int BYTES_SHIFT = 36;
+  private static final long WHOLE = 1L << 40;
+  private static final long NORMALIZED = 1L << 41;
+  private static final long BLENDS = 1L << 42;
+
+  private Texels() {}
+
+  /** One lane's fetch as a trace stores it, from the raw bits of its coordinates (0 if unused). */
+  public static long pack(
+      Allocation.Image image, Texture texture, int buffer, PtxInstruction at, int x, int y, int z) {
+    return texture.pack(
+        buffer,
+        lowest(axis(image, texture, at, 0), x),
+        lowest(axis(image, texture, at, 1), y),
+        lowest(axis(image, texture, at, 2), z));
+  }
+
+  /** How many coordinates an instruction takes. Layers and cube maps are refused. */
+  public static int dimensions(PtxInstruction at) {
+    for (int dimensions = 1; dimensions <= 3; dimensions++) {
+      if (at.has(dimensions + "d")) {
+        return dimensions;
+      }
+    }
+    throw at.error("is not supported: a workload has no layered, cube or multi-sample images");
+  }
+
+  /** Describes how an instruction reads its coordinate along an axis of an image. */
+  public static long axis(Allocation.Image image, Texture texture, PtxInstruction at, int axis) {
+    long extent = axis == 0 ? texture.width() : axis == 1 ? texture.height() : texture.depth();
+    Allocation.Address mode = image.address();
+    long flags = WHOLE;
+    if (at.opcode().startsWith("su")) {
+      mode = at.has("clamp") ? Allocation.Address.CLAMP : Allocation.Address.BORDER;
+      long bytesShift = Integer.numberOfTrailingZeros(texture.texelBytes());
+      flags |= axis == 0 && at.has("b") ? bytesShift << BYTES_SHIFT : 0;
+    } else if (axis < dimensions(at) && at.type(1) == PtxType.F32) {
+      flags =
+          (image.normalized() ? NORMALIZED : 0)
+              | (texture.linearFilter() || at.is("tld4") ? BLENDS : 0);
+    }
+    // The hardware repeats an image only under normalised coordinates.
+    if ((flags & NORMALIZED) == 0 && mode != Allocation.Address.BORDER) {
+      mode = Allocation.Address.CLAMP;
+    }
+    return extent | (long) mode.ordinal() << MODE_SHIFT | flags;
+  }
+
+  /** Whether a fetch takes two texels along this axis. */
+  public static boolean blends(long axis) {
+    return (axis & BLENDS) != 0;
+  }
+
+  /** Its whole part is the lowest texel before the address mode; the rest weighs the next one. */
+  public static double position(long axis, int coordinate) {
+    if ((axis & WHOLE) != 0) {
+      return coordinate >> (axis >> BYTES_SHIFT & 15);
+    }
+    float scaled = Float.intBitsToFloat(coordinate) * ((axis & NORMALIZED) == 0 ? 1 : (int) axis);
+    return scaled - (blends(axis) ? 0.5 : 0);
+  }
+
+  /** The lowest texel of a footprint after the address mode. */
+  public static int lowest(long axis, int coordinate) {
+    int texel = (int) Math.floor(position(axis, coordinate));
+    return texel < 0 && blends(axis) && has(axis, Allocation.Address.CLAMP)
+        ? -1
+        : resolve(axis, texel);
+  }
+
+  /** Applies the address mode. A border shows as -1 or the extent. */
+  public static int resolve(long axis, int texel) {
+    int extent = (int) axis;
+    if (texel >= 0 && texel < extent) {
+      return texel;
+    } else if (has(axis, Allocation.Address.WRAP)) {
+      return Math.floorMod(texel, extent);
+    } else if (has(axis, Allocation.Address.MIRROR)) {
+      int inPair = Math.floorMod(texel, 2 * extent);
+      return inPair < extent ? inPair : 2 * extent - 1 - inPair;
+    }
+    int border = has(axis, Allocation.Address.BORDER) ? 1 : 0;
+    return texel < 0 ? -border : extent - 1 + border;
+  }
+
+  private static boolean has(long axis, Allocation.Address mode) {
+    return (axis >> MODE_SHIFT & 3) == mode.ordinal();
+  }
+}

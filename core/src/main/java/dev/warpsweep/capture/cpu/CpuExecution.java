@@ -1,0 +1,84 @@
+package dev.warpsweep.capture.cpu;
+
+import dev.warpsweep.capture.Backend;
+import dev.warpsweep.capture.BlockRange;
+import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.Recording;
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.workload.KernelCall;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+
+/** One pass through a program's launches on the calling thread. */
+public final class CpuExecution implements Backend.Execution {
+  private final Program program;
+  private final long maxBlockInstructions;
+  private final Shapes shapes = new Shapes();
+  private final Memory memory;
+  private final List<Planner.Plan> plans;
+  private final IdentityHashMap<Planner.Plan, Executable> executables = new IdentityHashMap<>();
+
+  CpuExecution(Program program, BitSet wantedAtEnd, long maxBlockInstructions) {
+    this.program = program;
+    this.maxBlockInstructions = maxBlockInstructions;
+    memory = new Memory(program);
+    plans = Planner.plan(program, wantedAtEnd, shapes);
+  }
+
+  @Override
+  public void run(int launch, Recording recording) {
+    KernelCall call = program.variant().launches().get(launch);
+    Planner.Plan plan = plans.get(launch);
+    Executable executable =
+        executables.computeIfAbsent(
+            plan, unused -> new Executable(plan.code(), plan.slice(), shapes));
+    memory.startLaunch(plan.code().kernel(), call);
+    ThreadBlock block = new ThreadBlock(program, call, executable, memory, maxBlockInstructions);
+    long done = 0;
+    Recording.Part part = recording.ranges().isEmpty() ? null : recording.nextPart();
+    for (BlockRange range : recording.ranges()) {
+      if (plan.slice().writesBuffers()) {
+        runUnrecorded(block, done, range.first());
+      }
+      block.recordInto(part);
+      for (done = range.first(); done < range.end(); done++) {
+        block.run(done);
+        Objects.requireNonNull(part).endBlock(done);
+      }
+    }
+    if (plan.steersLater()) {
+      runUnrecorded(block, done, call.grid().count());
+    }
+    if (part != null) {
+      part.finish();
+    }
+  }
+
+  /**
+   * What one of {@link Program#buffers} holds now. It has all that kernels wrote only under {@link
+   * CpuBackend#computingOutputs}.
+   */
+  public ByteBuffer read(int buffer) {
+    Buffer wanted = program.buffers().get(buffer);
+    ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(wanted.bytes()));
+    while (bytes.hasRemaining()) {
+      byte[] page = memory.global.page(wanted.base() + bytes.position());
+      bytes.put(page, 0, Math.min(page.length, bytes.remaining()));
+    }
+    return bytes.flip().order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  @Override
+  public void close() {}
+
+  private static void runUnrecorded(ThreadBlock block, long first, long end) {
+    block.recordInto(null);
+    for (long index = first; index < end; index++) {
+      block.run(index);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.warpsweep.capture.cpu;
+
+import dev.warpsweep.capture.KernelFault;
+import dev.warpsweep.ptx.MemorySite;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Generic;
+import dev.warpsweep.trace.Space;
+
+/** Checks the addresses of a memory site and logs them. It moves no data. */
+final class Request implements Op {
+  private final MemorySite site;
+  private final Place place;
+  private final int index;
+  private final int lanes;
+  private final int width;
+
+  /** A prefetch never faults, and texel coordinates are in range by construction. */
+  private final boolean checked;
+
+  private Shape shape = Shape.UNIFORM;
+  private Footprint footprint = Shape.UNIFORM.footprint(-1);
+  private Region region = Region.NONE;
+
+  Request(MemorySite site, Place place) {
+    this.site = site;
+    this.place = place;
+    index = site.index();
+    lanes = site.lanes();
+    width = site.widthBytes();
+    checked = site.access() != Access.PREFETCH && site.space() != Space.TEXTURE;
+  }
+
+  /** Stops the kernel unless a lane may touch {@code bytes} at a generic address. */
+  static Region check(Warp warp, MemorySite site, int lane, long address, int bytes) {
+    Memory memory = warp.memory;
+    Region region = memory.regionAt(address);
+    Space space = Generic.spaceOf(address);
+    boolean allowed =
+        site.space() == null
+            ? !(space == Space.CONSTANT && site.access().writes())
+            : site.space() == space;
+    boolean inside = allowed && region.holds(address, 0, 0, bytes);
+    if (inside && (address & site.widthBytes() - 1) == 0) {
+      return region;
+    }
+    String where = KernelFault.place(warp.block.program.buffers(), space, Generic.inSpace(address));
+    throw warp.fault(
+        site.instruction(),
+        lane,
+        inside ? KernelFault.misaligned(site, where) : KernelFault.outOfBounds(site, where));
+  }
+
+  @Override
+  public void run(Warp warp) {
+    int mask = warp.active & lanes;
+    Value value = warp.registers[place.register()];
+    if (value.shape != shape || mask != footprint.mask()) {
+      if (!value.shape.shared || mask == 0) {
+        runLanes(warp, mask);
+        return;
+      }
+      shape = value.shape;
+      footprint = shape.footprint(mask);
+    }
+    Footprint known = footprint;
+    long first = place.generic(value.base + known.first());
+    if (checked
+        && !(region.holds(first, known.min(), known.max(), width)
+            && ((first | known.bits()) & width - 1) == 0)) {
+      runLanes(warp, mask);
+    } else if (warp.log != null) {
+      warp.log.access(index, known.pattern(), first - place.window());
+    }
+  }
+
+  private void runLanes(Warp warp, int mask) {
+    Value value = warp.registers[place.register()];
+    long[] addresses = warp.addresses;
+    for (int rest = mask; rest != 0; rest &= rest - 1) {
+      int lane = Integer.numberOfTrailingZeros(rest);
+      long address = place.generic(value.lane(lane));
+      if (checked && !(region.holds(address, 0, 0, width) && (address & width - 1) == 0)) {
+        region = check(warp, site, lane, address, width);
+      }
+      addresses[lane] = address - place.window();
+    }
+    if (warp.log != null) {
+      warp.log.access(index, mask, addresses);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package dev.warpsweep.capture.cpu;
+
+import dev.warpsweep.ptx.PtxInstruction;
+
+/** Tells when one instruction keeps reading the same value, as a wait for a lock or flag does. */
+final class SpinWatch {
+  private static final int REPEATS = 16;
+
+  private final PtxInstruction at;
+  private long turn = -1;
+  private long address;
+  private long value;
+  private int repeats;
+
+  SpinWatch(PtxInstruction at) {
+    this.at = at;
+  }
+
+  void note(Warp warp, long newAddress, long newValue) {
+    boolean same = turn == warp.block.turn && address == newAddress && value == newValue;
+    repeats = same ? repeats + 1 : 0;
+    turn = warp.block.turn;
+    address = newAddress;
+    value = newValue;
+    if (repeats == REPEATS) {
+      repeats = 0;
+      warp.spin(at);
+    }
+  }
+}

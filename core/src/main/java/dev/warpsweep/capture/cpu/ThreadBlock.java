@@ -1,0 +1,178 @@
+package dev.warpsweep.capture.cpu;
+
+import dev.warpsweep.IntList;
+import dev.warpsweep.capture.KernelFault;
+import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.Recording;
+import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.trace.Generic;
+import dev.warpsweep.workload.KernelCall;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the blocks of one launch, one at a time. Its warps take turns from barrier to barrier. */
+final class ThreadBlock {
+  /** So many waits in a row, with no change to memory between them, are a deadlock. */
+  private static final int MAX_SPINS = 1 << 16;
+
+  final Program program;
+  final Executable executable;
+  final Memory memory;
+  final Barriers barriers;
+  final Shape scratch = new Shape();
+  final long[] addresses = new long[Shape.LANES];
+
+  /** Counts the times that a warp has started to run. */
+  long turn;
+
+  private final KernelCall call;
+  private final long maxInstructions;
+  private final Warp[] warps;
+  private final List<Value> indexRegisters = new ArrayList<>();
+  private final IntList indexAxes = new IntList();
+  private long linearIndex;
+  private long instructions;
+  private int spins;
+
+  ThreadBlock(
+      Program program,
+      KernelCall call,
+      Executable executable,
+      Memory memory,
+      long maxInstructions) {
+    this.program = program;
+    this.call = call;
+    this.executable = executable;
+    this.memory = memory;
+    this.maxInstructions = maxInstructions;
+    barriers = new Barriers(executable.needed);
+    Value[] common = executable.newRegisters();
+    Map<Integer, String> perThread = new TreeMap<>();
+    executable.needed.stream().forEach(register -> setFixed(register, common[register], perThread));
+    int threads = (int) call.block().count();
+    warps = new Warp[(threads + Shape.LANES - 1) / Shape.LANES];
+    for (int warp = 0; warp < warps.length; warp++) {
+      int first = warp * Shape.LANES;
+      int lanes = Math.min(Shape.LANES, threads - first);
+      Value[] template = common.clone();
+      perThread.forEach(
+          (register, name) -> template[register] = special(register, name, first, lanes));
+      warps[warp] = new Warp(this, warp, -1 >>> Shape.LANES - lanes, template);
+    }
+  }
+
+  /** Sends the blocks that follow to a part of a recording, or nowhere. */
+  void recordInto(Recording.@Nullable Part part) {
+    for (Warp warp : warps) {
+      warp.log = part == null ? null : part.warp(warp.index);
+    }
+  }
+
+  void run(long linearBlock) {
+    linearIndex = linearBlock;
+    instructions = 0;
+    for (int i = 0; i < indexAxes.size(); i++) {
+      indexRegisters.get(i).base =
+          SpecialRegisters.coordinate(linearBlock, call.grid(), indexAxes.get(i));
+    }
+    memory.startBlock();
+    barriers.startBlock();
+    for (Warp warp : warps) {
+      warp.start();
+    }
+    while (true) {
+      boolean ran = false;
+      int alive = 0;
+      for (Warp warp : warps) {
+        turn++;
+        ran |= warp.run();
+        alive |= warp.alive;
+      }
+      if (alive == 0) {
+        return;
+      } else if (barriers.open(warps)) {
+        progress();
+      } else if (!ran) {
+        throw deadlock(barriers.anyWaiter().orElseThrow());
+      }
+    }
+  }
+
+  /** Counts a basic block against the limit on instructions. */
+  void count(Warp warp, Executable.Body body) {
+    instructions += body.instructions;
+    if (instructions > maxInstructions) {
+      String limit = "passes the limit of " + maxInstructions + " warp instructions for a block";
+      throw warp.fault(body.node.block().first(), warp.firstLane(), limit + ": does the loop end?");
+    }
+  }
+
+  /** Stands in for the clocks: it rises with the work done in this block. */
+  long clock() {
+    return instructions;
+  }
+
+  void progress() {
+    spins = 0;
+  }
+
+  void spin(Warp warp, PtxInstruction at) {
+    if (++spins > MAX_SPINS) {
+      String deed =
+          "is in a deadlock: it waits for a value that no thread of its block will write"
+              + " (on the CPU, blocks run one after another)";
+      throw barriers
+          .anyWaiter()
+          .map(ThreadBlock::deadlock)
+          .orElseGet(() -> warp.fault(at, warp.firstLane(), deed));
+    }
+  }
+
+  KernelFault fault(PtxInstruction at, int thread, String deed) {
+    return new KernelFault(at.source(), call, linearIndex, thread, deed);
+  }
+
+  private static KernelFault deadlock(Barriers.Waiter waiter) {
+    String deed = "is in a deadlock: it waits at a barrier that too few threads reach";
+    return waiter
+        .warp()
+        .fault(waiter.barrier().at(), Integer.numberOfTrailingZeros(waiter.lanes()), deed);
+  }
+
+  private void setFixed(int register, Value value, Map<Integer, String> perThread) {
+    Registers.Fixed fixed = executable.code.registers().fixed(register);
+    if (fixed instanceof Registers.Literal literal) {
+      value.base = literal.value();
+    } else if (fixed instanceof Registers.Pointer pointer) {
+      value.base = pointer.address();
+    } else if (fixed instanceof Registers.Parameter parameter) {
+      long address = Generic.CONSTANT_WINDOW + parameter.offset();
+      value.base =
+          parameter.width().extend(memory.read(address, 0, parameter.width().bits() / Byte.SIZE));
+    } else if (fixed instanceof Registers.Special special
+        && SpecialRegisters.blockAxis(special.name()) >= 0) {
+      indexRegisters.add(value);
+      indexAxes.add(SpecialRegisters.blockAxis(special.name()));
+    } else if (fixed instanceof Registers.Special special) {
+      perThread.put(register, special.name());
+    }
+  }
+
+  /** Lanes past the block's last thread copy it, which keeps a lone thread's values uniform. */
+  private Value special(int register, String name, int firstThread, int lanes) {
+    Value value = executable.newValue(register);
+    long[] values = scratch.offsets;
+    Arrays.setAll(
+        values,
+        lane ->
+            SpecialRegisters.value(
+                name, call, memory.shared.bytes, firstThread + Math.min(lane, lanes - 1)));
+    Shape found = value.finder.find(values);
+    value.assign(found == null ? 0 : values[0], found == null ? scratch : found, 0);
+    return value;
+  }
+}
