@@ -1,8 +1,10 @@
 package dev.warpsweep.capture;
 
+import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * When a launch is sampled, and the hardware that its sample must be long enough for.
@@ -19,6 +21,15 @@ public record Sampling(long budgetRequests, int sms, int threadsPerSm, long l2By
   private static final int BLOCKS_PER_SM = 32;
   private static final int REGISTERS_PER_SM = 64 << 10;
   private static final int SHARED_BYTES_PER_SM = 228 << 10;
+
+  /** The default budget, for a trace that will be replayed on these GPUs. */
+  public static Sampling of(List<Architecture> gpus) {
+    return new Sampling(
+        BUDGET_REQUESTS,
+        gpus.stream().mapToInt(Architecture::sms).max().orElseThrow(),
+        gpus.stream().mapToInt(Architecture::threadsPerSm).max().orElseThrow(),
+        gpus.stream().mapToLong(Architecture::l2Bytes).max().orElseThrow());
+  }
 
   /** A bound on the blocks that can run at once. */
   long waveBlocks(Launch launch) {

@@ -25,8 +25,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       // One line a command, in the order that --help lists them.
       InitCommand.class,
+      CaptureCommand.class,
       InspectCommand.class,
       ImportCommand.class,
+      CalibrateCommand.class,
+      DoctorCommand.class,
       AutoComplete.GenerateCompletion.class,
     })
 public final class Main {

@@ -28,22 +28,28 @@ public record Cubin(byte[] image, String report) {
    * @throws CompileException if it refuses the text
    */
   public static Cubin assemble(String ptx, List<String> options) {
-    return assemble(Tool.PTXAS, ptx, options, List.of("-v"));
+    return build(Tool.PTXAS, "kernel.ptx", ptx, options, List.of("-v"));
+  }
+
+  /** Runs nvcc on CUDA source that includes none of the user's files. */
+  public static Cubin compile(String source, String target) {
+    return build(Tool.NVCC, "kernel.cu", source, List.of("-arch=" + target), List.of("-cubin"));
   }
 
   /** Only nvcc knows what its options, such as {@code --fmad=false}, mean for ptxas. */
   static Cubin assemble(String ptx, Unit unit, String arch) {
     return unit.source().flags().isEmpty()
         ? assemble(ptx, unit.options(arch))
-        : assemble(Tool.NVCC, ptx, unit.options(arch), List.of("-cubin", "-Xptxas=-v"));
+        : build(Tool.NVCC, "kernel.ptx", ptx, unit.options(arch), List.of("-cubin", "-Xptxas=-v"));
   }
 
-  private static Cubin assemble(Tool tool, String ptx, List<String> options, List<String> mode) {
+  private static Cubin build(
+      Tool tool, String file, String text, List<String> options, List<String> mode) {
     try (Workspace work = new Workspace()) {
-      Files.writeString(work.file("kernel.ptx"), ptx);
+      Files.writeString(work.file(file), text);
       List<String> arguments = new ArrayList<>(options);
       arguments.addAll(mode);
-      arguments.addAll(List.of("kernel.ptx", "-o", "kernel.cubin"));
+      arguments.addAll(List.of(file, "-o", "kernel.cubin"));
       String report = tool.run(work.folder(), arguments);
       return new Cubin(Files.readAllBytes(work.file("kernel.cubin")), report);
     } catch (IOException e) {

@@ -41,7 +41,7 @@ public final class Toolchain {
    * @throws BadInputException if the toolkit is not installed
    */
   public Toolchain(Path cacheFolder) {
-    compiler = "CUDA " + Tool.PTXAS.version();
+    compiler = name();
     String context =
         String.join(
             "\n",
@@ -60,6 +60,11 @@ public final class Toolchain {
     List<Unit> units = variants.stream().map(variant -> Unit.of(variant, target)).toList();
     Map<Unit, Outcome> outcomes = compileInRounds(units.stream().distinct().toList());
     return units.stream().map(outcomes::get).toList();
+  }
+
+  /** The toolkit as a manifest names it, such as {@code CUDA 13.0.88}. */
+  public static String name() {
+    return "CUDA " + Tool.PTXAS.version();
   }
 
   /**

@@ -76,7 +76,8 @@ public final class StoredTrace implements Trace {
             >= 2;
   }
 
-  static boolean isPart(Path file) {
+  /** Whether a file has the name of one that a trace consists of. */
+  public static boolean isPart(Path file) {
     return file.endsWith(Contents.FILE)
         || TABLES.stream().anyMatch(table -> file.endsWith(table + ".parquet"));
   }

@@ -1,0 +1,84 @@
+package dev.warpsweep.api;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.capture.compile.Binary;
+import dev.warpsweep.capture.compile.Cubin;
+import dev.warpsweep.capture.compile.MachineCode;
+import dev.warpsweep.capture.gpu.Gpu;
+import dev.warpsweep.capture.gpu.GpuBackend;
+import dev.warpsweep.capture.gpu.TracedModule;
+import dev.warpsweep.capture.lower.Lowering;
+import dev.warpsweep.ptx.Kernel;
+import dev.warpsweep.ptx.PtxFunction;
+import dev.warpsweep.ptx.PtxModule;
+import dev.warpsweep.ptx.PtxVariable;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjLongConsumer;
+import jcuda.driver.CUmodule;
+
+/** A module that a traced program has loaded, with every kernel instrumented that can be. */
+final class ProgramModule {
+  private final PtxModule module;
+  private final Map<PtxFunction, Kernel> kernels = new LinkedHashMap<>();
+  private final Map<Kernel, Lowering> lowerings = new HashMap<>();
+  private final MachineCode code;
+  private final Map<String, String> sources;
+  private final TracedModule traced;
+
+  ProgramModule(Gpu gpu, CUmodule handle, String ptx, String fileName) {
+    module = PtxModule.parse(ptx, fileName);
+    BadInputException refusal = new BadInputException(fileName + " has no kernel");
+    for (PtxFunction entry : module.entries()) {
+      try {
+        kernels.put(entry, Kernel.of(module, entry.name()));
+      } catch (BadInputException e) {
+        refusal = e;
+      }
+    }
+    if (kernels.isEmpty()) {
+      throw refusal;
+    }
+    List<String> options = List.of("-arch=" + Cubin.archFor(module, gpu.target()), "-lineinfo");
+    code = Cubin.assemble(module.text(), options).disassemble();
+    sources = Binary.sourcesOf(module, ptx);
+    traced =
+        new TracedModule(
+            gpu,
+            handle,
+            List.copyOf(kernels.values()),
+            GpuBackend.logBytesFor(gpu),
+            fileName + ": ");
+  }
+
+  /** A kernel that could not be instrumented is refused here, with the reason. */
+  Kernel kernel(String name) {
+    return kernels.computeIfAbsent(module.entry(name), entry -> Kernel.of(module, entry.name()));
+  }
+
+  /** Gives each {@code __device__} variable that a kernel uses, with its address. */
+  void forEachGlobal(ObjLongConsumer<PtxVariable> action) {
+    kernels.values().stream()
+        .flatMap(kernel -> kernel.globals().stream())
+        .distinct()
+        .forEach(global -> action.accept(global, traced.loaded().addressOf(global.name())));
+  }
+
+  Lowering lowering(Kernel kernel) {
+    return lowerings.computeIfAbsent(kernel, unused -> Lowering.of(kernel, code.listing()));
+  }
+
+  MachineCode code() {
+    return code;
+  }
+
+  Map<String, String> sources() {
+    return sources;
+  }
+
+  TracedModule traced() {
+    return traced;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.warpsweep.api;
+
+import dev.warpsweep.capture.Launches;
+import dev.warpsweep.capture.LoweredRecording;
+import dev.warpsweep.capture.Recording;
+import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.capture.gpu.DeviceBuffer;
+import dev.warpsweep.capture.gpu.Gpu;
+import dev.warpsweep.capture.lower.Lowering;
+import dev.warpsweep.ptx.Kernel;
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.Copy;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.store.EncodedChunk;
+import dev.warpsweep.trace.store.TraceWriter;
+import dev.warpsweep.workload.KernelCall;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The trace of a program, which grows with each launch and copy. */
+final class ProgramTrace {
+  private final String workload;
+  private final Map<String, String> params = new TreeMap<>();
+  private final String device;
+  private final String target;
+  private final String compiler;
+  private final TraceWriter writer;
+  private final List<Launch> launches = new ArrayList<>();
+  private final List<Kernel> kernels = new ArrayList<>();
+  private final List<Copy> copies = new ArrayList<>();
+  private final Map<String, String> sources = new TreeMap<>();
+  private boolean writable = true;
+
+  ProgramTrace(Gpu gpu, Path folder, String workload, Map<String, ?> params) {
+    this.workload = workload;
+    params.forEach((name, value) -> this.params.put(name, value.toString()));
+    device = gpu.name();
+    target = gpu.target();
+    compiler = Toolchain.name();
+    writer = new TraceWriter(folder);
+  }
+
+  void launch(
+      ProgramModule module,
+      Kernel kernel,
+      KernelCall call,
+      List<byte[]> parameters,
+      List<DeviceBuffer> buffers) {
+    if (!writable) {
+      throw new IllegalStateException("the tracer is closed, or an earlier launch failed");
+    }
+    writable = false;
+    Launch launch = Launches.describe(kernel, call, module.code(), List.of());
+    Lowering lowering = module.lowering(kernel);
+    writer.beginLaunch(lowering.code());
+    LoweredRecording.Sink sink =
+        chunk -> {
+          EncodedChunk encoded = new EncodedChunk(lowering.code(), chunk);
+          return () -> writer.add(encoded);
+        };
+    Recording recording =
+        new LoweredRecording(lowering, launch.warpsPerBlock(), Launches.ranges(launch), sink);
+    module.traced().record(kernel, call, parameters, buffers, recording, true);
+    launches.add(launch);
+    kernels.add(kernel);
+    sources.putAll(module.sources());
+    writable = true;
+  }
+
+  void copy(int buffer, long bytes, boolean toDevice, boolean pinned) {
+    copies.add(new Copy(launches.size(), buffer, bytes, toDevice, pinned));
+  }
+
+  void finish(List<Buffer> buffers) {
+    try (writer) {
+      if (writable && !launches.isEmpty()) {
+        String variant =
+            params.isEmpty()
+                ? "default"
+                : params.entrySet().stream().map(Object::toString).collect(Collectors.joining(";"));
+        Manifest.Capture capture =
+            new Manifest.Capture("gpu", device, target, compiler, Launches.hashOf(kernels));
+        List<String> swept = List.copyOf(params.keySet());
+        writer.finish(
+            new Manifest(
+                workload, variant, params, swept, List.of(), workload, capture, buffers, copies,
+                launches, sources));
+      }
+    } finally {
+      writable = false;
+    }
+  }
+}
