@@ -1,0 +1,5 @@
+# A100, 40 GB of HBM2.
+extends: a100-80gb
+dram:
+  gb_per_s: 1555             # [spec]
+  activates_per_ns: 16       # [assumed] in step with the bandwidth

@@ -1,0 +1,35 @@
+# A100 SXM, 80 GB of HBM2e. What is not given is taken to be as on the H100.
+extends: h100
+sm:
+  target: 80
+  count: 108                 # [spec]
+  clusters: 7                # [spec]
+  clock_mhz: 1410            # [spec]
+  tensor_clock_mhz: 1410     # [spec]
+  barriers: 1024             # [occ] no limit before Hopper
+  fp32_lanes: 64             # [guide]
+  fp64_lanes: 32             # [guide]
+  tensor_fmas: 1024          # [spec]
+launch:
+  kernel_ns: 2200            # [assumed]
+  block_ns: 0.85             # [assumed] the H100's interval in cycles
+shared:
+  carveouts_kib: [0, 8, 16, 32, 64, 100, 132, 164]  # [occ]
+l1:
+  size_kib: 192              # [guide]
+crossbar:
+  merged_reads: 1            # [ncu] merging came with Hopper
+l2:
+  size_mib: 40               # [spec]
+  slices: 80                 # [spec] 5120 bytes a cycle
+  clock_mhz: 1215            # [assumed] gives the 5.4 TB/s of [bench]
+  latency_cycles: 206        # [bench]
+  far_cycles: 200            # [bench]
+  fabric_gb_per_s: 990       # [assumed] the H100's width
+dram:
+  gb_per_s: 2039             # [spec]
+  latency_ns: 165            # [bench] 552 cycles in all
+  activates_per_ns: 21       # [assumed] in step with the bandwidth
+host:
+  pinned_gb_per_s: 25        # [assumed] PCIe 4
+  pinned_back_gb_per_s: 25   # [assumed]

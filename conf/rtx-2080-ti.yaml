@@ -1,0 +1,19 @@
+# GeForce RTX 2080 Ti.
+extends: t4
+sm:
+  count: 68                  # [spec]
+  clusters: 6                # [spec]
+  clock_mhz: 1545            # [spec]
+  tensor_clock_mhz: 1545     # [spec]
+  tensor_fmas: 256           # [spec] with FP32 sums
+l2:
+  size_mib: 5.5              # [spec]
+  slices: 44                 # [assumed] four to a 32-bit controller
+  clock_mhz: 1400            # [assumed]
+  latency_cycles: 176        # [mt4g]
+dram:
+  gb_per_s: 616              # [spec]
+  latency_ns: 195            # [mt4g] 496 cycles in all
+  activates_per_ns: 6.2      # [assumed] in step with the bandwidth
+  refresh_pct: 6             # [mt4g] reads reach 580 GB/s
+  ecc: false

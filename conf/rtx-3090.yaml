@@ -1,0 +1,10 @@
+# GeForce RTX 3090.
+extends: rtx-a6000
+sm:
+  count: 82                  # [spec]
+  clock_mhz: 1695            # [spec]
+  tensor_clock_mhz: 1695     # [spec]
+  tensor_fmas: 256           # [spec] with FP32 sums
+dram:
+  gb_per_s: 936              # [spec]
+  activates_per_ns: 9.4      # [assumed] in step with the bandwidth

@@ -1,0 +1,14 @@
+# GeForce RTX 4090.
+extends: l40s
+sm:
+  count: 128                 # [spec]
+  clusters: 11               # [spec]
+  tensor_fmas: 256           # [spec] with FP32 sums
+l2:
+  size_mib: 72               # [spec]
+  latency_cycles: 289        # [latency] 296, less the address arithmetic
+dram:
+  gb_per_s: 1008             # [spec]
+  latency_ns: 128            # [latency] 636 cycles in all
+  activates_per_ns: 10       # [assumed] in step with the bandwidth
+  refresh_pct: 5             # [assumed]

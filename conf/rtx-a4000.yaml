@@ -1,0 +1,14 @@
+# RTX A4000.
+extends: rtx-a6000
+sm:
+  count: 48                  # [spec]
+  clusters: 6                # [spec]
+  clock_mhz: 1560            # [spec]
+  tensor_clock_mhz: 1560     # [spec]
+l2:
+  size_mib: 4                # [spec]
+  slices: 32                 # [assumed] four to a 32-bit controller
+  clock_mhz: 1450            # [assumed]
+dram:
+  gb_per_s: 448              # [spec]
+  activates_per_ns: 4.5      # [assumed] in step with the bandwidth

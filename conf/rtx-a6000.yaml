@@ -1,0 +1,34 @@
+# RTX A6000.
+extends: a100-80gb
+sm:
+  target: 86
+  count: 84                  # [spec]
+  clusters: 7                # [spec]
+  clock_mhz: 1800            # [spec]
+  tensor_clock_mhz: 1800     # [spec]
+  max_warps: 48              # [occ]
+  max_blocks: 16             # [occ]
+  fp32_lanes: 128            # [guide]
+  fp64_lanes: 2              # [guide]
+  tensor_fmas: 512           # [spec]
+launch:
+  block_ns: 0.66             # [assumed] the H100's interval in cycles
+shared:
+  carveouts_kib: [0, 8, 16, 32, 64, 100]  # [occ]
+l1:
+  size_kib: 128              # [guide]
+  request_cycles: 2          # [bench] 4-byte loads reach 64 bytes a cycle on the A40
+l2:
+  size_mib: 6                # [spec]
+  partitions: 1
+  slices: 48                 # [assumed] four to a 32-bit controller
+  read_bytes: 32             # [assumed]
+  clock_mhz: 1600            # [assumed] gives the A40's 2.4 TB/s of [bench]
+  latency_cycles: 250        # [bench] A40
+  far_cycles: 0
+dram:
+  gb_per_s: 768              # [spec]
+  latency_ns: 165            # [bench] A40: 556 cycles in all
+  activates_per_ns: 7.7      # [assumed] in step with the bandwidth
+  refresh_pct: 5             # [assumed]
+  ecc: false

@@ -1,0 +1,28 @@
+# T4 at its highest clock, which it holds only while within its 70 W.
+extends: v100
+sm:
+  count: 40                  # [spec]
+  clusters: 5                # [spec]
+  clock_mhz: 1590            # [spec]
+  tensor_clock_mhz: 1590     # [spec]
+  max_warps: 32              # [occ]
+  max_blocks: 16             # [occ]
+  fp64_lanes: 2              # [guide]
+shared:
+  carveouts_kib: [32, 64]    # [occ]
+l1:
+  size_kib: 96               # [guide]
+  latency_cycles: 32         # [bench]
+  wavefront_cycles: 2        # [assumed] 64 bytes a cycle, as [bench] finds on its successors
+  request_cycles: 2          # [guide] 16 load-store lanes
+l2:
+  size_mib: 4                # [spec]
+  slices: 32                 # [assumed] four to a 32-bit controller
+  read_bytes: 32             # [assumed]
+  clock_mhz: 1250            # [assumed]
+  latency_cycles: 188        # [assumed]
+dram:
+  gb_per_s: 320              # [spec]
+  latency_ns: 190            # [assumed] as on the RTX 2080 Ti
+  activates_per_ns: 3.2      # [assumed] in step with the bandwidth
+  refresh_pct: 12            # [assumed] refresh and in-band ECC

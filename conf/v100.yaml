@@ -1,0 +1,36 @@
+# V100 PCIe. The compiler no longer targets it, so it replays sm_75 code.
+extends: a100-80gb
+sm:
+  target: 75
+  count: 80                  # [spec]
+  clusters: 6                # [spec]
+  clock_mhz: 1380            # [spec]
+  tensor_clock_mhz: 1380     # [spec]
+  tensor_fmas: 512           # [spec]
+shared:
+  carveouts_kib: [0, 8, 16, 32, 64, 96]  # [occ]
+  reserved_bytes: 0          # [occ]
+  unit_bytes: 256            # [occ]
+  latency_cycles: 19         # [mt4g] 23, less the address arithmetic
+l1:
+  size_kib: 128              # [guide]
+  latency_cycles: 28         # [bench]
+constant:
+  latency_cycles: 27         # [assumed]
+  miss_cycles: 113           # [mt4g]
+l2:
+  size_mib: 6                # [spec]
+  partitions: 1
+  slices: 32                 # [spec]
+  clock_mhz: 1200            # [assumed] gives the 2.4 TB/s of [bench]
+  latency_cycles: 212        # [bench]
+  far_cycles: 0
+dram:
+  gb_per_s: 900              # [spec]
+  latency_ns: 150            # [bench] 434 cycles in all
+  activates_per_ns: 10       # [assumed] in step with the bandwidth
+  refresh_pct: 3.5           # [bench] reads reach 870 GB/s
+host:
+  pinned_gb_per_s: 12.35     # [bench] PCIe 3
+  pinned_back_gb_per_s: 12.35  # [assumed]
+  pageable_gb_per_s: 6       # [assumed]

@@ -1,0 +1,58 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.cache.Spread;
+
+/**
+ * Where a segment lives in L2. A column is one slice in each partition with the DRAM behind them.
+ * Pieces of 512 bytes are dealt over the columns, and pages of 4 KiB over the partitions.
+ */
+final class AddressMap {
+  private static final int PIECE_SHIFT = (int) Tune.of("piece", 9);
+  private static final int PAGE_SHIFT = 12;
+
+  final int columns;
+  final int partitions;
+  private final Spread overColumns;
+  private final int segmentShift;
+  private final int lineShift;
+
+  AddressMap(Architecture gpu) {
+    partitions = gpu.whole(Key.L2_PARTITIONS);
+    columns = gpu.whole(Key.L2_SLICES) / partitions;
+    overColumns = new Spread(columns);
+    segmentShift = Integer.numberOfTrailingZeros(gpu.requestBytes());
+    lineShift = Integer.numberOfTrailingZeros(gpu.whole(Key.L2_LINE_BYTES));
+  }
+
+  int columnOf(long segment) {
+    return overColumns.placeOf(segment >> PIECE_SHIFT - segmentShift);
+  }
+
+  /** The partition whose DRAM holds a segment. */
+  int homeOf(long segment) {
+    return partitions == 1 ? 0 : Spread.below(~(segment >> PAGE_SHIFT - segmentShift), 2);
+  }
+
+  /** The number of a segment's line among those of its column. */
+  long lineOf(long segment) {
+    long address = segment << segmentShift;
+    long inPiece = address & (1 << PIECE_SHIFT) - 1;
+    return (overColumns.roundOf(address >> PIECE_SHIFT) << PIECE_SHIFT | inPiece) >> lineShift;
+  }
+
+  /** Where a segment's sectors lie in its line's mask. */
+  int sectorShiftOf(long segment) {
+    return (int) (segment << segmentShift & (1 << lineShift) - 1) >> Coalescer.SECTOR_SHIFT;
+  }
+
+  long addressOf(long segment) {
+    return segment << segmentShift;
+  }
+
+  /** A DRAM row holds one piece. */
+  long rowOf(long line) {
+    return line >> PIECE_SHIFT - lineShift;
+  }
+}

@@ -1,0 +1,180 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.IntList;
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.trace.Chunk;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Phaser;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replays one launch. Time advances in epochs no longer than the quickest answer from L2, so within
+ * one no SM depends on anything outside it. First every SM runs to the epoch's end; then every
+ * column answers what was sent, in order of time. Either half can be spread over threads, and the
+ * result is the same to the bit however it is.
+ */
+final class Chip {
+  /** Requests reach L2 in order of these slices of an epoch, and within one by SM. */
+  private static final int ARRIVAL_SHIFT = Clock.SHIFT + 4;
+
+  private static final long LONGEST_EPOCH_TICKS = Clock.cycles(1024);
+
+  final Sm[] sms;
+  final Column[] columns;
+  final Dispatcher dispatcher;
+  final Crew[] crews;
+
+  private final AddressMap map;
+  private final int[] clusters;
+  private final int[] crewOfColumn;
+  private final long epochTicks;
+  private final int arrivalSlices;
+  private long start;
+  private volatile @Nullable Throwable failure;
+
+  Chip(Setup setup, Iterator<Chunk> chunks, L2Contents contents, Sample sample, int threads) {
+    Architecture gpu = setup.gpu();
+    map = new AddressMap(gpu);
+    long quickest = Math.min(LONGEST_EPOCH_TICKS, setup.clock().cycles(Key.L2_LATENCY_CYCLES));
+    epochTicks = quickest / Sm.SLOT_TICKS * Sm.SLOT_TICKS;
+    arrivalSlices = (int) (epochTicks >> ARRIVAL_SHIFT) + 1;
+    start = setup.startTick();
+    // SMs that get no block are left out: they would only cost memory.
+    sms = new Sm[(int) Math.min(gpu.sms(), 2 * Math.min(gpu.sms(), setup.launch().grid().count()))];
+    columns = new Column[map.columns];
+    crews = new Crew[Math.max(1, Math.min(threads, Math.min(sms.length / 4, columns.length)))];
+    Arrays.setAll(crews, index -> new Crew(index, setup));
+    for (Crew crew : crews) {
+      Coalescer coalescer = new Coalescer(gpu.requestBytes());
+      for (int sm = crew.firstSm; sm < crew.endSm; sm++) {
+        sms[sm] = new Sm(sm, setup, crew.tally, coalescer);
+      }
+    }
+    crewOfColumn =
+        IntStream.range(0, columns.length).map(column -> column % crews.length).toArray();
+    Arrays.setAll(
+        columns, at -> new Column(at, setup, map, contents, crews[crewOfColumn[at]].tally));
+    clusters = IntStream.range(0, sms.length).map(setup::clusterOf).toArray();
+    dispatcher = new Dispatcher(setup, chunks, sms, sample);
+  }
+
+  /** Returns the tick at which the last block has ended and its last write is in L2. */
+  long run() {
+    dispatcher.dispatch(start, start + epochTicks);
+    Phaser turns = new Phaser(crews.length);
+    for (int index = 1; index < crews.length; index++) {
+      Crew crew = crews[index];
+      long first = start;
+      Thread helper = new Thread(() -> crew.help(turns, first), "warpsweep-replay-" + index);
+      helper.setDaemon(true);
+      helper.start();
+    }
+    try {
+      for (boolean busy = true; busy && failure == null; start += epochTicks) {
+        crews[0].runSms(start);
+        meet(turns);
+        busy = !dispatcher.isDone() || anySmBusy();
+        dispatcher.dispatch(start + epochTicks, start + 2 * epochTicks);
+        crews[0].runColumns(start);
+        meet(turns);
+        if (Thread.currentThread().isInterrupted()) {
+          throw new CancellationException("the replay was interrupted");
+        }
+      }
+    } finally {
+      turns.forceTermination();
+    }
+    if (failure != null) {
+      throw failure instanceof RuntimeException known ? known : new IllegalStateException(failure);
+    }
+    return Arrays.stream(sms).mapToLong(sm -> sm.lastTick).max().orElse(0);
+  }
+
+  private boolean anySmBusy() {
+    return !Arrays.stream(sms).allMatch(Sm::isIdle);
+  }
+
+  /** False once the replay is over. */
+  private boolean meet(Phaser turns) {
+    return crews.length == 1 || turns.arriveAndAwaitAdvance() >= 0;
+  }
+
+  /** One thread's share: a run of SMs, and every so-manieth column. */
+  final class Crew {
+    final Tally tally;
+    private final int index;
+    private final int firstSm;
+    private final int endSm;
+
+    /** For each crew and slice of the epoch, the requests sent: column << 20 | SM << 10 | index. */
+    private final IntList[] sent;
+
+    Crew(int index, Setup setup) {
+      this.index = index;
+      tally = new Tally(setup.sites(), setup.buffers(), setup.parts());
+      firstSm = sms.length * index / crews.length;
+      endSm = sms.length * (index + 1) / crews.length;
+      sent =
+          Stream.generate(IntList::new)
+              .limit((long) crews.length * arrivalSlices)
+              .toArray(IntList[]::new);
+    }
+
+    private void help(Phaser turns, long first) {
+      try {
+        for (long from = first; !turns.isTerminated(); from += epochTicks) {
+          runSms(from);
+          if (meet(turns)) {
+            runColumns(from);
+            meet(turns);
+          }
+        }
+      } catch (RuntimeException | Error thrown) {
+        failure = thrown;
+        turns.forceTermination();
+      }
+    }
+
+    private void runSms(long from) {
+      for (IntList list : sent) {
+        list.clear();
+      }
+      for (int number = firstSm; number < endSm; number++) {
+        Sm sm = sms[number];
+        if (sm.isIdle()) {
+          continue;
+        }
+        sm.run(from, from + epochTicks);
+        Port port = sm.port;
+        for (long request = port.answered; request < port.sent; request++) {
+          int at = Port.indexOf(request);
+          int column = map.columnOf(port.segment(at));
+          int slice =
+              (int)
+                  Math.min(
+                      arrivalSlices - 1, Math.max(0, port.leavesAt(at) - from) >> ARRIVAL_SHIFT);
+          sent[crewOfColumn[column] * arrivalSlices + slice].add(column << 20 | number << 10 | at);
+        }
+      }
+    }
+
+    private void runColumns(long from) {
+      for (int slice = 0; slice < arrivalSlices; slice++) {
+        long present = from + ((long) slice << ARRIVAL_SHIFT);
+        for (Crew sender : crews) {
+          IntList requests = sender.sent[index * arrivalSlices + slice];
+          for (int at = 0; at < requests.size(); at++) {
+            int request = requests.get(at);
+            int sm = request >> 10 & 1023;
+            columns[request >> 20].serve(sms[sm].port, request & 1023, sm, clusters[sm], present);
+          }
+        }
+      }
+    }
+  }
+}

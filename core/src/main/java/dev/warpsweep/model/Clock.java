@@ -1,0 +1,43 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+
+/** Turns hardware figures into ticks, the model's unit of time: 1/256 of an SM cycle. */
+record Clock(Architecture gpu, double cyclesPerNs) {
+  static final int SHIFT = 8;
+  static final int TICKS_PER_CYCLE = 1 << SHIFT;
+
+  /** Later than any real time. It is also what one unanswered request adds to a scoreboard. */
+  static final long UNKNOWN = 1L << 50;
+
+  static Clock of(Architecture gpu, boolean usesTensorCores) {
+    double mhz = gpu.real(Key.SM_CLOCK_MHZ);
+    return new Clock(
+        gpu, (usesTensorCores ? Math.min(mhz, gpu.real(Key.SM_TENSOR_CLOCK_MHZ)) : mhz) / 1000);
+  }
+
+  static long cycles(double cycles) {
+    return Math.round(cycles * TICKS_PER_CYCLE);
+  }
+
+  long cycles(Key key) {
+    return cycles(gpu.real(key));
+  }
+
+  long ns(double ns) {
+    return cycles(ns * cyclesPerNs);
+  }
+
+  long ns(Key key) {
+    return ns(gpu.real(key));
+  }
+
+  long l2Cycles(double cycles) {
+    return ns(cycles * 1000 / gpu.real(Key.L2_CLOCK_MHZ));
+  }
+
+  double toNs(double ticks) {
+    return ticks / TICKS_PER_CYCLE / cyclesPerNs;
+  }
+}

@@ -1,0 +1,115 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Route;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Hands out blocks in order, each to the place on an SM that has been free longest. */
+final class Dispatcher {
+  private final Setup setup;
+  private final Iterator<Chunk> chunks;
+  private final Sm[] sms;
+  private final Sample sample;
+  private final PriorityQueue<Block> free =
+      new PriorityQueue<>(
+          (a, b) ->
+              a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.ticket, b.ticket));
+  private final long intervalTicks;
+  private final long refillTicks;
+  private @Nullable Chunk chunk;
+  private LanePattern[] patterns = {};
+  private Schedule.Work[] work = {};
+  private int blockInChunk;
+  private long nextStart;
+  private long tickets;
+  private int resident;
+  long busyTicks;
+
+  Dispatcher(Setup setup, Iterator<Chunk> chunks, Sm[] sms, Sample sample) {
+    this.setup = setup;
+    this.chunks = chunks;
+    this.sms = sms;
+    this.sample = sample;
+    intervalTicks = setup.clock().ns(Key.LAUNCH_BLOCK_NS);
+    refillTicks = setup.clock().cycles(Key.LAUNCH_REFILL_CYCLES);
+    nextStart = setup.startTick();
+    // The first wave goes to one SM of each pair, then to the other, then round again.
+    for (int place = 0; place < sms[0].blocks.length; place++) {
+      for (int side = 0; side < 2; side++) {
+        for (int sm = side; sm < sms.length; sm += 2) {
+          offer(sms[sm].blocks[place]);
+        }
+      }
+    }
+    nextChunk();
+  }
+
+  boolean isDone() {
+    return chunk == null && resident == 0;
+  }
+
+  /** Takes back the blocks that have ended, and starts those that can start before {@code end}. */
+  void dispatch(long start, long end) {
+    for (Sm sm : sms) {
+      for (int index = 0; index < sm.ended.size(); index++) {
+        Block block = sm.ended.get(index);
+        sample.ended(block);
+        block.time += refillTicks;
+        offer(block);
+        resident--;
+      }
+      sm.ended.clear();
+    }
+    while (chunk != null && !free.isEmpty() && Math.max(nextStart, free.element().time) < end) {
+      Block block = free.remove();
+      block.time = Math.max(start, Math.max(nextStart, block.time));
+      nextStart = block.time + intervalTicks;
+      busyTicks += intervalTicks;
+      fill(block, chunk);
+      sms[block.sm].arriving.add(block);
+      resident++;
+      if (++blockInChunk == chunk.blocks()) {
+        nextChunk();
+      }
+    }
+    sample.pass(end - start, resident, chunk != null);
+  }
+
+  private void offer(Block block) {
+    block.ticket = tickets++;
+    free.add(block);
+  }
+
+  private void fill(Block block, Chunk from) {
+    block.chunk = from;
+    block.patterns = patterns;
+    block.number = from.firstBlock() + blockInChunk;
+    sample.started(block);
+    int first = blockInChunk * from.warpsPerBlock();
+    int[] scripts = from.warpScripts();
+    for (int warp = first, same = 1; warp < first + from.warpsPerBlock(); warp++, same++) {
+      if (warp + 1 == first + from.warpsPerBlock() || scripts[warp + 1] != scripts[warp]) {
+        sample.add(block.part, work[scripts[warp]], same);
+        same = 0;
+      }
+    }
+  }
+
+  private void nextChunk() {
+    blockInChunk = 0;
+    chunk = chunks.hasNext() ? chunks.next() : null;
+    if (chunk != null) {
+      patterns = chunk.patterns().toArray(LanePattern[]::new);
+      IdentityHashMap<Route, Schedule.Work> byRoute = new IdentityHashMap<>();
+      work =
+          chunk.scripts().stream()
+              .map(script -> byRoute.computeIfAbsent(script.route(), setup.schedule()::workOf))
+              .toArray(Schedule.Work[]::new);
+    }
+  }
+}

@@ -1,0 +1,268 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Texture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An SM's memory instructions: through the coalescer to the shared banks, L1, or the constant
+ * cache.
+ */
+final class LoadStoreUnit {
+  /** Local memory is a part of the global address space that no buffer reaches. */
+  private static final long LOCAL_BASE = 1L << 47;
+
+  private static final int LEAST_STACK_BYTES = 1024;
+  private static final long OPERAND_READ_TICKS = Clock.cycles(Tune.of("opread", 8));
+
+  /** The data array and the tags, which L1 and shared memory have in common. */
+  final Unit array = new Unit();
+
+  final Unit filter = new Unit();
+  final ConstantCache constants;
+  long sharedTicks;
+
+  private final L1Cache l1;
+  private final Tally tally;
+  private final Coalescer coalescer;
+  private final Buffers buffers;
+  private final @Nullable RequestLog log;
+  private final int segmentShift;
+  private final long wavefrontTicks;
+  private final long requestTicks;
+  private final int queueRequests;
+  private final long sharedLatency;
+  private final long l1Latency;
+  private final long l2Latency;
+  private final long textureLatency;
+  private final long quadTicks;
+  private final long localBase;
+  private final long localWarpBytes;
+
+  LoadStoreUnit(int sm, Setup setup, Port port, Tally tally, Coalescer coalescer) {
+    this.tally = tally;
+    this.coalescer = coalescer;
+    Clock clock = setup.clock();
+    buffers = setup.buffers();
+    l1 = new L1Cache(setup, port);
+    constants = new ConstantCache(clock);
+    log = setup.listener() == null ? null : new RequestLog(sm, setup, port, setup.listener());
+    segmentShift = setup.segmentShift();
+    wavefrontTicks = clock.cycles(Key.L1_WAVEFRONT_CYCLES);
+    requestTicks = clock.cycles(Key.L1_REQUEST_CYCLES);
+    queueRequests = clock.gpu().whole(Key.L1_QUEUE_REQUESTS);
+    sharedLatency = clock.cycles(Key.SHARED_LATENCY_CYCLES);
+    l1Latency = clock.cycles(Key.L1_LATENCY_CYCLES);
+    l2Latency = clock.cycles(Key.L2_LATENCY_CYCLES);
+    textureLatency = clock.cycles(Key.TEXTURE_LATENCY_CYCLES);
+    quadTicks = clock.cycles(Key.TEXTURE_QUAD_CYCLES);
+    int stackBytes =
+        Math.max(LEAST_STACK_BYTES, setup.launch().resources().localBytes() + 15 & -16);
+    localWarpBytes = (long) stackBytes * LanePattern.LANES;
+    localBase = LOCAL_BASE + (long) sm * clock.gpu().whole(Key.SM_MAX_WARPS) * localWarpBytes;
+  }
+
+  /** Passes on the answers that L2 has given. Returns the slots of parked warps that got some. */
+  long settle(Warp[] warps) {
+    if (log != null) {
+      log.flush();
+    }
+    return l1.settle(warps);
+  }
+
+  /** Instructions with no address that take a slot of the unit. */
+  long pass(long now, long time, int count) {
+    return array.take(now, time, count * requestTicks);
+  }
+
+  /** Carries out a step's action at {@code time}, and returns when the warp gets past it. */
+  long execute(Warp warp, Step step, long now, long time) {
+    if (step.access == null) {
+      return withoutAddress(warp, step, now, time);
+    }
+    int request = warp.request++;
+    warp.request += step.action == Step.Action.ASYNC_COPY ? 1 : 0;
+    LanePattern pattern = warp.pattern(request);
+    if (pattern.mask() == 0) {
+      // With every lane predicated off, the instruction still goes down the pipe.
+      boolean passes =
+          step.access.origin() != Site.Origin.GENERIC && step.action != Step.Action.CONSTANT;
+      return passes ? queued(pass(now, time, 1), time, requestTicks) : time;
+    }
+    long base = warp.base(request);
+    if (log != null) {
+      log.begin(warp, step, request, time);
+    }
+    long past =
+        switch (step.action) {
+          case SHARED -> shared(warp, step, pattern, base, now, time);
+          case GLOBAL, ATOMIC -> global(warp, step, pattern, base, now, time);
+          case LOCAL -> local(warp, step, pattern, base, now, time);
+          case ASYNC_COPY -> copy(warp, step, request, now, time);
+          case TEXTURE -> texture(warp, step, pattern, base, now, time);
+          default -> constant(warp, step, pattern, base, now, time);
+        };
+    if (log != null) {
+      log.end();
+    }
+    return past;
+  }
+
+  private long withoutAddress(Warp warp, Step step, long now, long time) {
+    long start = pass(now, time, 1);
+    if (step.action == Step.Action.SHUFFLE) {
+      sharedTicks += requestTicks;
+      issued(warp, step, -1, start, start + sharedLatency);
+      return queued(start, time, requestTicks);
+    }
+    return step.action == Step.Action.FENCE ? start + 2 * l2Latency : start;
+  }
+
+  private long shared(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    Footprint print = coalescer.shared(pattern, base, step.access(), step.uniform);
+    int row = warp.firstRow + step.site;
+    countShared(row, print);
+    long ticks = Math.max(requestTicks, print.wavefronts * wavefrontTicks);
+    sharedTicks += ticks;
+    long start = array.take(now, time, ticks);
+    issued(warp, step, row, start, start + ticks - requestTicks + sharedLatency);
+    return queued(start, time, ticks);
+  }
+
+  private long global(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int widthBytes = step.access().widthBytes();
+    Footprint print =
+        step.action == Step.Action.ATOMIC
+            ? coalescer.atomic(pattern, base, widthBytes)
+            : coalescer.global(pattern, base, widthBytes);
+    return throughL1(
+        warp, step, print, base, warp.firstRow + tally.rowOf(step.site, base), 1, now, time);
+  }
+
+  private long local(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int widthBytes = step.access().widthBytes();
+    Footprint print = coalescer.local(pattern, base, widthBytes);
+    long address = localBase + warp.slot * localWarpBytes + (base >> 2 << Coalescer.LINE_SHIFT);
+    return throughL1(
+        warp, step, print, address, warp.firstRow + step.site, (widthBytes + 3) >> 2, now, time);
+  }
+
+  private long copy(Warp warp, Step step, int request, long now, long time) {
+    LanePattern from = warp.pattern(request);
+    LanePattern to = warp.pattern(request + 1);
+    long base = warp.base(request);
+    long target = warp.base(request + 1);
+    int row = warp.firstRow + tally.rowOf(step.site, base);
+    if (step.skipsL1) {
+      Footprint print = coalescer.directCopy(from, base, to, target);
+      countShared(warp.firstRow + step.site + 1, print);
+      return throughL1(warp, step, print, base, row, 1, now, time);
+    }
+    Footprint written = coalescer.shared(to, target, step.access(), false);
+    countShared(warp.firstRow + step.site + 1, written);
+    array.take(now, time, written.wavefronts * wavefrontTicks);
+    return throughL1(
+        warp,
+        step,
+        coalescer.global(from, base, step.access().widthBytes()),
+        base,
+        row,
+        1,
+        now,
+        time);
+  }
+
+  /**
+   * {@code words} requests with one footprint, a line apart: several only for a wide local access.
+   */
+  private long throughL1(
+      Warp warp,
+      Step step,
+      Footprint print,
+      long address,
+      int row,
+      long words,
+      long now,
+      long time) {
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    counts[Tally.REQUESTS] += words;
+    counts[Tally.SECTORS] += words * print.sectors;
+    counts[Tally.IDEAL] += words * print.idealSectors;
+    counts[Tally.TAGS] += words * print.tags;
+    long slots = words * (step.writes ? Math.max(print.slots, print.segments) : print.slots);
+    counts[Tally.WAVEFRONTS] += step.writes ? slots : words * print.wavefronts;
+    long ticks = Math.max(requestTicks, slots * wavefrontTicks);
+    long start = array.take(now, time, ticks);
+    long ready = start + ticks - requestTicks + l1Latency;
+    for (int word = 0; word < words; word++) {
+      long segment =
+          (address >> Coalescer.LINE_SHIFT) + word << Coalescer.LINE_SHIFT - segmentShift;
+      ready = Math.max(ready, l1.access(warp, step, print, segment, row, counts, now, start));
+    }
+    issued(warp, step, row, start, ready);
+    return queued(start, time, ticks);
+  }
+
+  private long texture(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int buffer = Texture.bufferOf(base);
+    TextureLayout layout = buffers.layoutOf(buffer);
+    Footprint print = coalescer.texture(pattern, base, layout);
+    int row = warp.firstRow + tally.rowOfBuffer(step.site, buffer);
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    counts[Tally.REQUESTS] += print.requests;
+    counts[Tally.SECTORS] += print.sectors;
+    // The filter takes 64 bits of each texel at a time, and a volume one layer at a time.
+    long rounds = Math.max(1L, layout.texelBytes() / 8) * Math.max(1, layout.corners() / 4);
+    long ticks = print.requests * rounds * quadTicks;
+    long start = filter.take(now, time, ticks);
+    long segment =
+        layout.base + layout.offsetOf(base, 0)
+            >> Coalescer.LINE_SHIFT
+            << Coalescer.LINE_SHIFT - segmentShift;
+    long filled = l1.access(warp, step, print, segment, row, counts, now, start);
+    issued(warp, step, row, start, Math.max(filled, start + ticks + textureLatency));
+    return queued(start, time, ticks);
+  }
+
+  private long constant(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int row = warp.firstRow + step.site;
+    long ready =
+        constants.read(coalescer.constant(pattern), base, step.uniform, tally.row(row), now, time);
+    if (step.scoreboard == Step.UNNAMED) {
+      // A uniform load has no scoreboard: its warp stands still until the value is there.
+      tally.row(row)[Tally.STALL_TICKS] += ready - time;
+      return ready;
+    }
+    issued(warp, step, row, time, ready);
+    return time;
+  }
+
+  private void countShared(int row, Footprint print) {
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    counts[Tally.WAVEFRONTS] += print.wavefronts;
+    counts[Tally.IDEAL] += print.idealWavefronts;
+  }
+
+  private static void issued(Warp warp, Step step, int row, long start, long ready) {
+    if (!step.writes || step.scoreboard != Step.UNNAMED) {
+      int scoreboard = warp.scoreboardOf(step);
+      warp.hold(scoreboard, ready);
+      warp.rows[scoreboard] = row;
+    }
+    if (step.readScoreboard != Instruction.NONE) {
+      warp.hold(step.readScoreboard, start + OPERAND_READ_TICKS);
+      warp.rows[step.readScoreboard] = row;
+    }
+  }
+
+  /** A warp gets past an instruction once the unit's queue has room for it. */
+  private long queued(long start, long time, long ticks) {
+    return Math.max(time, start - queueRequests * ticks);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Trace;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Replays a trace on a GPU. L2 keeps its contents from launch to launch; L1 does not. */
+public final class Replay {
+  /** Raise this whenever a change alters any result, so that stored rows are not taken for new. */
+  public static final String MODEL_VERSION = "1";
+
+  private final Trace trace;
+  private final Architecture gpu;
+  private final int threads;
+  private final Buffers buffers;
+  private final HostMemory host;
+  private @Nullable L2Contents contents;
+
+  private Replay(Trace trace, Architecture gpu, int threads) {
+    this.trace = trace;
+    this.gpu = gpu;
+    this.threads = threads;
+    buffers = new Buffers(trace.manifest().buffers());
+    host = new HostMemory(gpu, trace.manifest(), buffers);
+  }
+
+  /** One result for each launch, which depends on the trace and the architecture alone. */
+  public static List<LaunchResult> run(Trace trace, Architecture gpu, ReplayOptions options) {
+    Replay replay = new Replay(trace, gpu, options.listener() == null ? options.threads() : 1);
+    if (options.warmCaches()) {
+      replay.launches(null);
+    }
+    return replay.launches(options.listener());
+  }
+
+  private List<LaunchResult> launches(@Nullable ReplayListener listener) {
+    List<LaunchResult> results = new ArrayList<>();
+    for (Launch launch : trace.manifest().launches()) {
+      Sample sample = new Sample(launch);
+      Optional<String> obstacle =
+          Occupancies.obstacle(launch, gpu)
+              .or(
+                  () ->
+                      sample.shortfall(
+                          (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm()));
+      results.add(
+          obstacle.isPresent()
+              ? new LaunchResult.Refused(obstacle.get())
+              : launch(results.size(), sample, listener));
+    }
+    return results;
+  }
+
+  private LaunchResult launch(int number, Sample sample, @Nullable ReplayListener listener) {
+    Launch launch = trace.manifest().launches().get(number);
+    Code code = trace.code(number);
+    L2Contents l2 = contents == null ? new L2Contents(gpu) : contents;
+    contents = l2;
+    Clock clock = Clock.of(gpu, Schedule.usesTensorCores(code));
+    Occupancy occupancy = Occupancies.of(launch, gpu);
+    Setup setup =
+        new Setup(
+            number,
+            launch,
+            code,
+            buffers,
+            clock,
+            new Schedule(code, gpu),
+            occupancy,
+            sample.parts(),
+            l2.tick,
+            listener);
+    Chip chip = new Chip(setup, trace.chunks(number), l2, sample, threads);
+    long ticks = Math.max(0, chip.run() - l2.tick);
+    long overheadTicks = clock.ns(Key.LAUNCH_KERNEL_NS);
+    l2.tick += (ticks + overheadTicks) / Sm.SLOT_TICKS * Sm.SLOT_TICKS + Sm.SLOT_TICKS;
+    l2.earlierRows += setup.parts() * setup.rowsPerPart();
+
+    Totals totals =
+        new Totals(setup, Arrays.stream(chip.crews).map(crew -> crew.tally).toList(), sample);
+    HostMemory.Migration migration =
+        host.migrate(trace, number, (long) gpu.sms() * occupancy.blocksPerSm());
+    for (int site = 0; site < setup.sites(); site++) {
+      totals.sites.get(site).values()[Counter.HOST_SECTORS.ordinal()] +=
+          Math.round(migration.sectorsBySite()[site] / sample.fraction());
+    }
+    double migrationNs = migration.ns() / sample.fraction();
+    double runNs = clock.toNs(ticks + overheadTicks + sample.missingTicks(gpu.sms()));
+    Utilisation busy =
+        new Utilisation(chip, gpu, sample, (double) Math.max(1, ticks + overheadTicks));
+    long activeTicks = Arrays.stream(chip.sms).mapToLong(sm -> sm.activeTicks).sum();
+    long warpTicks = Arrays.stream(chip.sms).mapToLong(sm -> sm.warpTicks).sum();
+    return new LaunchResult.Ran(
+        Math.round(runNs + migrationNs),
+        Math.round((runNs + migrationNs) * clock.cyclesPerNs()),
+        host.transferNs(number),
+        migrationNs > runNs
+            ? Bottleneck.HOST_BUS
+            : busy.bottleneck(clock.toNs((double) overheadTicks) / runNs),
+        busy.busyPct(),
+        sample.fraction(),
+        occupancy,
+        Math.min(100, 100.0 * warpTicks / Math.max(1, activeTicks) / gpu.whole(Key.SM_MAX_WARPS)),
+        sample.instructions(),
+        sample.flops(),
+        totals.sites.stream().reduce(Counters.zero(), Counters::plus),
+        totals.sites,
+        totals.buffers);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.model.ReplayListener.Level;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Space;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/** Holds an SM's requests back from a listener until L2 has said where each was served. */
+final class RequestLog {
+  private record Issued(
+      long cycle,
+      long block,
+      int warp,
+      int site,
+      LanePattern pattern,
+      long base,
+      Level nearest,
+      long first) {}
+
+  private record Pending(Issued issued, long end) {}
+
+  private final int sm;
+  private final Setup setup;
+  private final Port port;
+  private final ReplayListener listener;
+  private final List<Issued> open = new ArrayList<>();
+  private final Deque<Pending> pending = new ArrayDeque<>();
+
+  RequestLog(int sm, Setup setup, Port port, ReplayListener listener) {
+    this.sm = sm;
+    this.setup = setup;
+    this.port = port;
+    this.listener = listener;
+  }
+
+  void begin(Warp warp, Step step, int request, long time) {
+    for (int index = 0; index < warp.request - request; index++) {
+      Space space = setup.code().sites().get(step.site + index).space();
+      open.add(
+          new Issued(
+              (time - setup.startTick()) >> Clock.SHIFT,
+              warp.block.number,
+              warp.slot - warp.block.firstWarp,
+              step.site + index,
+              warp.pattern(request + index),
+              warp.base(request + index),
+              space == Space.SHARED
+                  ? Level.SHARED
+                  : space == Space.CONSTANT ? Level.CONSTANT_CACHE : Level.L1,
+              port.added));
+    }
+  }
+
+  void end() {
+    for (Issued issued : open) {
+      pending.add(new Pending(issued, issued.nearest() == Level.L1 ? port.added : issued.first()));
+    }
+    open.clear();
+    flush();
+  }
+
+  void flush() {
+    while (!pending.isEmpty() && pending.element().end() <= port.answered) {
+      Pending next = pending.remove();
+      Issued issued = next.issued();
+      int level = issued.nearest().ordinal();
+      for (long number = issued.first(); number < next.end(); number++) {
+        level = Math.max(level, port.level(Port.indexOf(number)));
+      }
+      listener.request(
+          setup.launchNumber(),
+          issued.cycle(),
+          sm,
+          issued.block(),
+          issued.warp(),
+          issued.site(),
+          issued.pattern(),
+          issued.base(),
+          Level.values()[level]);
+    }
+  }
+}

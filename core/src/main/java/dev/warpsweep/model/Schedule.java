@@ -1,0 +1,267 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.Step.Action;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Space;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A kernel's code, compiled into {@link Step}s for one GPU. All that the assembler's own scheduling
+ * settles is worked out here once, so that a replay spends its time on memory instructions.
+ */
+final class Schedule {
+  /** Longer runs are cut, so that a scheduler's warps take turns. */
+  private static final int RUN_INSTRUCTIONS = 48;
+
+  // Results that arrive through a scoreboard after a time that no other warp changes much.
+  private static final int SPECIAL_REGISTER_CYCLES = 20;
+  private static final int FUNCTION_CYCLES = 18;
+  private static final int OPERAND_READ_CYCLES = 8;
+
+  /** The first step of each stretch. */
+  final Step[] stretches;
+
+  private final Architecture gpu;
+  private final Code code;
+  private final long[][] pipeTicks;
+  private final int[] flopsPerLane;
+  private final int timedScoreboards;
+  private final int countedScoreboards;
+
+  /** What one warp's route adds up to. {@code pipeTicks} holds the issue port's under NONE. */
+  record Work(long instructions, long flops, long[] pipeTicks) {}
+
+  Schedule(Code code, Architecture gpu) {
+    this.gpu = gpu;
+    this.code = code;
+    int timed = 0;
+    int counted = 0;
+    for (Instruction instruction : code.stretches().stream().flatMap(List::stream).toList()) {
+      if (actionOf(instruction) != Action.NONE) {
+        timed |= bit(instruction.writeScoreboard()) | bit(instruction.readScoreboard());
+      }
+      counted |= instruction.waitLeaves() > 0 ? instruction.waitMask() : 0;
+      counted |= commitsCopies(instruction) ? bit(instruction.writeScoreboard()) : 0;
+    }
+    timedScoreboards = timed;
+    countedScoreboards = counted;
+    int count = code.stretches().size();
+    pipeTicks = new long[count][Pipe.COUNT];
+    flopsPerLane = new int[count];
+    stretches = IntStream.range(0, count).mapToObj(this::compile).toArray(Step[]::new);
+  }
+
+  static boolean usesTensorCores(Code code) {
+    return code.stretches().stream()
+        .flatMap(List::stream)
+        .anyMatch(i -> Pipe.of(i.opcode()) == Pipe.TENSOR);
+  }
+
+  Work workOf(Route route) {
+    long flops = 0;
+    long[] ticks = new long[Pipe.COUNT];
+    for (int at = 0; at < route.stretches().length; at++) {
+      int stretch = route.stretches()[at];
+      flops += (long) flopsPerLane[stretch] * Integer.bitCount(route.masks()[at]);
+      for (int pipe = 0; pipe < Pipe.COUNT; pipe++) {
+        ticks[pipe] += pipeTicks[stretch][pipe];
+      }
+    }
+    return new Work(route.instructions(), flops, ticks);
+  }
+
+  private Step compile(int stretch) {
+    List<Instruction> instructions = code.stretches().get(stretch);
+    long[] demand = pipeTicks[stretch];
+    for (Instruction instruction : instructions) {
+      Arrays.setAll(demand, pipe -> demand[pipe] + ticksOn(Pipe.values()[pipe], instruction));
+      flopsPerLane[stretch] += Pipe.flops(instruction.opcode());
+    }
+    Pipe busiest =
+        Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
+    Cutter cutter = new Cutter(busiest, code.firstSite(stretch));
+    instructions.forEach(cutter::add);
+    return cutter.first;
+  }
+
+  private long ticksOn(Pipe pipe, Instruction instruction) {
+    if (pipe == Pipe.NONE) {
+      return Clock.TICKS_PER_CYCLE;
+    }
+    Pipe own = Pipe.of(instruction.opcode());
+    // An integer multiply also takes its lanes from floating point, where one pipe does both.
+    boolean borrows = own == Pipe.FMA_HEAVY && pipe == Pipe.FMA;
+    return own == pipe || borrows ? Clock.cycles(pipe.cycles(instruction.opcode(), gpu)) : 0;
+  }
+
+  /** Cuts one stretch into steps, keeping the clock of a warp that nothing holds up. */
+  private final class Cutter {
+    final Step first = new Step();
+    private final Pipe busiest;
+    private final long[] fixedReady = new long[Instruction.SCOREBOARDS];
+    private final long[] earliestReady = new long[Instruction.SCOREBOARDS];
+    private Step step = first;
+    private int site;
+    private int mayBeBusy = timedScoreboards | countedScoreboards;
+    private long clock;
+
+    Cutter(Pipe busiest, int firstSite) {
+      this.busiest = busiest;
+      site = firstSite;
+    }
+
+    void add(Instruction instruction) {
+      int waits = instruction.waitMask() & mayBeBusy;
+      boolean full = step.issueTicks >= Clock.cycles(RUN_INSTRUCTIONS);
+      if (step.action != Action.NONE
+          || step.closesGroup
+          || full
+          || (waits != 0 && step.issueTicks > 0)) {
+        cut();
+      }
+      await(instruction, waits);
+      long stall = Clock.cycles(Math.max(1, instruction.stallCycles()));
+      step.issueTicks += Clock.TICKS_PER_CYCLE;
+      step.ticks += stall;
+      if (busiest != Pipe.NONE && ticksOn(busiest, instruction) > 0) {
+        step.pipe = busiest.ordinal();
+        step.pipeTicks += ticksOn(busiest, instruction);
+      }
+      Action action = actionOf(instruction);
+      if (action == Action.NONE) {
+        fixed(instruction);
+      } else {
+        timed(instruction, action, stall);
+      }
+      clock += stall;
+    }
+
+    private void await(Instruction instruction, int waits) {
+      step.waitMask |= waits & ~countedScoreboards;
+      step.groupsLeft =
+          (waits & countedScoreboards) != 0 ? instruction.waitLeaves() : step.groupsLeft;
+      mayBeBusy &= instruction.waitLeaves() > 0 ? -1 : ~waits;
+      long ready = 0;
+      for (int left = instruction.waitMask(); left != 0; left &= left - 1) {
+        int scoreboard = Integer.numberOfTrailingZeros(left);
+        ready = Math.max(ready, fixedReady[scoreboard]);
+        // The replay does this waiting, and at least this much passes in it.
+        clock = Math.max(clock, instruction.waitLeaves() > 0 ? 0 : earliestReady[scoreboard]);
+      }
+      step.ticks += Math.max(0, ready - clock);
+      clock = Math.max(clock, ready);
+    }
+
+    private void fixed(Instruction instruction) {
+      String mnemonic = Pipe.mnemonic(instruction.opcode());
+      step.passes += mnemonic.equals("S2R") ? 1 : 0;
+      step.closesGroup = commitsCopies(instruction);
+      mayBeBusy |= step.closesGroup ? countedScoreboards : 0;
+      Pipe pipe = Pipe.of(instruction.opcode());
+      double cycles =
+          switch (mnemonic) {
+            case "LDC", "LDCU" -> gpu.real(Key.CONSTANT_LATENCY_CYCLES);
+            case "S2R", "S2UR" -> SPECIAL_REGISTER_CYCLES;
+            default ->
+                FUNCTION_CYCLES
+                    + (pipe == Pipe.SPECIAL ? 0 : pipe.cycles(instruction.opcode(), gpu));
+          };
+      expect(fixedReady, instruction.writeScoreboard(), cycles);
+      expect(fixedReady, instruction.readScoreboard(), OPERAND_READ_CYCLES);
+    }
+
+    private void timed(Instruction instruction, Action action, long stall) {
+      mayBeBusy |= bit(instruction.writeScoreboard()) | bit(instruction.readScoreboard());
+      expect(earliestReady, instruction.writeScoreboard(), gpu.real(Key.SHARED_LATENCY_CYCLES));
+      step.barrier = instruction.barrier();
+      step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
+      step.arrivesOnly = instruction.opcode().contains(".ARV");
+      List<Site> sites =
+          action == Action.ASYNC_COPY ? instruction.sites().subList(0, 1) : instruction.sites();
+      for (int index = 0; index < Math.max(1, sites.size()); index++) {
+        if (index > 0) {
+          cut();
+        }
+        step.action = sites.isEmpty() ? action : actionOf(sites.get(index), instruction);
+        step.actionTicks = stall;
+        boolean counted = (bit(instruction.writeScoreboard()) & countedScoreboards) != 0;
+        int named =
+            instruction.writeScoreboard() == Instruction.NONE
+                ? Step.UNNAMED
+                : instruction.writeScoreboard();
+        step.scoreboard = counted || action == Action.ASYNC_COPY ? Step.GROUP : named;
+        step.closesGroup = counted && index >= sites.size() - 1;
+        step.readScoreboard = instruction.readScoreboard();
+        if (!sites.isEmpty()) {
+          describe(sites.get(index), site + index, instruction);
+        }
+      }
+      site += instruction.sites().size();
+    }
+
+    private void describe(Site access, int number, Instruction instruction) {
+      step.site = number;
+      step.access = access;
+      step.writes = access.access().writes();
+      step.reachesL2 = access.space() != Space.SHARED && access.space() != Space.CONSTANT;
+      step.skipsL1 =
+          access.cache() == CacheOperator.L2_ONLY || access.cache() == CacheOperator.VOLATILE;
+      step.evictFirst = access.cache() == CacheOperator.STREAMING;
+      step.uniform = instruction.opcode().matches("(ULDC|LDCU).*|.*\\.POPC.*");
+    }
+
+    private void expect(long[] ready, int scoreboard, double cycles) {
+      if (scoreboard != Instruction.NONE) {
+        ready[scoreboard] = Math.max(ready[scoreboard], clock + Clock.cycles(cycles));
+      }
+    }
+
+    private void cut() {
+      step.next = new Step();
+      step = step.next;
+    }
+  }
+
+  private static Action actionOf(Instruction instruction) {
+    if (!instruction.sites().isEmpty()) {
+      return actionOf(instruction.sites().get(0), instruction);
+    }
+    return switch (Pipe.mnemonic(instruction.opcode())) {
+      case "SHFL", "MOVM" -> Action.SHUFFLE;
+      case "MEMBAR" -> instruction.opcode().contains(".CTA") ? Action.NONE : Action.FENCE;
+      default -> instruction.barrier() == Instruction.NONE ? Action.NONE : Action.BARRIER;
+    };
+  }
+
+  private static Action actionOf(Site site, Instruction instruction) {
+    boolean atomic = site.access() == Access.ATOMIC || site.access() == Access.REDUCTION;
+    boolean copy = site.access() == Access.ASYNC_LOAD && instruction.sites().size() == 2;
+    return switch (site.space()) {
+      case GLOBAL -> copy ? Action.ASYNC_COPY : atomic ? Action.ATOMIC : Action.GLOBAL;
+      case SHARED -> Action.SHARED;
+      case LOCAL -> Action.LOCAL;
+      case CONSTANT -> Action.CONSTANT;
+      case TEXTURE -> Action.TEXTURE;
+    };
+  }
+
+  private static boolean commitsCopies(Instruction instruction) {
+    return instruction.opcode().startsWith("LDGDEPBAR");
+  }
+
+  private static int bit(int scoreboard) {
+    return scoreboard == Instruction.NONE ? 0 : 1 << scoreboard;
+  }
+}

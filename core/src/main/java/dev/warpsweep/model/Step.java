@@ -1,0 +1,83 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.Site;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a warp does in one go: wait for some scoreboards, issue a run of instructions whose timing
+ * the assembler fixed, and end with at most one whose timing depends on the rest of the chip.
+ */
+final class Step {
+  /** Where loads report that nothing waits for by name. */
+  static final int UNNAMED = Instruction.SCOREBOARDS;
+
+  /**
+   * In place of a scoreboard: the warp's current group of operations that are waited for by count.
+   */
+  static final int GROUP = -2;
+
+  enum Action {
+    NONE,
+    SHARED,
+    GLOBAL,
+    ATOMIC,
+    LOCAL,
+    ASYNC_COPY,
+    TEXTURE,
+    CONSTANT,
+    /** A shuffle, which crosses the shared-memory banks without an address. */
+    SHUFFLE,
+    BARRIER,
+    /** A fence: the warp waits for a round trip to L2. */
+    FENCE
+  }
+
+  int waitMask;
+
+  /** How many of the newest groups may stay in flight; negative to wait for none. */
+  int groupsLeft = -1;
+
+  long issueTicks;
+
+  /** How long the run takes a warp that has its scheduler to itself. */
+  long ticks;
+
+  /** The busiest pipe of the stretch, where it is busier than the issue port; else 0. */
+  int pipe;
+
+  long pipeTicks;
+
+  /** Instructions that take a slot of the load-store unit and return nothing that is timed. */
+  int passes;
+
+  Action action = Action.NONE;
+
+  /** The action's own stall: it starts this long before the step ends. */
+  long actionTicks;
+
+  int scoreboard = UNNAMED;
+  int readScoreboard = Instruction.NONE;
+  boolean closesGroup;
+  boolean reachesL2;
+  int barrier;
+  int barrierWarps;
+  boolean arrivesOnly;
+
+  int site;
+  @Nullable Site access;
+  boolean writes;
+  boolean skipsL1;
+  boolean evictFirst;
+
+  /** A constant read through the uniform datapath, or an atomic that merges the lanes on a word. */
+  boolean uniform;
+
+  /** Null at the end of the stretch. */
+  @Nullable Step next;
+
+  Site access() {
+    return Objects.requireNonNull(access);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.warpsweep.model;
+
+/**
+ * One thread's counts. A row is a site's accesses to one buffer, from the blocks of one part of a
+ * sample; a row's number travels with its requests.
+ */
+final class Tally {
+  // The places in a row. Which counter each feeds depends on the site: see Totals.
+  static final int INSTRUCTIONS = 0;
+  static final int REQUESTS = 1;
+  static final int WAVEFRONTS = 2;
+  static final int IDEAL = 3;
+  static final int SECTORS = 4;
+  static final int HITS = 5;
+  static final int TAGS = 6;
+  static final int STALL_TICKS = 7;
+  static final int FILLS = 8;
+  static final int L2_REQUESTS = 9;
+  static final int L2_SECTORS = 10;
+  static final int L2_HITS = 11;
+  static final int FABRIC = 12;
+  static final int FABRIC_HITS = 13;
+  static final int DRAM_READS = 14;
+  static final int DRAM_WRITES = 15;
+  static final int HOST = 16;
+
+  /** Hits that no counter reports. */
+  static final int UNREPORTED = 17;
+
+  /** Instructions before a sample is scaled up. */
+  static final int REPLAYED = 18;
+
+  static final int PLACES = 19;
+  private final long[][] rows;
+  private final Buffers buffers;
+  private final int sites;
+  // For each site, the range of addresses that it last touched, and that range's buffer.
+  private final long[] ranges;
+
+  Tally(int sites, Buffers buffers, int parts) {
+    this.sites = sites;
+    this.buffers = buffers;
+    rows = new long[Math.multiplyExact(parts, rowsPerPart(sites, buffers))][];
+    ranges = new long[3 * sites];
+  }
+
+  /** The first {@code sites} rows of a part are for accesses outside every buffer. */
+  static int rowsPerPart(int sites, Buffers buffers) {
+    return Math.multiplyExact(sites, buffers.count() + 1);
+  }
+
+  int size() {
+    return rows.length;
+  }
+
+  /** The row within a part of a site's access to a global address. */
+  int rowOf(int site, long address) {
+    if (address < ranges[3 * site] || address >= ranges[3 * site + 1]) {
+      int buffer = buffers.at(address);
+      if (buffer < 0) {
+        return site;
+      }
+      ranges[3 * site] = buffers.get(buffer).base();
+      ranges[3 * site + 1] = buffers.get(buffer).base() + buffers.get(buffer).bytes();
+      ranges[3 * site + 2] = rowOfBuffer(site, buffer);
+    }
+    return (int) ranges[3 * site + 2];
+  }
+
+  int rowOfBuffer(int site, int buffer) {
+    return (buffer + 1) * sites + site;
+  }
+
+  long[] row(int row) {
+    if (rows[row] == null) {
+      rows[row] = new long[PLACES];
+    }
+    return rows[row];
+  }
+
+  boolean has(int row) {
+    return rows[row] != null;
+  }
+}

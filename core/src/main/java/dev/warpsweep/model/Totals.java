@@ -1,0 +1,177 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.model.LaunchResult.BufferTraffic;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Space;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Turns the rows that a replay tallied into counters for each site and traffic for each buffer. */
+final class Totals {
+  private static final Counter[] GLOBAL_LOAD = {
+    Counter.GLOBAL_LOAD_REQUESTS, Counter.GLOBAL_LOAD_SECTORS, Counter.GLOBAL_LOAD_L1_HIT_SECTORS
+  };
+  private static final Counter[] GLOBAL_STORE = {
+    Counter.GLOBAL_STORE_REQUESTS, Counter.GLOBAL_STORE_SECTORS, Counter.GLOBAL_STORE_L1_HIT_SECTORS
+  };
+  private static final Counter[] LOCAL_LOAD = {
+    Counter.LOCAL_LOAD_REQUESTS, Counter.LOCAL_LOAD_SECTORS, Counter.LOCAL_LOAD_L1_HIT_SECTORS
+  };
+  private static final Counter[] LOCAL_STORE = {
+    Counter.LOCAL_STORE_REQUESTS, Counter.LOCAL_STORE_SECTORS, Counter.LOCAL_STORE_L1_HIT_SECTORS
+  };
+  private static final Counter[] TEXTURE = {
+    Counter.TEXTURE_REQUESTS, Counter.TEXTURE_SECTORS, Counter.TEXTURE_L1_HIT_SECTORS
+  };
+
+  final List<Counters> sites;
+  final List<BufferTraffic> buffers;
+
+  Totals(Setup setup, List<Tally> tallies, Sample sample) {
+    int siteCount = setup.sites();
+    sites = Stream.generate(Counters::zero).limit(siteCount).toList();
+    Counters[] byBuffer =
+        Stream.generate(Counters::zero).limit(setup.buffers().count() + 1).toArray(Counters[]::new);
+    for (int row = 0; row < setup.parts() * setup.rowsPerPart(); row++) {
+      long[] sum = sumOf(tallies, row);
+      if (sum.length > 0) {
+        long replayed = sum[Tally.INSTRUCTIONS];
+        double weight = sample.weight(row / setup.rowsPerPart());
+        Arrays.setAll(sum, place -> Math.round(weight * sum[place]));
+        sum[Tally.REPLAYED] = replayed;
+        Site site = setup.code().sites().get(row % siteCount);
+        add(sites.get(row % siteCount), site, sum);
+        add(byBuffer[row % setup.rowsPerPart() / siteCount], site, sum);
+      }
+    }
+    buffers = Arrays.stream(byBuffer).skip(1).map(Totals::traffic).toList();
+  }
+
+  private static long[] sumOf(List<Tally> tallies, int row) {
+    long[] sum = {};
+    for (Tally tally : tallies) {
+      if (tally.has(row)) {
+        sum = Arrays.copyOf(sum, Tally.PLACES);
+        for (int place = 0; place < Tally.PLACES; place++) {
+          sum[place] += tally.row(row)[place];
+        }
+      }
+    }
+    return sum;
+  }
+
+  private static BufferTraffic traffic(Counters of) {
+    return new BufferTraffic(
+        of.get(Counter.GLOBAL_LOAD_SECTORS) + of.get(Counter.TEXTURE_SECTORS),
+        of.get(Counter.L2_READ_SECTORS),
+        of.get(Counter.L2_WRITE_SECTORS),
+        of.get(Counter.DRAM_READ_SECTORS),
+        of.get(Counter.DRAM_WRITE_SECTORS));
+  }
+
+  private static void add(Counters to, Site site, long[] row) {
+    add(to, Counter.REQUESTS, site.access() == Access.ASYNC_STORE ? 0 : row[Tally.REPLAYED]);
+    add(to, Counter.STALL_CYCLES, row[Tally.STALL_TICKS] >> Clock.SHIFT);
+    switch (site.space()) {
+      case SHARED -> addShared(to, site, row);
+      case CONSTANT -> {
+        add(to, Counter.CONSTANT_REQUESTS, row[Tally.REQUESTS]);
+        add(to, Counter.CONSTANT_HIT_REQUESTS, row[Tally.HITS]);
+      }
+      default -> addCached(to, site, row);
+    }
+  }
+
+  private static void addShared(Counters to, Site site, long[] row) {
+    long wavefronts = row[Tally.WAVEFRONTS];
+    add(to, Counter.SHARED_WAVEFRONTS, wavefronts);
+    add(to, Counter.SHARED_WAVEFRONTS_IDEAL, row[Tally.IDEAL]);
+    add(to, Counter.L1_DATA_WAVEFRONTS, wavefronts);
+    List<Counter> kind =
+        switch (site.access()) {
+          case LOAD ->
+              List.of(
+                  Counter.SHARED_LOAD_REQUESTS,
+                  Counter.SHARED_LOAD_WAVEFRONTS,
+                  Counter.SHARED_LOAD_BANK_CONFLICTS);
+          case MATRIX_LOAD ->
+              List.of(
+                  Counter.SHARED_MATRIX_LOAD_REQUESTS,
+                  Counter.SHARED_LOAD_WAVEFRONTS,
+                  Counter.SHARED_LOAD_BANK_CONFLICTS);
+          case STORE, MATRIX_STORE ->
+              List.of(
+                  Counter.SHARED_STORE_REQUESTS,
+                  Counter.SHARED_STORE_WAVEFRONTS,
+                  Counter.SHARED_STORE_BANK_CONFLICTS);
+          case ATOMIC, REDUCTION ->
+              List.of(
+                  Counter.SHARED_ATOMIC_REQUESTS,
+                  Counter.SHARED_ATOMIC_WAVEFRONTS,
+                  Counter.SHARED_ATOMIC_BANK_CONFLICTS);
+          default -> List.of();
+        };
+    if (!kind.isEmpty()) {
+      add(to, kind.get(0), row[Tally.INSTRUCTIONS]);
+      add(to, kind.get(1), wavefronts);
+      add(to, kind.get(2), wavefronts - row[Tally.IDEAL]);
+    }
+  }
+
+  private static void addCached(Counters to, Site site, long[] row) {
+    boolean writes = site.access().writes();
+    boolean atomic =
+        site.space() == Space.GLOBAL
+            && (site.access() == Access.ATOMIC || site.access() == Access.REDUCTION);
+    if (atomic) {
+      boolean returns = site.access() == Access.ATOMIC;
+      add(
+          to,
+          returns ? Counter.GLOBAL_ATOM_REQUESTS : Counter.GLOBAL_RED_REQUESTS,
+          row[Tally.REQUESTS]);
+      add(
+          to,
+          returns ? Counter.GLOBAL_ATOM_SECTORS : Counter.GLOBAL_RED_SECTORS,
+          row[Tally.SECTORS]);
+      add(to, Counter.GLOBAL_ATOMIC_REQUESTS, row[Tally.REQUESTS]);
+      add(to, Counter.GLOBAL_ATOMIC_SECTORS, row[Tally.SECTORS]);
+      add(to, Counter.L1_FILL_SECTORS, returns ? row[Tally.SECTORS] : 0);
+    } else {
+      Counter[] kind =
+          switch (site.space()) {
+            case GLOBAL -> writes ? GLOBAL_STORE : GLOBAL_LOAD;
+            case LOCAL -> writes ? LOCAL_STORE : LOCAL_LOAD;
+            default -> TEXTURE;
+          };
+      if (site.access() != Access.PREFETCH) {
+        add(to, kind[0], row[Tally.REQUESTS]);
+        add(to, kind[1], row[Tally.SECTORS]);
+        add(to, kind[2], row[Tally.HITS]);
+      }
+      add(
+          to,
+          writes ? Counter.L2_WRITE_REQUESTS : Counter.L2_READ_REQUESTS,
+          row[Tally.L2_REQUESTS]);
+      add(to, writes ? Counter.L2_WRITE_SECTORS : Counter.L2_READ_SECTORS, row[Tally.L2_SECTORS]);
+    }
+    add(to, Counter.GLOBAL_TAG_REQUESTS, site.space() == Space.GLOBAL ? row[Tally.TAGS] : 0);
+    add(to, Counter.IDEAL_SECTORS, row[Tally.IDEAL]);
+    add(
+        to,
+        Counter.L1_DATA_WAVEFRONTS,
+        site.access() == Access.ASYNC_LOAD ? 0 : row[Tally.WAVEFRONTS]);
+    add(to, Counter.L1_FILL_SECTORS, row[Tally.FILLS]);
+    add(to, Counter.L2_READ_HIT_SECTORS, row[Tally.L2_HITS]);
+    add(to, Counter.L2_FABRIC_SECTORS, row[Tally.FABRIC]);
+    add(to, Counter.L2_FABRIC_HIT_SECTORS, row[Tally.FABRIC_HITS]);
+    add(to, Counter.DRAM_READ_SECTORS, row[Tally.DRAM_READS]);
+    add(to, Counter.DRAM_WRITE_SECTORS, row[Tally.DRAM_WRITES]);
+    add(to, Counter.HOST_SECTORS, row[Tally.HOST]);
+  }
+
+  private static void add(Counters to, Counter counter, long value) {
+    to.values()[counter.ordinal()] += value;
+  }
+}

@@ -1,0 +1,154 @@
+package dev.warpsweep.model;
+
+import static dev.warpsweep.model.Toy.DATA;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Trace;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HierarchyTest {
+  private static final Toy.Lanes STREAM = (warp, lane) -> DATA + 128 * warp + 4 * lane;
+
+  @Test
+  void storesOfWholeSectorsReadNothingFromDram() {
+    Counters total =
+        new Toy()
+            .grid(2048, 8)
+            .store(Space.GLOBAL, 4, STREAM)
+            .run(Toy.h100("l2.size_mib=1"))
+            .total();
+    assertThat(total.get(Counter.DRAM_READ_SECTORS)).isZero();
+    assertThat(total.get(Counter.DRAM_WRITE_SECTORS))
+        .isBetween(2048 * 8 * 4L - (1 << 20) / 32, 2048 * 8 * 4L);
+  }
+
+  @Test
+  void aPartlyWrittenSectorIsReadFirstOnlyWithEcc() {
+    Toy toy =
+        new Toy()
+            .grid(2048, 8)
+            .store(Space.GLOBAL, 4, (warp, lane) -> DATA + 256 * warp + 8 * lane);
+    Counters total = toy.run(Toy.h100("l2.size_mib=1")).total();
+    assertThat(total.get(Counter.DRAM_READ_SECTORS))
+        .isGreaterThanOrEqualTo(total.get(Counter.DRAM_WRITE_SECTORS))
+        .isPositive();
+    assertThat(
+            toy.run(Toy.h100("l2.size_mib=1", "dram.ecc=false"))
+                .total()
+                .get(Counter.DRAM_READ_SECTORS))
+        .isZero();
+  }
+
+  @Test
+  void addressesFourGibApartNeverAlias() {
+    Toy toy =
+        new Toy()
+            .load(Space.GLOBAL, 4, STREAM)
+            .load(Space.GLOBAL, 4, (warp, lane) -> DATA + (4L << 30) + 4 * lane);
+    assertThat(toy.count(Counter.GLOBAL_LOAD_L1_HIT_SECTORS)).isZero();
+    assertThat(toy.count(Counter.DRAM_READ_SECTORS)).isEqualTo(8);
+  }
+
+  @Test
+  void l1FetchesOnlyMissingSectorsAndL2FetchesPairs() {
+    Toy toy =
+        new Toy()
+            .load(Space.GLOBAL, 4, (warp, lane) -> DATA)
+            .load(Space.GLOBAL, 4, (warp, lane) -> DATA + 2 * lane / 4 * 4);
+    assertThat(toy.count(Counter.GLOBAL_LOAD_L1_HIT_SECTORS)).isEqualTo(1);
+    assertThat(toy.count(Counter.L2_READ_SECTORS)).isEqualTo(2);
+    assertThat(toy.count(Counter.L2_READ_HIT_SECTORS)).isEqualTo(1);
+    assertThat(toy.count(Counter.DRAM_READ_SECTORS)).isEqualTo(2);
+  }
+
+  @Test
+  void largerSectorsFetchMore() {
+    Toy toy = new Toy().load(Space.GLOBAL, 4, (warp, lane) -> DATA);
+    assertThat(toy.run(Toy.h100("l1.sector_bytes=128")).total().get(Counter.L1_FILL_SECTORS))
+        .isEqualTo(4);
+    assertThat(toy.run(Toy.h100("l2.fill_bytes=32")).total().get(Counter.DRAM_READ_SECTORS))
+        .isEqualTo(1);
+  }
+
+  @Test
+  void everyGeometryReadsAStreamFromDramOnce() {
+    Toy toy = new Toy().grid(64, 4).load(Space.GLOBAL, 4, STREAM).load(Space.GLOBAL, 4, STREAM);
+    for (int l1 : List.of(32, 64, 128, 256)) {
+      for (int l2 : List.of(32, 64, 128, 256)) {
+        Counters total =
+            toy.run(Toy.h100("l1.line_bytes=" + l1, "l2.line_bytes=" + l2, "l2.size_mib=4"))
+                .total();
+        assertThat(total.get(Counter.DRAM_READ_SECTORS)).isEqualTo(64 * 4 * 4);
+        assertThat(total.get(Counter.GLOBAL_LOAD_L1_HIT_SECTORS)).isEqualTo(64 * 4 * 4);
+      }
+    }
+  }
+
+  @Test
+  void l2OnlyLoadsNeverHitInL1() {
+    Toy toy =
+        new Toy()
+            .load(Space.GLOBAL, 4, STREAM)
+            .access(Space.GLOBAL, Access.LOAD, 4, CacheOperator.L2_ONLY, STREAM);
+    assertThat(toy.count(Counter.GLOBAL_LOAD_L1_HIT_SECTORS)).isZero();
+    assertThat(toy.count(Counter.L2_READ_HIT_SECTORS)).isEqualTo(4);
+  }
+
+  @Test
+  void l2OutlivesALaunchAndL1DoesNot() {
+    Toy toy = new Toy().launches(2).load(Space.GLOBAL, 4, STREAM);
+    assertThat(toy.count(Counter.GLOBAL_LOAD_L1_HIT_SECTORS)).isZero();
+    assertThat(toy.count(Counter.L2_READ_HIT_SECTORS)).isEqualTo(4);
+  }
+
+  @Test
+  void warmCachesPredictTheSecondRun() {
+    Trace trace = new Toy().load(Space.GLOBAL, 4, STREAM).trace();
+    var warm =
+        (LaunchResult.Ran) Replay.run(trace, Toy.H100, new ReplayOptions(true, 1, null)).get(0);
+    assertThat(warm.total().get(Counter.DRAM_READ_SECTORS)).isZero();
+  }
+
+  @Test
+  void neighbouringSmsShareAReadOfOneLine() {
+    Toy toy = new Toy().grid(132, 1).load(Space.GLOBAL, 4, (warp, lane) -> DATA + 4 * lane);
+    assertThat(toy.count(Counter.L1_FILL_SECTORS)).isEqualTo(132 * 4);
+    assertThat(toy.count(Counter.L2_READ_REQUESTS)).isBetween(33L, 40L);
+    assertThat(toy.run(Toy.h100("crossbar.merged_reads=1")).total().get(Counter.L2_READ_REQUESTS))
+        .isEqualTo(132);
+  }
+
+  @Test
+  void mappedMemoryCrossesTheBusAndNeverReachesDram() {
+    Toy toy =
+        new Toy()
+            .buffer(1 << 20, Buffer.Memory.MAPPED, null)
+            .grid(1024, 8)
+            .load(Space.GLOBAL, 4, STREAM);
+    assertThat(toy.count(Counter.HOST_SECTORS)).isEqualTo((1 << 20) / 32);
+    assertThat(toy.count(Counter.DRAM_READ_SECTORS)).isZero();
+    assertThat(toy.run().bottleneck()).isEqualTo(Bottleneck.HOST_BUS);
+  }
+
+  @Test
+  void managedPagesMoveOnceOnFirstTouch() {
+    Toy toy =
+        new Toy()
+            .buffer(1 << 20, Buffer.Memory.MANAGED, null)
+            .grid(1024, 8)
+            .load(Space.GLOBAL, 4, STREAM);
+    assertThat(toy.count(Counter.HOST_SECTORS)).isEqualTo((1 << 20) / 32);
+    assertThat(toy.launches(2).count(Counter.HOST_SECTORS)).isZero();
+  }
+
+  @Test
+  void theDriverPrefetchesARangeOnceMoreThanHalfOfItIsThere() {
+    assertThat(HostMemory.afterFault(0b0001, 1, 32)).isEqualTo(0b0011);
+    assertThat(HostMemory.afterFault(0b0011, 2, 32)).isEqualTo(0b1111);
+  }
+}

@@ -1,0 +1,177 @@
+package dev.warpsweep.model;
+
+import static dev.warpsweep.model.Toy.DATA;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.warpsweep.arch.Architectures;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.cache.Spread;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Trace;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class TimingTest {
+  private static final Toy.Lanes STREAM = (warp, lane) -> DATA + 512 * warp + 16 * lane;
+
+  @Test
+  void aDependentLoadThatHitsTakesTheLatencyOfL1() {
+    IntFunction<Long> cycles =
+        loads -> {
+          Toy toy = new Toy();
+          IntStream.range(0, loads)
+              .forEach(unused -> toy.load(Space.GLOBAL, 4, (warp, lane) -> DATA));
+          return toy.run().cycles();
+        };
+    assertThat((cycles.apply(201) - cycles.apply(1)) / 200.0)
+        .isCloseTo(Toy.H100.real(Key.L1_LATENCY_CYCLES), withinPercentage(8));
+  }
+
+  @Test
+  void smallBlocksAreBoundByTheRateAtWhichTheyStart() {
+    LaunchResult.Ran result = new Toy().grid(100_000, 1).compute("EXIT", 1).run();
+    assertThat(result.bottleneck()).isEqualTo(Bottleneck.BLOCK_LAUNCH);
+    assertThat((double) result.timeNs())
+        .isCloseTo(100_000 * Toy.H100.real(Key.LAUNCH_BLOCK_NS), withinPercentage(5));
+  }
+
+  @Test
+  void aStreamIsBoundByDramAndByLatencyWhenFewWarpsFit() {
+    Toy toy = new Toy().grid(16_384, 8).load(Space.GLOBAL, 16, STREAM);
+    LaunchResult.Ran full = toy.run();
+    assertThat(full.bottleneck()).isEqualTo(Bottleneck.DRAM);
+    assertThat(16_384 * 4096.0 / full.timeNs()).isBetween(0.7 * 3352, 3352.0);
+    assertThat(toy.sharedBytes(200 << 10).run().bottleneck()).isEqualTo(Bottleneck.LATENCY);
+  }
+
+  @Test
+  void doublePrecisionRunsAtItsPipesRate() {
+    Toy toy = new Toy().grid(128, 16).compute("DFMA", 1000);
+    LaunchResult.Ran result = toy.run(Architectures.load("rtx-4090"));
+    assertThat(result.bottleneck()).isEqualTo(Bottleneck.FP64);
+    assertThat(result.cycles()).isCloseTo(16 * 32 * 1000 / 2, withinPercentage(5));
+    assertThat(result.flops()).isEqualTo(2L * 128 * 16 * 32 * 1000);
+  }
+
+  @Test
+  void aBarrierHoldsEveryWarpForTheSlowest() {
+    Toy.Lanes first = (warp, lane) -> warp == 0 ? DATA : -1;
+    Toy.Lanes second = (warp, lane) -> warp == 1 ? DATA + 4096 : -1;
+    long free =
+        new Toy()
+            .grid(1, 2)
+            .load(Space.GLOBAL, 4, first)
+            .load(Space.GLOBAL, 4, second)
+            .run()
+            .cycles();
+    long held =
+        new Toy()
+            .grid(1, 2)
+            .load(Space.GLOBAL, 4, first)
+            .barrier()
+            .load(Space.GLOBAL, 4, second)
+            .run()
+            .cycles();
+    assertThat(held - free).isGreaterThan(400);
+  }
+
+  @Test
+  void threadsDoNotChangeTheResult() {
+    Trace trace = scattered().trace();
+    List<String> results =
+        IntStream.of(1, 2, 5)
+            .mapToObj(
+                threads ->
+                    (LaunchResult.Ran)
+                        Replay.run(
+                                trace,
+                                Toy.h100("l2.size_mib=1"),
+                                new ReplayOptions(false, threads, null))
+                            .get(0))
+            .map(ran -> ran.timeNs() + Arrays.toString(ran.total().values()) + ran.busyPct())
+            .toList();
+    assertThat(results).containsOnly(results.get(0));
+  }
+
+  @Test
+  void aListenerHearsEveryRequestOnce() {
+    AtomicLong heard = new AtomicLong();
+    ReplayListener listener =
+        new ReplayListener() {
+          @Override
+          public void request(
+              int launch,
+              long cycle,
+              int sm,
+              long block,
+              int warp,
+              int site,
+              LanePattern pattern,
+              long base,
+              Level level) {
+            heard.incrementAndGet();
+          }
+        };
+    Replay.run(scattered().trace(), Toy.H100, new ReplayOptions(false, 1, listener));
+    assertThat(heard.get()).isEqualTo(600 * 4 * 3);
+  }
+
+  @Test
+  void aSampleScalesUpToTheWholeGrid() {
+    Toy toy = new Toy().grid(40_000, 8).load(Space.GLOBAL, 16, STREAM).compute("FFMA", 20);
+    LaunchResult.Ran exact = toy.run();
+    LaunchResult.Ran sampled =
+        toy.sampled(
+                new Launch.Run(0, 2000, 3000, 20_000), new Launch.Run(20_000, 2000, 3000, 20_000))
+            .run();
+    assertThat(sampled.sampledFraction()).isEqualTo(0.25);
+    assertThat(sampled.warpInstructions()).isEqualTo(exact.warpInstructions());
+    assertThat(sampled.total().get(Counter.DRAM_READ_SECTORS))
+        .isEqualTo(exact.total().get(Counter.DRAM_READ_SECTORS));
+    assertThat(sampled.timeNs()).isCloseTo(exact.timeNs(), withinPercentage(3));
+  }
+
+  @Test
+  void aSampleThatCannotFillTheGpuIsRefused() {
+    Trace trace =
+        new Toy()
+            .grid(40_000, 8)
+            .compute("EXIT", 1)
+            .sampled(new Launch.Run(0, 10, 90, 40_000))
+            .trace();
+    assertThat(Replay.run(trace, Toy.H100, ReplayOptions.DEFAULT).get(0).toString())
+        .contains("runs of 100 blocks");
+  }
+
+  @Test
+  void aTraceRunsOnEveryGpuOrSaysWhyNot() {
+    Trace trace = scattered().sharedBytes(100 << 10).trace();
+    for (String name : Architectures.names()) {
+      LaunchResult result =
+          Replay.run(trace, Architectures.load(name), ReplayOptions.DEFAULT).get(0);
+      boolean fits = name.matches("[ahb][12]00.*");
+      assertThat(result.toString())
+          .as(name)
+          .contains(fits ? "Ran[" : "needs 102400 bytes of shared memory");
+    }
+  }
+
+  private static Toy scattered() {
+    Toy.Lanes anywhere = (warp, lane) -> DATA + 4L * Spread.below(32 * warp + lane, 1 << 20);
+    return new Toy()
+        .grid(600, 4)
+        .load(Space.GLOBAL, 4, anywhere)
+        .barrier()
+        .access(Space.GLOBAL, Access.REDUCTION, 4, CacheOperator.ALL, anywhere)
+        .store(Space.GLOBAL, 4, anywhere);
+  }
+}

@@ -1,0 +1,204 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Architectures;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.ChunkBuilder;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.MemoryTrace;
+import dev.warpsweep.trace.Resources;
+import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.SourceLine;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Texture;
+import dev.warpsweep.trace.Trace;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Builds a one-launch trace by hand: every warp runs the same list of instructions. */
+final class Toy {
+  static final Architecture H100 = Architectures.load("h100");
+  static final long DATA = Buffer.FIRST_BASE;
+
+  /** A lane's address; negative for a lane that is not active. */
+  interface Lanes {
+    long address(long warp, int lane);
+  }
+
+  private final List<Instruction> instructions = new ArrayList<>();
+  private final List<Lanes> requests = new ArrayList<>();
+  private List<Buffer> buffers =
+      List.of(new Buffer("data", DATA, 1L << 34, Buffer.Memory.DEVICE, null));
+  private List<Launch.Run> sample = List.of();
+  private int blocks = 1;
+  private int warps = 1;
+  private int repeats = 1;
+  private int sharedBytes;
+
+  static Architecture h100(String... settings) {
+    return H100.with(
+        Arrays.stream(settings)
+            .collect(Collectors.toMap(s -> s.split("=")[0], s -> s.split("=")[1])));
+  }
+
+  Toy grid(int blockCount, int warpsPerBlock) {
+    blocks = blockCount;
+    warps = warpsPerBlock;
+    return this;
+  }
+
+  Toy launches(int count) {
+    repeats = count;
+    return this;
+  }
+
+  Toy sharedBytes(int bytes) {
+    sharedBytes = bytes;
+    return this;
+  }
+
+  Toy sampled(Launch.Run... runs) {
+    sample = List.of(runs);
+    return this;
+  }
+
+  Toy buffer(long bytes, Buffer.Memory memory, Texture texture) {
+    buffers = List.of(new Buffer("data", DATA, bytes, memory, texture));
+    return this;
+  }
+
+  /** A load that the next instruction waits for. */
+  Toy load(Space space, int width, Lanes lanes) {
+    return access(space, Access.LOAD, width, CacheOperator.ALL, lanes).await();
+  }
+
+  Toy store(Space space, int width, Lanes lanes) {
+    return access(space, Access.STORE, width, CacheOperator.ALL, lanes);
+  }
+
+  Toy access(Space space, Access access, int width, CacheOperator cache, Lanes lanes) {
+    requests.add(lanes);
+    return add(
+        "LD", access == Access.STORE ? -1 : 0, 0, -1, List.of(site(space, access, width, cache)));
+  }
+
+  Toy asyncCopy(Lanes from, Lanes to) {
+    requests.addAll(List.of(from, to));
+    Site read = site(Space.GLOBAL, Access.ASYNC_LOAD, 16, CacheOperator.L2_ONLY);
+    return add(
+        "LDGSTS",
+        -1,
+        0,
+        -1,
+        List.of(read, site(Space.SHARED, Access.ASYNC_STORE, 16, CacheOperator.L2_ONLY)));
+  }
+
+  Toy await() {
+    return add("NOP", -1, 1, -1, List.of());
+  }
+
+  Toy barrier() {
+    return add("BAR.SYNC", -1, 0, 0, List.of());
+  }
+
+  Toy compute(String opcode, int count) {
+    IntStream.range(0, count).forEach(unused -> add(opcode, -1, 0, -1, List.of()));
+    return this;
+  }
+
+  LaunchResult.Ran run() {
+    return run(H100);
+  }
+
+  LaunchResult.Ran run(Architecture gpu) {
+    return (LaunchResult.Ran) Replay.run(trace(), gpu, ReplayOptions.DEFAULT).get(repeats - 1);
+  }
+
+  long count(Counter counter) {
+    return run().total().get(counter);
+  }
+
+  Trace trace() {
+    Code code = new Code(List.of(instructions));
+    Route route = new Route(code, new int[] {0}, new int[] {-1});
+    List<Chunk> chunks = new ArrayList<>();
+    ChunkBuilder builder = new ChunkBuilder(code, warps, chunks::add);
+    for (Launch.Run run :
+        sample.isEmpty() ? List.of(new Launch.Run(0, 0, blocks, blocks)) : sample) {
+      for (long block = run.firstBlock();
+          block < run.firstBlock() + run.warmUpBlocks() + run.countedBlocks();
+          block++) {
+        builder.beginBlock(block);
+        for (int warp = 0; warp < warps; warp++) {
+          addWarp(builder, route, block * warps + warp);
+        }
+      }
+    }
+    builder.flush();
+    Launch launch =
+        new Launch(
+            "toy",
+            new Dim3(blocks, 1, 1),
+            new Dim3(32 * warps, 1, 1),
+            sharedBytes,
+            Launch.DRIVER_CHOOSES,
+            new Resources(16, 0, 0, 1),
+            List.of(),
+            sample);
+    Manifest manifest =
+        new Manifest(
+            "toy",
+            "default",
+            Map.of(),
+            List.of(),
+            List.of(),
+            "toy",
+            new Manifest.Capture("test", "", "sm_90", "", ""),
+            buffers,
+            List.of(),
+            Collections.nCopies(repeats, launch),
+            Map.of());
+    return new MemoryTrace(
+        manifest, Collections.nCopies(repeats, code), Collections.nCopies(repeats, chunks));
+  }
+
+  private void addWarp(ChunkBuilder builder, Route route, long warp) {
+    LanePattern[] patterns = new LanePattern[requests.size()];
+    long[] bases = new long[patterns.length];
+    for (int request = 0; request < patterns.length; request++) {
+      long[] addresses = new long[32];
+      int mask = 0;
+      for (int lane = 0; lane < 32; lane++) {
+        addresses[lane] = requests.get(request).address(warp, lane);
+        mask |= addresses[lane] >= 0 ? 1 << lane : 0;
+      }
+      patterns[request] = LanePattern.of(mask, addresses);
+      bases[request] = mask == 0 ? 0 : addresses[Integer.numberOfTrailingZeros(mask)];
+    }
+    builder.addWarp(route, patterns, bases);
+  }
+
+  private static Site site(Space space, Access access, int width, CacheOperator cache) {
+    return new Site(space, access, width, cache, Site.Origin.PLAIN, SourceLine.UNKNOWN);
+  }
+
+  private Toy add(String opcode, int sets, int waits, int barrier, List<Site> sites) {
+    instructions.add(
+        new Instruction(opcode, 1, sets, -1, waits, 0, barrier, 0, sites, SourceLine.UNKNOWN));
+    return this;
+  }
+}
