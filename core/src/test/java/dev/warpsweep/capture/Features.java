@@ -1,0 +1,32 @@
+package dev.warpsweep.capture;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.warpsweep.capture.compile.Tool;
+import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.workload.Variant;
+import dev.warpsweep.workload.Workload;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The workloads over features.cu, which is compiled once for all tests. */
+public final class Features {
+  public static final Path FOLDER = Path.of("src/test/resources/dev/warpsweep/capture/features");
+
+  private Features() {}
+
+  public static Compiled.Ready variant(String workload, String name) {
+    return compiled(FOLDER.resolve(workload + ".yaml"), name);
+  }
+
+  public static Compiled.Ready compiled(Path workload, String name) {
+    assumeTrue(Tool.allInstalled(), "needs nvcc, ptxas and nvdisasm");
+    List<Variant> variants =
+        Workload.read(workload).variants(Map.of()).stream()
+            .filter(variant -> variant.name().equals(name))
+            .toList();
+    return (Compiled.Ready)
+        Compiled.all(variants, "sm_90", new Toolchain(Path.of("target/cache"))).get(0);
+  }
+}
