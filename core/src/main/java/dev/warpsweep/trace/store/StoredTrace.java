@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * the latest when the chunk concerned is asked for.
  */
 public final class StoredTrace implements Trace {
+  public static final String MANIFEST = Contents.FILE;
+
+  private static final List<String> MARKS = List.of(MANIFEST, "origins.parquet", "scripts.parquet");
   private static final Set<String> TABLES =
       Stream.concat(
               Stream.of(ChunkTable.values()).map(ChunkTable::label),
@@ -70,10 +73,17 @@ public final class StoredTrace implements Trace {
    */
   public static boolean isTrace(Path folder) {
     return !String.valueOf(folder.getFileName()).startsWith(".partial-")
-        && Stream.of(Contents.FILE, "origins.parquet", "scripts.parquet")
-                .filter(name -> Files.isRegularFile(folder.resolve(name)))
-                .count()
-            >= 2;
+        && isTrace(MARKS.stream().filter(name -> Files.isRegularFile(folder.resolve(name))).toList());
+  }
+
+  /** The same for a folder on another file system, given the names in it. */
+  public static boolean isTrace(List<String> names) {
+    return MARKS.stream().filter(names::contains).count() >= 2;
+  }
+
+  /** From a folder that need hold no more than the {@link #MANIFEST}. */
+  public static TraceSummary summaryOf(Path folder) {
+    return new StoredTrace(folder, Contents.JSON.read(folder.resolve(MANIFEST))).summary;
   }
 
   /** Whether a file has the name of one that a trace consists of. */
