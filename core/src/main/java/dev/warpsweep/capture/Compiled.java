@@ -33,11 +33,21 @@ public sealed interface Compiled extends Serializable {
    * @throws BadInputException if all the variants of some workload are refused
    */
   static List<Compiled> all(List<Variant> variants, String target, Toolchain toolchain) {
+    List<Compiled> compiled = each(variants, target, toolchain);
+    requireUsable(compiled);
+    return compiled;
+  }
+
+  /** The same for one of several targets, where a workload may well have no usable variant. */
+  static List<Compiled> each(List<Variant> variants, String target, Toolchain toolchain) {
     List<Toolchain.Outcome> outcomes = toolchain.compile(variants, target);
-    List<Compiled> compiled =
-        Parallel.map(
-            IntStream.range(0, variants.size()).boxed().toList(),
-            i -> checked(variants.get(i), outcomes.get(i)));
+    return Parallel.map(
+        IntStream.range(0, variants.size()).boxed().toList(),
+        i -> checked(variants.get(i), outcomes.get(i)));
+  }
+
+  /** Refuses a workload all of whose variants are refused. */
+  static void requireUsable(List<Compiled> compiled) {
     Set<String> served =
         compiled.stream()
             .filter(Ready.class::isInstance)
@@ -54,7 +64,6 @@ public sealed interface Compiled extends Serializable {
                 + refused.reason());
       }
     }
-    return compiled;
   }
 
   private static Compiled checked(Variant variant, Toolchain.Outcome outcome) {

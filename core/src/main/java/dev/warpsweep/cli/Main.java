@@ -24,12 +24,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
     usageHelpWidth = 100,
     subcommands = {
       // One line a command, in the order that --help lists them.
+      SweepCommand.class,
       InitCommand.class,
       CaptureCommand.class,
       InspectCommand.class,
       ImportCommand.class,
       CalibrateCommand.class,
       DoctorCommand.class,
+      ArchCommand.class,
       AutoComplete.GenerateCompletion.class,
     })
 public final class Main {
@@ -43,6 +45,11 @@ public final class Main {
 
   public static void main(String[] args) {
     System.exit(commandLine().execute(args));
+  }
+
+  /** The launcher says so: Java cannot tell whether standard error alone is a terminal. */
+  static boolean onTerminal() {
+    return Boolean.getBoolean("warpsweep.terminal");
   }
 
   Platform platform() {

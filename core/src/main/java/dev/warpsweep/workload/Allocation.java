@@ -6,6 +6,7 @@ import dev.warpsweep.trace.Texture;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +63,19 @@ public record Allocation(
   /** Puts {@code elements} from element {@code first} on at the position of {@code out}. */
   public void write(long first, int elements, ByteBuffer out) {
     fill.write(type, first, elements, out.order(ByteOrder.LITTLE_ENDIAN));
+  }
+
+  Allocation withDataFile(UnaryOperator<String> moved) {
+    return fill instanceof Fill.File file
+        ? new Allocation(
+            name,
+            type,
+            count,
+            new Fill.File(moved.apply(file.path()), file.offset(), file.sha256()),
+            memory,
+            pinned,
+            image)
+        : this;
   }
 
   /** Its shape as a trace records it; null for a plain buffer. */

@@ -78,5 +78,11 @@ public sealed interface Fill extends Serializable {
       }
       out.position(out.position() + range.limit());
     }
+
+    /** Without the path, so that a copy on another machine has the same key in a cache. */
+    @Override
+    public String toString() {
+      return sha256 + "+" + offset;
+    }
   }
 }

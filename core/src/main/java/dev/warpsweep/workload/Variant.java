@@ -4,6 +4,8 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One combination of a workload's parameter values, with every expression worked out. Equal
@@ -42,6 +44,32 @@ public record Variant(
       List<String> flags,
       int maxRegisters)
       implements Serializable {}
+
+  /** The files that its buffers and constants are filled from. */
+  public List<String> dataFiles() {
+    return Stream.concat(buffers.stream(), constants.stream())
+        .flatMap(
+            each -> each.fill() instanceof Fill.File file ? Stream.of(file.path()) : Stream.empty())
+        .distinct()
+        .toList();
+  }
+
+  /** The same variant with its {@link #dataFiles} in other places. */
+  public Variant withDataFiles(UnaryOperator<String> moved) {
+    UnaryOperator<List<Allocation>> all =
+        some -> some.stream().map(each -> each.withDataFile(moved)).toList();
+    return new Variant(
+        workload,
+        name,
+        params,
+        swept,
+        problem,
+        group,
+        source,
+        all.apply(buffers),
+        all.apply(constants),
+        launches);
+  }
 
   /** Why it cannot launch on any GPU, if so. */
   public Optional<String> flaw() {

@@ -2,11 +2,20 @@ package dev.warpsweep.spark;
 
 import dev.warpsweep.cli.Main;
 
-/** The entry point of {@code warpsweep.jar}. */
+/** The entry point of {@code warpsweep.jar}, under {@code java -jar} and {@code spark-submit}. */
 public final class SparkMain {
   private SparkMain() {}
 
   public static void main(String[] args) {
-    Main.main(args);
+    boolean submitted = System.getProperty("spark.master") != null;
+    if (!submitted) {
+      System.getProperties()
+          .putIfAbsent("log4j2.configurationFile", "dev/warpsweep/spark/log4j2.properties");
+    }
+    int status = Main.commandLine(new SparkPlatform()).execute(args);
+    // YARN takes an exit from the driver, even with status 0, for an early end.
+    if (status != 0 || !submitted) {
+      System.exit(status);
+    }
   }
 }

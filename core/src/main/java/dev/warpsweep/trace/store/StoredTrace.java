@@ -73,7 +73,8 @@ public final class StoredTrace implements Trace {
    */
   public static boolean isTrace(Path folder) {
     return !String.valueOf(folder.getFileName()).startsWith(".partial-")
-        && isTrace(MARKS.stream().filter(name -> Files.isRegularFile(folder.resolve(name))).toList());
+        && isTrace(
+            MARKS.stream().filter(name -> Files.isRegularFile(folder.resolve(name))).toList());
   }
 
   /** The same for a folder on another file system, given the names in it. */

@@ -1,0 +1,43 @@
+package dev.warpsweep.sweep;
+
+import dev.warpsweep.yaml.Entry;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the command line or a sweep file asks for.
+ *
+ * @param set hardware keys, swept as a cross product
+ * @param points configurations given one by one, each a map of hardware keys and maybe a GPU
+ * @param baseline the point that the others are measured against
+ */
+public record Request(
+    List<String> inputs,
+    List<String> archs,
+    Map<String, List<String>> params,
+    Map<String, List<String>> set,
+    List<Entry> points,
+    List<Entry> where,
+    Optional<Entry> baseline) {
+
+  /** This, with what {@code file} adds to it. Where both speak, this one holds. */
+  Request over(Request file) {
+    return new Request(
+        inputs,
+        archs.isEmpty() ? file.archs : archs,
+        merged(file.params, params),
+        merged(file.set, set),
+        file.points,
+        file.where,
+        file.baseline);
+  }
+
+  private static Map<String, List<String>> merged(
+      Map<String, List<String>> under, Map<String, List<String>> over) {
+    Map<String, List<String>> both = new LinkedHashMap<>(under);
+    both.putAll(over);
+    return both;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.warpsweep.sweep;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.model.Replay;
+import dev.warpsweep.model.ReplayOptions;
+import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.results.RowMaker;
+import dev.warpsweep.results.Subject;
+import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.store.StoredTrace;
+import dev.warpsweep.work.Task;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Gets one trace, and replays it on some configurations. With none, it only captures. */
+public record SweepTask(
+    Origin origin, List<Configuration> configurations, boolean warmCaches, int threads)
+    implements Task<Outcome> {
+
+  @Override
+  public List<String> inputs() {
+    return origin.inputs();
+  }
+
+  @Override
+  public Outcome run(Function<String, Path> local) {
+    Path folder;
+    try {
+      folder = origin.open(local);
+    } catch (BadInputException e) {
+      return failed(Outcome.Fault.VARIANT, String.valueOf(e.getMessage()));
+    } catch (RuntimeException e) {
+      return crashed(e);
+    }
+    String location =
+        origin instanceof Origin.Stored stored ? stored.subject().trace() : folder.toString();
+    try {
+      return replay(StoredTrace.open(folder), location);
+    } catch (BadInputException e) {
+      return failed(
+          Outcome.Fault.INPUT, String.valueOf(e.getMessage()).replace(folder.toString(), location));
+    } catch (RuntimeException e) {
+      return crashed(e);
+    }
+  }
+
+  private Outcome replay(StoredTrace stored, String location) {
+    List<List<ResultRow>> runs = new ArrayList<>();
+    if (!configurations.isEmpty()) {
+      Runtime jvm = Runtime.getRuntime();
+      Trace trace = new DecodedTrace(stored, jvm.maxMemory() / 4 / jvm.availableProcessors());
+      Subject subject = Subject.of(stored.manifest(), location, stored.summary().digest());
+      RowMaker rows = new RowMaker(subject, trace);
+      ReplayOptions options = new ReplayOptions(warmCaches, threads, null);
+      for (Configuration each : configurations) {
+        Optional<String> flaw = each.architecture().flaw();
+        runs.add(
+            flaw.isPresent()
+                ? List.of(ResultRow.failed(subject, each.hardware(), flaw.get()))
+                : rows.rows(each.hardware(), Replay.run(trace, each.architecture(), options)));
+      }
+    }
+    return new Outcome(
+        runs, stored.manifest().sources(), Schedule.cost(stored.summary()), Outcome.Fault.NONE, "");
+  }
+
+  /** A bug costs the rows of one task. A fault of the machine ends the task, for Spark to retry. */
+  private Outcome crashed(RuntimeException e) {
+    if (e instanceof UncheckedIOException) {
+      throw e;
+    }
+    StringWriter stack = new StringWriter();
+    e.printStackTrace(new PrintWriter(stack));
+    return failed(Outcome.Fault.INTERNAL, "internal error: " + stack);
+  }
+
+  private Outcome failed(Outcome.Fault fault, String reason) {
+    return Outcome.failed(origin.subject(), configurations, fault, reason);
+  }
+}

@@ -1,0 +1,274 @@
+package dev.warpsweep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpsweep.results.ResultFiles;
+import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.sweep.SweepTask;
+import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.MemoryTrace;
+import dev.warpsweep.trace.store.SampleTraces;
+import dev.warpsweep.trace.store.TraceWriter;
+import dev.warpsweep.work.LocalStore;
+import dev.warpsweep.work.Platform;
+import dev.warpsweep.work.Store;
+import dev.warpsweep.work.Task;
+import dev.warpsweep.work.Workers;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SweepCommandTest {
+  @TempDir Path folder;
+  private final StringWriter said = new StringWriter();
+  private int replays;
+  private int tasksUntilKilled = Integer.MAX_VALUE;
+
+  /** Runs one task after another, counts their replays, and dies when told to. */
+  private final class Watched implements Platform, Workers {
+    @Override
+    public Workers start(@Nullable String master) {
+      return this;
+    }
+
+    @Override
+    public Store store(String location) {
+      return new LocalStore();
+    }
+
+    @Override
+    public <R> void run(List<? extends Task<R>> tasks, ObjIntConsumer<R> done) {
+      for (int index = 0; index < tasks.size(); index++) {
+        if (tasksUntilKilled-- == 0) {
+          throw new IllegalStateException("killed");
+        }
+        replays += ((SweepTask) tasks.get(index)).configurations().size();
+        done.accept(tasks.get(index).run(Path::of), index);
+      }
+    }
+
+    @Override
+    public int cores() {
+      return 1;
+    }
+
+    @Override
+    public int coresPerJvm() {
+      return 1;
+    }
+
+    @Override
+    public boolean shareDisk() {
+      return true;
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  @BeforeEach
+  void writeTraces() {
+    for (int trips : new int[] {2, 4, 16}) {
+      writeTrace("traces/TRIPS=" + trips, trips, 8);
+    }
+  }
+
+  private void writeTrace(String name, int trips, int blocks) {
+    MemoryTrace copy = SampleTraces.copy(blocks, trips, null);
+    Manifest manifest = SampleTraces.manifest("copy", Map.of("TRIPS", "" + trips), blocks);
+    TraceWriter.write(
+        new MemoryTrace(manifest, copy.codes(), copy.launchChunks()), folder.resolve(name));
+  }
+
+  /** In the line, {@code @} stands for the test's folder. */
+  private int sweep(String line) {
+    said.getBuffer().setLength(0);
+    replays = 0;
+    String[] args =
+        Stream.of(("sweep " + line).split(" "))
+            .map(word -> word.replace("@", folder + "/"))
+            .toArray(String[]::new);
+    Platform platform = line.contains("--master") ? new Platform.Plain() : new Watched();
+    return Main.commandLine(platform)
+        .setOut(new PrintWriter(said))
+        .setErr(new PrintWriter(said))
+        .execute(args);
+  }
+
+  private List<ResultRow> rows() {
+    return ResultFiles.read(folder.resolve("out")).rows();
+  }
+
+  private List<String> runs() {
+    return rows().stream().map(row -> row.subject().variant() + " " + row.hardwareLabel()).toList();
+  }
+
+  @Test
+  void thereIsARowForEachVariantAndConfigurationInAFixedOrder() {
+    assertThat(sweep("@traces --arch t4 --set l2.ways=8,16 --param TRIPS=16,2 --out @out"))
+        .isZero();
+    assertThat(runs())
+        .containsExactly(
+            "TRIPS=2 t4 l2.ways=8",
+            "TRIPS=2 t4 l2.ways=16",
+            "TRIPS=16 t4 l2.ways=8",
+            "TRIPS=16 t4 l2.ways=16");
+    assertThat(said.toString())
+        .containsPattern(
+            "copy on t4 l2.ways=8\\R  TRIPS=16 .* best.*\\R  TRIPS=2 .* writes 4,096 bytes");
+  }
+
+  @Test
+  void theResultsDoNotDependOnTheNumberOfThreads() {
+    assertThat(sweep("@traces --arch t4,h100 --out @one --master local[1]")).isZero();
+    assertThat(sweep("@traces --arch t4,h100 --out @eight --master local[8]")).isZero();
+    assertThat(folder.resolve("one/results.csv"))
+        .hasSameBinaryContentAs(folder.resolve("eight/results.csv"));
+  }
+
+  @Test
+  void aSweepFileCombinesGlobsSettingsPointsConditionsAndABaseline() throws IOException {
+    Files.writeString(
+        folder.resolve("sweep.yaml"),
+        """
+        inputs: ["tra*/TRIPS=?"]
+        arch: t4
+        set: {l2: {ways: [4, 8]}}
+        points: [{arch: h100, l1.replacement: fifo}]
+        where: [TRIPS == 2 || l2.ways == 8 && arch == 't4']
+        baseline: t4
+        """);
+    assertThat(sweep("@sweep.yaml --out @out")).isZero();
+    assertThat(runs())
+        .containsExactly(
+            "TRIPS=2 t4 l2.ways=4",
+            "TRIPS=2 t4 l2.ways=8",
+            "TRIPS=2 h100 l1.replacement=fifo",
+            "TRIPS=2 t4",
+            "TRIPS=4 t4 l2.ways=8");
+    assertThat(ResultFiles.read(folder.resolve("out")).info().baseline()).isEqualTo("t4");
+  }
+
+  @Test
+  void aDryRunCountsRowsAndDoesNothing() {
+    assertThat(sweep("@traces --arch t4,h100 --set l2.ways=4,8 --dry-run --out @out")).isZero();
+    assertThat(said.toString()).startsWith("12 rows on 4 configurations");
+    assertThat(replays).isZero();
+    assertThat(folder.resolve("out")).doesNotExist();
+  }
+
+  @Test
+  void anImpossibleGeometryIsARowWithItsReason() {
+    assertThat(sweep("@traces/TRIPS=2 --arch t4 --set l2.line_bytes=96,128 --out @out")).isZero();
+    assertThat(rows()).extracting(ResultRow::ok).containsExactly(false, true);
+    assertThat(rows().get(0).status()).contains("l2.line_bytes is 96");
+  }
+
+  @Test
+  void badInputIsOneLineAndLeavesNoOutput() {
+    writeTrace("other", 2, 4);
+    Map.of(
+            "@traces --arch h10O", "h100",
+            "@traces --arch t4 --set l2.size=3", "did you mean",
+            "@traces --arch t4 --set l2.ways=010", "octal",
+            "@traces --arch t4 --param TRIPS=3", "only 2, 4, 16",
+            "@traces --arch t4 --param TRIP=2", "did you mean 'TRIPS'",
+            "@traces @other --arch t4", "different traces of copy TRIPS=2",
+            "@nothing --arch t4", "no such file",
+            "@traces", "give --arch")
+        .forEach(
+            (line, message) -> {
+              assertThat(sweep(line + " --out @out")).as(line).isEqualTo(2);
+              assertThat(said.toString()).contains(message).hasLineCount(1);
+              assertThat(folder.resolve("out")).doesNotExist();
+            });
+  }
+
+  @Test
+  void aDamagedTraceIsNamedAndTheOthersFinish() throws IOException {
+    Path table = folder.resolve("traces/TRIPS=4/origins.parquet");
+    Files.write(table, Arrays.copyOf(Files.readAllBytes(table), 40));
+    Files.writeString(folder.resolve("traces/TRIPS=16/manifest.json"), "{");
+    assertThat(sweep("@traces --arch t4 --out @out")).isEqualTo(2);
+    assertThat(said.toString()).contains("TRIPS=4/origins.parquet", "TRIPS=16/manifest.json");
+    assertThat(rows())
+        .hasSize(3)
+        .filteredOn(ResultRow::ok)
+        .extracting(row -> row.subject().variant())
+        .containsExactly("TRIPS=2");
+  }
+
+  @Test
+  void aKilledSweepRunAgainDoesOnlyWhatIsMissing() {
+    tasksUntilKilled = 2;
+    assertThat(sweep("@traces --arch t4 --out @out")).isEqualTo(1);
+    assertThat(folder.resolve("out/results.csv")).doesNotExist();
+    assertThat(sweep("@traces --arch t4 --out @out")).isZero();
+    assertThat(replays).isEqualTo(1);
+    assertThat(sweep("@traces --arch t4 --out @whole")).isZero();
+    assertThat(folder.resolve("out/results.csv"))
+        .hasSameBinaryContentAs(folder.resolve("whole/results.csv"));
+  }
+
+  @Test
+  void nothingIsResumedOnceItsTraceArchitectureOrCacheStateHasChanged() throws IOException {
+    Path gpu = Files.writeString(folder.resolve("gpu.yaml"), "extends: t4\nl2: {ways: 8}");
+    String line = "@traces --arch @gpu.yaml --out @out";
+    killAfterTwo(line);
+    assertThat(sweep(line + " --caches warm")).isZero();
+    assertThat(replays).isEqualTo(3);
+
+    killAfterTwo(line);
+    Files.writeString(gpu, "extends: t4\nl2: {ways: 4}");
+    assertThat(sweep(line)).isZero();
+    assertThat(replays).isEqualTo(3);
+
+    killAfterTwo(line);
+    writeTrace("traces/TRIPS=16", 16, 9);
+    assertThat(sweep(line)).isZero();
+    assertThat(replays).isEqualTo(2);
+  }
+
+  private void killAfterTwo(String line) {
+    tasksUntilKilled = 2;
+    assertThat(sweep(line)).isEqualTo(1);
+  }
+
+  @Test
+  void aJournalThatWasCutShortIsDoneAgain() throws IOException {
+    killAfterTwo("@traces --arch t4 --out @out");
+    try (Stream<Path> pages = Files.list(folder.resolve("out/.warpsweep/finished"))) {
+      Path page = pages.findFirst().orElseThrow();
+      Files.write(page, Arrays.copyOf(Files.readAllBytes(page), (int) Files.size(page) - 4));
+    }
+    assertThat(sweep("@traces --arch t4 --out @out")).isZero();
+    assertThat(replays).isEqualTo(2);
+  }
+
+  @Test
+  void outReplacesItsOwnResultsAndNothingElse() throws IOException {
+    Files.createDirectory(folder.resolve("out"));
+    Path notes = Files.writeString(folder.resolve("out/notes.txt"), "mine");
+    Path clash = Files.writeString(folder.resolve("out/results.csv"), "mine");
+    assertThat(sweep("@traces --arch t4 --out @out")).isEqualTo(2);
+    assertThat(replays).isZero();
+    assertThat(clash).hasContent("mine");
+
+    Files.delete(clash);
+    assertThat(sweep("@traces --arch t4 --out @out")).isZero();
+    assertThat(sweep("@traces/TRIPS=2 --arch t4 --out @out")).isZero();
+    assertThat(runs()).containsExactly("TRIPS=2 t4");
+    assertThat(notes).hasContent("mine");
+  }
+}

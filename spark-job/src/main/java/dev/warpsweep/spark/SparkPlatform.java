@@ -1,0 +1,71 @@
+package dev.warpsweep.spark;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.work.LocalStore;
+import dev.warpsweep.work.Platform;
+import dev.warpsweep.work.Store;
+import dev.warpsweep.work.Workers;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.deploy.SparkHadoopUtil;
+import org.apache.spark.serializer.KryoSerializer;
+import org.apache.spark.util.Utils;
+import org.jspecify.annotations.Nullable;
+
+/** Runs tasks on Spark, and reaches any file system that Hadoop does. */
+final class SparkPlatform implements Platform {
+  private static final String LOOPBACK = "127.0.0.1";
+  private static final Pattern MASTER =
+      Pattern.compile(
+          "local(\\[([1-9]\\d*|\\*)(, *\\d+)?])?|local-cluster\\[.+]|spark://.+:\\d+|yarn|k8s://.+");
+
+  @Override
+  public Workers start(@Nullable String master) {
+    if (master != null && !MASTER.matcher(master).matches()) {
+      throw new BadInputException(
+          "--master: found '" + master + "', expected local[N] or spark://HOST:PORT");
+    }
+    String chosen = master != null ? master : System.getProperty("spark.master", "local[*]");
+    return new SparkWorkers(chosen, () -> new JavaSparkContext(configuration(chosen)));
+  }
+
+  @Override
+  public Store store(String location) {
+    return Store.isRemote(location)
+        ? new HadoopStore(SparkHadoopUtil.get().newConfiguration(new SparkConf()))
+        : new LocalStore();
+  }
+
+  private static SparkConf configuration(String master) {
+    SparkConf conf = new SparkConf();
+    boolean submitted = conf.contains("spark.master");
+    if (master.startsWith("local")) {
+      // The host name also spares Spark a look-up of this machine's own, which can take seconds.
+      Utils.setCustomHostname(LOOPBACK);
+      conf.setIfMissing("spark.driver.host", LOOPBACK)
+          .setIfMissing("spark.driver.bindAddress", LOOPBACK)
+          .setExecutorEnv("SPARK_LOCAL_IP", LOOPBACK)
+          .setIfMissing("spark.ui.enabled", "false")
+          .setIfMissing("spark.log.level", "ERROR");
+    }
+    if (!submitted && !SparkWorkers.inOneJvm(master)) {
+      conf.setJars(JavaSparkContext.jarOfClass(SparkMain.class))
+          .setIfMissing("spark.ui.enabled", "false");
+    }
+    if (!submitted && master.startsWith("local-cluster")) {
+      // These executors start from jars/, which leaves out the libraries that the jar holds.
+      conf.set("spark.executor.extraClassPath", JavaSparkContext.jarOfClass(SparkMain.class)[0])
+          .setExecutorEnv("SPARK_SCALA_VERSION", "2.13");
+    }
+    return conf.setMaster(master)
+        .setAppName(conf.get("spark.app.name", "warpsweep"))
+        .set("spark.serializer", KryoSerializer.class.getName())
+        .set("spark.kryo.registrator", Registrator.class.getName())
+        .set("spark.kryo.registrationRequired", "true")
+        .setIfMissing("spark.kryoserializer.buffer.max", "1g")
+        .setIfMissing("spark.driver.maxResultSize", "0")
+        .setIfMissing("spark.ui.showConsoleProgress", "false")
+        .setIfMissing("spark.log.level", "WARN");
+  }
+}
