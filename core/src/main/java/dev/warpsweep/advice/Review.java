@@ -1,6 +1,9 @@
 package dev.warpsweep.advice;
 
+import dev.warpsweep.TextTable;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /**
  * All the advice on a sweep.
@@ -9,4 +12,27 @@ import java.util.List;
  */
 public record Review(List<Advice> advice, List<String> notes) {
   public static final Review NONE = new Review(List.of(), List.of());
+
+  private static final int MOST_PRINTED = 5;
+
+  /** The first few pieces of advice, for a terminal. */
+  public String text() {
+    List<String> lines = new ArrayList<>();
+    List<Advice> shown =
+        advice.stream()
+            .filter(item -> item.saving() == null || item.saving().matters())
+            .limit(MOST_PRINTED)
+            .toList();
+    for (Advice item : shown) {
+      lines.add(item.title() + " (" + item.place() + ")");
+      lines.add("  " + item.fix());
+      if (item.saving() != null) {
+        lines.add("  " + item.saving().text());
+      }
+    }
+    if (!shown.isEmpty() && advice.size() > shown.size()) {
+      lines.add("The report has " + (advice.size() - shown.size()) + " more.");
+    }
+    return lines.stream().map(line -> TextTable.plain(line) + "\n").collect(Collectors.joining());
+  }
 }

@@ -25,10 +25,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       // One line a command, in the order that --help lists them.
       SweepCommand.class,
+      ReportCommand.class,
+      ExportCommand.class,
       InitCommand.class,
       CaptureCommand.class,
       InspectCommand.class,
       ImportCommand.class,
+      ValidateCommand.class,
       CalibrateCommand.class,
       DoctorCommand.class,
       ArchCommand.class,

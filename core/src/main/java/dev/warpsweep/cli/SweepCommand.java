@@ -2,10 +2,12 @@ package dev.warpsweep.cli;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.advice.Review;
+import dev.warpsweep.advice.Reviewer;
 import dev.warpsweep.capture.Backends;
 import dev.warpsweep.report.Report;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.Results;
+import dev.warpsweep.results.TraceFinder;
 import dev.warpsweep.sweep.Estimate;
 import dev.warpsweep.sweep.Harvest;
 import dev.warpsweep.sweep.OutputFolder;
@@ -151,15 +153,19 @@ final class SweepCommand implements Callable<Integer> {
   }
 
   private void publish(Results results, OutputFolder folder) throws IOException {
-    try (Scratch ready = Scratch.create()) {
+    Review review;
+    try (Scratch ready = Scratch.create();
+        TraceFinder traces = new TraceFinder(main.platform())) {
       ResultFiles.write(results, ready.path());
-      Report.write(results, Review.NONE, null, ready.path());
+      review = Reviewer.review(results, traces, false);
+      Report.write(results, review, null, ready.path());
       folder.publish(
           ready.path(),
           List.of("report.html", "results.parquet", "results.csv", ResultFiles.METADATA));
     }
     PrintWriter printed = spec.commandLine().getOut();
     RankingPrinter.print(results, printed);
+    printed.print(review.text());
     printed.printf(
         Locale.ROOT,
         "Wrote %,d rows to %2$s/results.csv, and %2$s/report.html%n",

@@ -1,15 +1,25 @@
 package dev.warpsweep.model;
 
+import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Site;
 import java.util.Arrays;
 
 /** The 32 four-byte banks of the array that shared memory and L1 have in common. */
-final class Banks {
+public final class Banks {
   private static final int BANKS = 32;
   private static final int WAVEFRONT_BYTES = 128;
 
   private final int[] depth = new int[BANKS];
   private final SmallMap words = new SmallMap();
+
+  /** The passes that a plain shared access takes beyond the fewest that its width needs. */
+  public int conflicts(Site site, long[] addresses, int mask) {
+    int width = site.widthBytes();
+    boolean paired = site.access() == Access.LOAD && width > 4 && lanesPairUp(addresses, mask);
+    int groupLanes = lanesPerPass(width) * (paired ? 2 : 1);
+    return wavefronts(addresses, mask, width, groupLanes, true) - groups(mask, groupLanes);
+  }
 
   /** Lanes that the array serves in one pass when none conflict. */
   static int lanesPerPass(int widthBytes) {

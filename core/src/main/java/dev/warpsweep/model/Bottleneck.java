@@ -28,6 +28,11 @@ public enum Bottleneck {
   /** The kernel is so short that starting it takes most of its time. */
   KERNEL_LAUNCH;
 
+  /** The arithmetic pipe that an instruction uses; {@link #ISSUE} if it uses none. */
+  public static Bottleneck pipeOf(String opcode) {
+    return Pipe.of(opcode).unit;
+  }
+
   public String label() {
     return name().toLowerCase(Locale.ROOT);
   }

@@ -20,7 +20,7 @@ import java.util.Map;
  * and move when the GPU first touches them. The rules for managed memory are the open-source
  * driver's, and have not been measured.
  */
-final class HostMemory {
+public final class HostMemory {
   private static final int PAGE_SHIFT = 16;
   private static final int PAGES_PER_REGION = 32;
   private static final int PREFETCH_ABOVE_PCT = 51;
@@ -42,7 +42,7 @@ final class HostMemory {
     this.buffers = buffers;
   }
 
-  static double copyNs(Architecture gpu, Copy copy) {
+  public static double copyNs(Architecture gpu, Copy copy) {
     Key pinned = copy.toDevice() ? Key.HOST_PINNED_GB_PER_S : Key.HOST_PINNED_BACK_GB_PER_S;
     return gpu.real(Key.HOST_COPY_NS)
         + copy.bytes() / gpu.real(copy.pinned() ? pinned : Key.HOST_PAGEABLE_GB_PER_S);

@@ -1,10 +1,12 @@
 package dev.warpsweep.parquet;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -52,21 +54,51 @@ public final class Schema<T> {
     return Collections.unmodifiableList(entries);
   }
 
-  public List<Column> columns(List<T> rows) {
+  private List<Column> columns(List<T> rows) {
     return entries.stream()
         .map(entry -> Column.of(entry.field, rows.size(), row -> entry.value.apply(rows.get(row))))
         .toList();
   }
 
-  /** Hands on all the rows, in at least one batch. */
-  public void write(Iterator<T> rows, Batches out) throws IOException {
-    List<T> batch = new ArrayList<>();
-    do {
-      batch.clear();
-      while (batch.size() < BATCH_ROWS && rows.hasNext()) {
-        batch.add(rows.next());
+  /** Hands on all the rows, and returns how many there were. */
+  public long write(Iterator<T> rows, Batches out) throws IOException {
+    Rows batches = rowsFor(out);
+    rows.forEachRemaining(batches);
+    return batches.finish();
+  }
+
+  public Rows rowsFor(Batches out) {
+    return new Rows(out);
+  }
+
+  /** Takes rows one by one, and hands them on in batches: at least one, if only for its schema. */
+  public final class Rows implements Consumer<T> {
+    private final Batches out;
+    private final List<T> batch = new ArrayList<>();
+    private long count;
+
+    private Rows(Batches out) {
+      this.out = out;
+    }
+
+    @Override
+    public void accept(T row) {
+      if (batch.size() == BATCH_ROWS) {
+        try {
+          out.add(columns(batch));
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+        batch.clear();
       }
+      batch.add(row);
+      count++;
+    }
+
+    /** Returns the number of rows. */
+    public long finish() throws IOException {
       out.add(columns(batch));
-    } while (rows.hasNext());
+      return count;
+    }
   }
 }

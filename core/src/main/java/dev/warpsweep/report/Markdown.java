@@ -150,19 +150,13 @@ final class Markdown {
   private void advice(List<Advice> all) {
     text.append(all.isEmpty() ? "" : "\n## Advice\n\n");
     for (Advice advice : all.subList(0, Math.min(all.size(), MOST_ROWS))) {
-      String place =
-          advice.workload()
-              + " "
-              + advice.variant()
-              + " on "
-              + advice.hardware()
-              + (advice.source().isEmpty() ? "" : ", " + advice.source());
+
       String saving = advice.saving() == null ? "" : " " + advice.saving().text();
       text.append(
           "- **"
               + escape(advice.title())
               + "** ("
-              + escape(place)
+              + escape(advice.place())
               + "). "
               + escape(advice.evidence() + " " + advice.fix() + saving)
               + "\n");

@@ -150,9 +150,9 @@ final class PageData {
       out.writeNumber(line.line());
       out.writeString(line.kind());
       out.writeNumber(line.get(Counter.STALL_CYCLES));
-      out.writeNumber(line.get(Counter.REQUESTS));
+      out.writeNumber(launch.requests(line));
       out.writeNumber(line.work());
-      out.writeNumber(line.idealWork());
+      out.writeNumber(launch.idealWork(line));
       out.writeEndArray();
     }
     out.writeEndArray();

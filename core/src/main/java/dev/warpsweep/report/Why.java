@@ -3,6 +3,7 @@ package dev.warpsweep.report;
 import dev.warpsweep.model.Bottleneck;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Ranking;
+import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Traffic;
 import dev.warpsweep.results.Words;
@@ -32,13 +33,7 @@ final class Why {
   private static final Load INSTRUCTIONS =
       new Load("instructions", run -> run.total(Figure.WARP_INSTRUCTIONS));
   private static final Load BLOCKS =
-      new Load(
-          "blocks",
-          run ->
-              run.launches().stream()
-                  .mapToDouble(
-                      l -> l.get(Figure.GRID_X) * l.get(Figure.GRID_Y) * l.get(Figure.GRID_Z))
-                  .sum());
+      new Load("blocks", run -> run.launches().stream().mapToDouble(ResultRow::gridBlocks).sum());
   private static final Load GLOBAL = Load.of(Traffic.GLOBAL_SECTORS);
   private static final Load LOCAL = Load.of(Traffic.LOCAL_SECTORS);
   private static final Load SHARED = Load.of(Traffic.SHARED_WAVEFRONTS);

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Finds how many distinct bytes of each buffer a trace writes, which no architecture changes. */
 final class Footprint {
@@ -34,7 +35,7 @@ final class Footprint {
   private long pageNumber = -1;
   private BitSet page = new BitSet();
 
-  private Footprint(Trace trace) {
+  Footprint(Trace trace) {
     this.trace = trace;
     buffers = trace.manifest().buffers();
     buffers.forEach(unused -> pages.add(new HashMap<>()));
@@ -48,23 +49,18 @@ final class Footprint {
     unitShift = Integer.numberOfTrailingZeros(widths);
   }
 
-  /** For each launch and buffer, {@link BufferUse#writtenBytes}. */
-  static long[][] writtenBytes(Trace trace) {
-    Footprint footprint = new Footprint(trace);
-    long[][] written = new long[trace.manifest().launches().size()][];
-    for (int launch = 0; launch < written.length; launch++) {
-      written[launch] = footprint.after(launch);
-    }
-    return written;
-  }
-
-  private long[] after(int launch) {
+  /**
+   * Takes the next launch, shows each of its chunks to {@code also}, and returns {@link
+   * BufferUse#writtenBytes} for each buffer.
+   */
+  long[] after(int launch, Consumer<Chunk> also) {
     Arrays.fill(touched, false);
     pageNumber = -1;
     long blocks = 0;
     for (Iterator<Chunk> chunks = trace.chunks(launch); chunks.hasNext(); ) {
       Chunk chunk = chunks.next();
       blocks += chunk.blocks();
+      also.accept(chunk);
       mark(trace.code(launch), chunk);
     }
     double scale = trace.manifest().launches().get(launch).grid().count() / (double) blocks;

@@ -1,6 +1,9 @@
 package dev.warpsweep.results;
 
+import dev.warpsweep.arch.Architecture;
 import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -28,6 +31,19 @@ public record Hardware(
     return settings.entrySet().stream()
         .map(setting -> setting.getKey() + "=" + setting.getValue())
         .collect(Collectors.joining(";"));
+  }
+
+  /** The GPU again, to replay on. */
+  public Architecture architecture() {
+    Map<String, String> texts = new LinkedHashMap<>();
+    values.forEach(
+        (key, value) ->
+            texts.put(
+                key,
+                value instanceof Double real
+                    ? BigDecimal.valueOf(real).toPlainString()
+                    : value.toString()));
+    return new Architecture(arch, Architecture.Checked.NOT_CHECKED, Map.of()).with(texts);
   }
 
   public String label() {

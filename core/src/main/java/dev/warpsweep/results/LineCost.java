@@ -64,16 +64,6 @@ public record LineCost(
     };
   }
 
-  /** The least {@link #work} that the same requests could come to. */
-  public long idealWork() {
-    return switch (space) {
-      case GLOBAL, LOCAL -> get(Counter.IDEAL_SECTORS);
-      case SHARED -> get(Counter.SHARED_WAVEFRONTS_IDEAL);
-      case CONSTANT -> get(Counter.REQUESTS);
-      case TEXTURE -> work();
-    };
-  }
-
   public SourceLine source() {
     return new SourceLine(file, line);
   }

@@ -39,14 +39,19 @@ public record Ranking(
 
   /** In the order in which the rows first name each job, and then in that of the hardware. */
   public static List<Ranking> of(Results results) {
+    return of(
+        results.info().hardware().stream().map(Hardware::label).toList(), Run.of(results.rows()));
+  }
+
+  public static List<Ranking> of(List<String> labels, List<Run> all) {
     Map<List<String>, Map<String, List<Run>>> jobs = new LinkedHashMap<>();
-    for (Run run : Run.of(results.rows())) {
+    for (Run run : all) {
       jobs.computeIfAbsent(
               List.of(run.subject().group(), run.subject().problem()), job -> new HashMap<>())
           .computeIfAbsent(run.hardwareLabel(), label -> new ArrayList<>())
           .add(run);
     }
-    List<String> labels = results.info().hardware().stream().map(Hardware::label).toList();
+
     List<Ranking> rankings = new ArrayList<>();
     jobs.forEach(
         (job, byHardware) -> {

@@ -7,6 +7,8 @@ import dev.warpsweep.parquet.SealedJson;
 import dev.warpsweep.parquet.TableFormat;
 import dev.warpsweep.parquet.TableReader;
 import dev.warpsweep.parquet.TableWriter;
+import dev.warpsweep.work.Platform;
+import dev.warpsweep.work.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,6 +72,13 @@ public final class ResultFiles {
             ResultTables.parts(rows, ResultRow::buffers),
             none));
     JSON.write(folder.resolve(METADATA), new Metadata(results.info(), tables));
+  }
+
+  /** Reads from a path or a URI. */
+  public static Results read(Platform platform, String folder) throws IOException {
+    try (Scratch copies = Scratch.create()) {
+      return read(copies.local(platform, folder));
+    }
   }
 
   public static Results read(Path folder) {

@@ -3,6 +3,7 @@ package dev.warpsweep.results;
 import dev.warpsweep.model.Counter;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * One launch of one variant on one configuration of a GPU. It is made of records, enums, strings
@@ -27,6 +28,18 @@ public record ResultRow(
     BufferUse[] buffers)
     implements Serializable {
   public static final String OK = "ok";
+
+  private static final List<Counter> SCALED_REQUESTS =
+      List.of(
+          Counter.GLOBAL_LOAD_REQUESTS,
+          Counter.GLOBAL_STORE_REQUESTS,
+          Counter.GLOBAL_ATOMIC_REQUESTS,
+          Counter.LOCAL_LOAD_REQUESTS,
+          Counter.LOCAL_STORE_REQUESTS,
+          Counter.SHARED_LOAD_REQUESTS,
+          Counter.SHARED_STORE_REQUESTS,
+          Counter.SHARED_ATOMIC_REQUESTS,
+          Counter.SHARED_MATRIX_LOAD_REQUESTS);
 
   /** The one row of a variant that could not be captured or replayed. */
   public static ResultRow failed(Subject subject, Hardware hardware, String reason) {
@@ -80,6 +93,35 @@ public record ResultRow(
 
   public long get(Counter counter) {
     return counters[counter.ordinal()];
+  }
+
+  /** A line's warp-level requests. {@link Counter#REQUESTS} is not scaled up, so it comes last. */
+  public long requests(LineCost line) {
+    long counted = 0;
+    for (Counter counter : SCALED_REQUESTS) {
+      counted += line.get(counter);
+    }
+    return counted > 0
+        ? counted
+        : Math.round(line.get(Counter.REQUESTS) / get(Figure.SAMPLED_FRACTION));
+  }
+
+  /** The least {@link LineCost#work} that a line's requests could come to. */
+  public long idealWork(LineCost line) {
+    return switch (line.space()) {
+      case GLOBAL, LOCAL -> line.get(Counter.IDEAL_SECTORS);
+      case SHARED -> line.get(Counter.SHARED_WAVEFRONTS_IDEAL);
+      case CONSTANT -> requests(line);
+      case TEXTURE -> line.work();
+    };
+  }
+
+  public int blockThreads() {
+    return (int) (get(Figure.BLOCK_X) * get(Figure.BLOCK_Y) * get(Figure.BLOCK_Z));
+  }
+
+  public double gridBlocks() {
+    return get(Figure.GRID_X) * get(Figure.GRID_Y) * get(Figure.GRID_Z);
   }
 
   public long timeNs() {

@@ -31,17 +31,13 @@ public final class ResultTables {
             .text("status", "ok, or why there is no result", ResultRow::status);
     Schema<ResultRow> rest = new Schema<>();
     for (Figure figure : Figure.values()) {
-      addFigure(rest, figure);
+      addFigure(rest, "", figure);
       if (figure == Figure.TIME_NS) {
         rest.text("bottleneck", "What limits the launch", row -> orNull(row.bottleneck()));
       }
     }
     for (Counter counter : Counter.values()) {
-      rest.whole(
-          counter.column(),
-          unit(counter),
-          counter.description(),
-          row -> row.ok() ? row.get(counter) : null);
+      addCounter(rest, "", counter);
     }
     rest.whole(
             "shared_wavefronts_by_address",
@@ -72,9 +68,17 @@ public final class ResultTables {
     return schema;
   }
 
-  public static void addFigure(Schema<ResultRow> schema, Figure figure) {
+  public static void addCounter(Schema<ResultRow> schema, String prefix, Counter counter) {
+    schema.whole(
+        prefix + counter.column(),
+        unit(counter),
+        counter.description(),
+        row -> row.ok() ? row.get(counter) : null);
+  }
+
+  public static void addFigure(Schema<ResultRow> schema, String prefix, Figure figure) {
     schema.add(
-        figure.column(),
+        prefix + figure.column(),
         figure.isWhole() ? Column.Type.LONG : Column.Type.DOUBLE,
         figure.unit(),
         figure.description(),

@@ -55,11 +55,18 @@ public final class RowMaker {
   private final Subject subject;
   private final Trace trace;
   private final long[][] writtenBytes;
+  private final List<Map<Figure, Double>> mixes = new ArrayList<>();
 
   public RowMaker(Subject subject, Trace trace) {
     this.subject = subject;
     this.trace = trace;
-    writtenBytes = Footprint.writtenBytes(trace);
+    Footprint footprint = new Footprint(trace);
+    writtenBytes = new long[trace.manifest().launches().size()][];
+    for (int launch = 0; launch < writtenBytes.length; launch++) {
+      InstructionMix mix = new InstructionMix(trace.code(launch));
+      writtenBytes[launch] = footprint.after(launch, mix::add);
+      mixes.add(mix.shares());
+    }
   }
 
   /** A row for each launch. */
@@ -70,6 +77,11 @@ public final class RowMaker {
       double[] figures = shape(launch);
       if (results.get(index) instanceof LaunchResult.Ran ran) {
         fill(figures, ran);
+        mixes
+            .get(index)
+            .forEach(
+                (kind, share) ->
+                    figures[kind.ordinal()] = Math.rint(share * ran.warpInstructions()));
         rows.add(
             new ResultRow(
                 subject,

@@ -11,7 +11,9 @@ public record Run(List<ResultRow> launches) {
   public static List<Run> of(List<ResultRow> rows) {
     List<Run> runs = new ArrayList<>();
     for (int from = 0, to = 1; from < rows.size(); to++) {
-      if (to == rows.size() || rows.get(to).launch() == 0) {
+      if (to == rows.size()
+          || rows.get(to).launch() <= rows.get(to - 1).launch()
+          || !rows.get(to).subject().equals(rows.get(from).subject())) {
         runs.add(new Run(rows.subList(from, to)));
         from = to;
       }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -84,6 +85,26 @@ public final class OutputFolder {
         store.delete(incoming);
       }
     }
+  }
+
+  /** Moves in all that {@code staged}, a folder on the same file system, holds. The rest stays. */
+  public void add(String staged) throws IOException {
+    List<String> names = store.list(staged).stream().map(Store.Item::name).toList();
+    try (Closeable unused = store.lock(own("lock"))) {
+      checkFree(names);
+      claim(Stream.concat(written().stream(), names.stream()).distinct().toList());
+      for (String name : names) {
+        if (store.find(folder + "/" + name).isPresent()) {
+          store.move(folder + "/" + name, staged + "/.old-" + name);
+        }
+        store.move(staged + "/" + name, folder + "/" + name);
+      }
+    }
+  }
+
+  /** A new place in which to get ready what {@link #add} takes. The caller deletes it. */
+  public String staging() {
+    return own("staged-" + UUID.randomUUID());
   }
 
   private void claim(List<String> names) throws IOException {

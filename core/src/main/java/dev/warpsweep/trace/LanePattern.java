@@ -60,6 +60,13 @@ public final class LanePattern {
     return differences == 0;
   }
 
+  /** The reverse of {@link #of}: fills in the addresses of the active lanes. */
+  public void addresses(long base, long[] byLane) {
+    for (int rank = 0, waiting = mask; waiting != 0; waiting &= waiting - 1) {
+      byLane[Integer.numberOfTrailingZeros(waiting)] = base + offsets[rank++];
+    }
+  }
+
   public int mask() {
     return mask;
   }

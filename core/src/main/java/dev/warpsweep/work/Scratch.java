@@ -11,6 +11,16 @@ public record Scratch(Path path) implements Closeable {
     return new Scratch(Files.createTempDirectory("warpsweep-"));
   }
 
+  /** A file or folder as a path on this machine: itself, or else a copy in here. */
+  public Path local(Platform platform, String location) throws IOException {
+    if (!Store.isRemote(location)) {
+      return LocalStore.path(location);
+    }
+    Path copy = Files.createTempDirectory(path, "copy").resolve("copy");
+    platform.store(location).copy(location, new LocalStore(), copy.toString());
+    return copy;
+  }
+
   @Override
   public void close() throws IOException {
     new LocalStore().delete(path.toString());

@@ -13,6 +13,11 @@ public interface Task<R> extends Serializable {
   /** The files and folders that it reads, as the driver names them. */
   List<String> inputs();
 
-  /** {@code local} says where each of the {@link #inputs} is on this machine. */
+  /** The files that it writes. Those on another file system are sent there when it has ended. */
+  default List<String> outputs() {
+    return List.of();
+  }
+
+  /** {@code local} says where each of the {@link #inputs} and outputs is on this machine. */
   R run(Function<String, Path> local);
 }

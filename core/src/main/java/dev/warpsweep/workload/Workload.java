@@ -67,9 +67,9 @@ public final class Workload {
   private final Map<String, DataFile> dataFiles = new HashMap<>();
 
   /** {@code overrides} replace the values of those of its parameters that they name. */
-  public Workload(Path file, Entry root, Map<String, List<String>> overrides) {
+  public Workload(Path file, Entry contents, Map<String, List<String>> overrides) {
     this.file = file;
-    this.root = root.allowOnly(KEYS);
+    root = T1.asWorkload(contents).allowOnly(KEYS);
     Map<String, Entry> params = new LinkedHashMap<>();
     root.find(KERNEL).filter(Entry::isList).ifPresent(kernels -> params.put(KERNEL, kernels));
     root.find("params")

@@ -12,6 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.yaml.snakeyaml.DumperOptions.FlowStyle;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -148,6 +151,27 @@ public final class Entry {
   /** The items under {@code key}; none if it is absent. */
   public List<Entry> list(String key) {
     return find(key).map(Entry::list).orElse(List.of());
+  }
+
+  /** Another value in this one's place, for files that are translated before they are read. */
+  public Entry with(String text) {
+    Mark mark = node.getStartMark();
+    return new Entry(file, path, new ScalarNode(Tag.STR, text, mark, mark, ScalarStyle.PLAIN));
+  }
+
+  public Entry with(List<Entry> items) {
+    List<Node> nodes = items.stream().map(item -> item.node).toList();
+    Mark mark = node.getStartMark();
+    return new Entry(
+        file, path, new SequenceNode(Tag.SEQ, true, nodes, mark, mark, FlowStyle.AUTO));
+  }
+
+  public Entry with(Map<String, Entry> entries) {
+    List<NodeTuple> tuples = new ArrayList<>();
+    entries.forEach((key, value) -> tuples.add(new NodeTuple(value.with(key).node, value.node)));
+    Mark mark = node.getStartMark();
+    return new Entry(
+        file, path, new MappingNode(Tag.MAP, true, tuples, mark, mark, FlowStyle.AUTO));
   }
 
   private String commaHint() {

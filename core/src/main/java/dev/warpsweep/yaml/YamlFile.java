@@ -41,6 +41,12 @@ public final class YamlFile {
     if (bytes.length > MAX_BYTES) {
       throw new BadInputException(name + ": larger than the limit of 1 MiB for a YAML file");
     }
+    if (name.endsWith(".json")) {
+      // JSON is YAML, apart from its tabs. Those stand only between values.
+      for (int at = 0; at < bytes.length; at++) {
+        bytes[at] = bytes[at] == '\t' ? (byte) ' ' : bytes[at];
+      }
+    }
     LoaderOptions options = new LoaderOptions();
     options.setNestingDepthLimit(MAX_DEPTH);
     options.setMaxAliasesForCollections(MAX_ALIASES);

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -87,8 +88,16 @@ record Parcels(
           copies.put(input, copy);
         }
       }
-      return task.run(
-          input -> copies.containsKey(input) ? copies.get(input) : LocalStore.path(input));
+      List<String> remote = task.outputs().stream().filter(Store::isRemote).toList();
+      remote.forEach(
+          output -> copies.put(output, scratch.path().resolve("output-" + remote.indexOf(output))));
+      R result =
+          task.run(input -> copies.containsKey(input) ? copies.get(input) : LocalStore.path(input));
+      for (String output : remote) {
+        Store store = new HadoopStore(Objects.requireNonNull(hadoop).value().value());
+        disk.copy(String.valueOf(copies.get(output)), store, output);
+      }
+      return result;
     }
   }
 }

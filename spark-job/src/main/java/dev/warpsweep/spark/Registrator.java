@@ -2,6 +2,7 @@ package dev.warpsweep.spark;
 
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.warpsweep.export.ReplayTask;
 import dev.warpsweep.sweep.SweepTask;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -16,7 +17,7 @@ import org.apache.spark.serializer.KryoRegistrator;
 
 /** Registers each kind of task, and every type that it or its result is declared to hold. */
 public final class Registrator implements KryoRegistrator {
-  private static final List<Class<?>> TASKS = List.of(SweepTask.class);
+  private static final List<Class<?>> TASKS = List.of(SweepTask.class, ReplayTask.class);
 
   @Override
   public void registerClasses(Kryo kryo) {

@@ -1,5 +1,6 @@
 package dev.warpsweep.spark;
 
+import dev.warpsweep.work.Store;
 import dev.warpsweep.work.Task;
 import dev.warpsweep.work.Workers;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import scala.Function1;
@@ -62,7 +64,13 @@ final class SparkWorkers implements Workers {
     Parcels parcels =
         Parcels.pack(
             spark,
-            tasks.stream().flatMap(task -> task.inputs().stream()).collect(Collectors.toSet()),
+            tasks.stream()
+                .flatMap(
+                    task ->
+                        Stream.concat(
+                            task.inputs().stream(),
+                            task.outputs().stream().filter(Store::isRemote)))
+                .collect(Collectors.toSet()),
             shareDisk());
     JavaRDD<Task<R>> partitions = spark.parallelize(new ArrayList<Task<R>>(tasks), tasks.size());
     // Unlike collect(), runJob hands over each result as it comes, and only the first of a task's.

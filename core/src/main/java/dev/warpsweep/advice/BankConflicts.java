@@ -1,0 +1,73 @@
+package dev.warpsweep.advice;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.model.Counter;
+import dev.warpsweep.results.LineCost;
+import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.trace.Space;
+import java.util.List;
+import java.util.Optional;
+
+/** Shared accesses whose lanes meet in a bank, and the padding that parts them. */
+final class BankConflicts implements Advisor {
+  @Override
+  public String name() {
+    return "bank_conflicts";
+  }
+
+  @Override
+  public List<Sign> signs(ResultRow row, Architecture gpu) {
+    return Advisor.wastefulLines(row, Space.SHARED, 1.5);
+  }
+
+  @Override
+  public Optional<Diagnosis> diagnose(Case suspect) {
+    LineCost line = suspect.line();
+    String evidence = suspect.perRequest("wavefronts") + ".";
+    Optional<Padding> found =
+        suspect
+            .trace()
+            .flatMap(
+                trace ->
+                    Padding.best(
+                        suspect.typicalBlock(),
+                        line,
+                        trace.manifest().launches().get(suspect.row().launch()).variables()));
+    if (found.isEmpty()) {
+      String fix =
+          line.get(Counter.SHARED_ATOMIC_REQUESTS) > 0
+              ? "Combine the lanes' values before the atomic, or give groups of lanes their own copies."
+              : (suspect.trace().isPresent() ? "No padding removes them. " : "")
+                  + "Index the array so that neighbouring lanes take neighbouring words.";
+      WhatIf ideal =
+          suspect.editing(
+              "if no lanes met in a bank",
+              trace -> trace.requests(line::covers, () -> EditedTrace::sideBySide));
+      return Optional.of(
+          new Diagnosis("Shared-memory bank conflicts", line.source(), evidence, fix, ideal));
+    }
+    Padding padding = found.get();
+    int elements = padding.padBytes() / padding.elementBytes();
+    String fix =
+        "Add a padding of "
+            + elements
+            + (elements == 1 ? " element (" : " elements (")
+            + padding.padBytes()
+            + " bytes) to each row of "
+            + padding.rowBytes() / padding.elementBytes()
+            + " in "
+            + padding.array().name()
+            + ".";
+    WhatIf padded =
+        suspect.editing(
+            "with that padding",
+            trace ->
+                trace
+                    .requests(site -> site.space() == Space.SHARED, () -> padding::apply)
+                    .taking(
+                        trace.registers(),
+                        trace.sharedBytes() + padding.addedBytes(trace.sharedBytes())));
+    return Optional.of(
+        new Diagnosis("Shared-memory bank conflicts", line.source(), evidence, fix, padded));
+  }
+}

@@ -1,0 +1,166 @@
+package dev.warpsweep.advice;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.SourceLine;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Trace;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Two warps touch one byte of shared memory between two barriers, and one of them writes it. */
+final class MissingBarrier implements Advisor {
+  static final String NAME = "missing_barrier";
+
+  private static final int MOST_SHARED_BYTES = 1 << 18;
+
+  /** With these, warps are ordered in ways that a count of barriers does not show. */
+  private static final Pattern OTHER_ORDERING =
+      Pattern.compile("(SYNCS|ARRIVES|BAR\\.ARV|MEMBAR)\\b.*");
+
+  private record Race(Case.Request first, Case.Request second, long address) {}
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  /** Counters show nothing of it, so every block of several warps that writes shared memory is. */
+  @Override
+  public List<Sign> signs(ResultRow row, Architecture gpu) {
+    boolean writes =
+        Stream.of(row.lines())
+            .anyMatch(line -> line.space() == Space.SHARED && line.access().writes());
+    return writes && row.blockThreads() > LanePattern.LANES
+        ? List.of(new Sign(null, 1))
+        : List.of();
+  }
+
+  @Override
+  public boolean everyVariant() {
+    return true;
+  }
+
+  @Override
+  public Optional<Diagnosis> diagnose(Case suspect) {
+    if (!suspect.tracedHere()) {
+      return Optional.empty();
+    }
+    Trace trace = suspect.trace().orElseThrow();
+    Code code = trace.code(suspect.row().launch());
+    if (code.stretches().stream()
+        .flatMap(List::stream)
+        .anyMatch(i -> i.barrierThreads() != 0 || OTHER_ORDERING.matcher(i.opcode()).matches())) {
+      return Optional.empty();
+    }
+    // An atomic on a float is a loop that starts with a plain load.
+    Set<SourceLine> atomicLines =
+        code.sites().stream()
+            .filter(MissingBarrier::isAtomic)
+            .map(Site::source)
+            .collect(Collectors.toSet());
+    Predicate<Site> atomic =
+        site -> isAtomic(site) || (!site.access().writes() && atomicLines.contains(site.source()));
+    Chunk chunk = trace.chunks(suspect.row().launch()).next();
+    return IntStream.of(0, chunk.blocks() - 1)
+        .distinct()
+        .filter(block -> arrivesWhole(code, chunk, block))
+        .mapToObj(block -> firstRace(suspect.block(chunk, block), atomic))
+        .flatMap(Optional::stream)
+        .findFirst()
+        .map(MissingBarrier::describe);
+  }
+
+  /** False if the lanes of some warp reach a barrier in separate groups, which spoils the count. */
+  private static boolean arrivesWhole(Code code, Chunk chunk, int block) {
+    for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
+      Route route = chunk.script(block * chunk.warpsPerBlock() + warp).route();
+      int arrived = -1;
+      for (int step = 0; step < route.stretches().length; step++) {
+        if (code.stretches().get(route.stretches()[step]).stream()
+            .anyMatch(i -> i.barrier() != Instruction.NONE)) {
+          if ((route.masks()[step] & ~arrived) != 0) {
+            return false;
+          }
+          arrived = route.masks()[step];
+        }
+      }
+    }
+    return true;
+  }
+
+  private static Optional<Race> firstRace(List<Case.Request> block, Predicate<Site> atomic) {
+    List<Case.Request> requests =
+        block.stream()
+            .filter(r -> r.site().space() == Space.SHARED)
+            .sorted(Comparator.comparingInt(Case.Request::barriers))
+            .toList();
+    // For each byte, its first reader, writer and atomic since a barrier. Warps come one after
+    // another, so if any of those is another warp's, the first is.
+    Case.Request[][] first = new Case.Request[3][MOST_SHARED_BYTES];
+    for (Case.Request request : requests) {
+      int kind = atomic.test(request.site()) ? 2 : request.site().access().writes() ? 1 : 0;
+      for (int rank = 0; rank < request.pattern().activeLanes(); rank++) {
+        long start = request.address(rank);
+        for (int at = (int) start;
+            at >= 0 && at < Math.min(MOST_SHARED_BYTES, start + request.site().widthBytes());
+            at++) {
+          for (int other = 0; other < first.length; other++) {
+            Case.Request earlier = first[other][at];
+            boolean current = earlier != null && earlier.barriers() == request.barriers();
+            if (current && earlier.warp() != request.warp() && (other != kind || kind == 1)) {
+              return Optional.of(new Race(earlier, request, at));
+            } else if (!current && other == kind) {
+              first[kind][at] = request;
+            }
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Diagnosis describe(Race race) {
+    List<Case.Request> pair = new ArrayList<>(List.of(race.first, race.second));
+    pair.sort(Comparator.comparingInt(request -> request.site().source().line()));
+    List<String> deeds =
+        pair.stream()
+            .map(
+                r ->
+                    "warp "
+                        + r.warp()
+                        + (r.site().access().writes() ? " writes" : " reads")
+                        + " it at "
+                        + r.site().source())
+            .toList();
+    return new Diagnosis(
+        "Missing __syncthreads()",
+        pair.get(1).site().source(),
+        "Two warps race for byte "
+            + race.address
+            + " of shared memory: "
+            + String.join(" and ", deeds)
+            + ", with no barrier between them.",
+        "Put a __syncthreads() between the two accesses; in a loop, that may be at its end.",
+        null);
+  }
+
+  private static boolean isAtomic(Site site) {
+    return site.access() == Access.ATOMIC || site.access() == Access.REDUCTION;
+  }
+}

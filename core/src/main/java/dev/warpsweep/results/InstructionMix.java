@@ -1,0 +1,65 @@
+package dev.warpsweep.results;
+
+import dev.warpsweep.model.Bottleneck;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Instruction;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+
+/** How a launch's instructions divide among the pipes. */
+final class InstructionMix {
+  private final Code code;
+  private final long[] executions;
+
+  InstructionMix(Code code) {
+    this.code = code;
+    executions = new long[code.stretches().size()];
+  }
+
+  void add(Chunk chunk) {
+    int[] warps = new int[chunk.scripts().size()];
+    for (int script : chunk.warpScripts()) {
+      warps[script]++;
+    }
+    for (int script = 0; script < warps.length; script++) {
+      for (int stretch : chunk.scripts().get(script).route().stretches()) {
+        executions[stretch] += warps[script];
+      }
+    }
+  }
+
+  /** Each kind's share of all the instructions. */
+  Map<Figure, Double> shares() {
+    Map<Figure, Double> counts = new EnumMap<>(Figure.class);
+    double all = 0;
+    for (int stretch = 0; stretch < executions.length; stretch++) {
+      for (Instruction instruction : code.stretches().get(stretch)) {
+        counts.merge(kind(instruction), (double) executions[stretch], Double::sum);
+        all += (double) executions[stretch];
+      }
+    }
+    Map<Figure, Double> shares = new EnumMap<>(Figure.class);
+    for (Figure kind : EnumSet.range(Figure.ALU_INSTRUCTIONS, Figure.OTHER_INSTRUCTIONS)) {
+      shares.put(kind, counts.getOrDefault(kind, 0.0) / Math.max(1, all));
+    }
+    return shares;
+  }
+
+  private static Figure kind(Instruction instruction) {
+    if (!instruction.sites().isEmpty()) {
+      return Figure.MEMORY_INSTRUCTIONS;
+    } else if (instruction.barrier() != Instruction.NONE) {
+      return Figure.BARRIER_INSTRUCTIONS;
+    }
+    return switch (Bottleneck.pipeOf(instruction.opcode())) {
+      case ALU -> Figure.ALU_INSTRUCTIONS;
+      case FMA -> Figure.FMA_INSTRUCTIONS;
+      case FP64 -> Figure.FP64_INSTRUCTIONS;
+      case SPECIAL_FUNCTION -> Figure.SPECIAL_FUNCTION_INSTRUCTIONS;
+      case TENSOR -> Figure.TENSOR_INSTRUCTIONS;
+      default -> Figure.OTHER_INSTRUCTIONS;
+    };
+  }
+}

@@ -1,0 +1,63 @@
+package dev.warpsweep.results;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.store.StoredTrace;
+import dev.warpsweep.work.Platform;
+import dev.warpsweep.work.Scratch;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** Opens the traces that rows were made from, wherever they lie. Threads may share it. */
+public final class TraceFinder implements Function<Subject, Trace>, Closeable {
+  private final Platform platform;
+  private final Scratch copies;
+  private final Map<Subject, Trace> opened = new ConcurrentHashMap<>();
+
+  public TraceFinder(Platform platform) throws IOException {
+    this.platform = platform;
+    copies = Scratch.create();
+  }
+
+  /** Opens a row's trace from a folder on this machine, unless another has taken its place. */
+  public static StoredTrace open(Subject subject, Path folder) {
+    if (!Files.isDirectory(folder)) {
+      throw new BadInputException(
+          "The trace of "
+              + subject.workload()
+              + " "
+              + subject.variant()
+              + " is no longer at '"
+              + subject.trace()
+              + "'; sweep again");
+    }
+    StoredTrace trace = StoredTrace.open(folder);
+    if (!trace.summary().digest().equals(subject.traceDigest())) {
+      throw new BadInputException(subject.trace() + " has changed since the sweep; sweep again");
+    }
+    return trace;
+  }
+
+  @Override
+  public Trace apply(Subject subject) {
+    return opened.computeIfAbsent(subject, unused -> open(subject, local(subject.trace())));
+  }
+
+  @Override
+  public void close() throws IOException {
+    copies.close();
+  }
+
+  private Path local(String location) {
+    try {
+      return copies.local(platform, location);
+    } catch (IOException e) {
+      throw new BadInputException("cannot read " + location + ": " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.warpsweep.validate;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import dev.warpsweep.BadInputException;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A table of measurements as text. Column names are in lower case. */
+record CsvFile(Path file, List<String> header, List<Row> rows) {
+  private static final long MAX_BYTES = 256 << 20;
+  private static final Pattern NSIGHT_HEADER = Pattern.compile("(?m)^\"?ID\"?,\"?Process ID");
+  private static final Pattern NUMBER =
+      Pattern.compile("[-+]?(\\d+|[1-9]\\d{0,2}(,\\d{3})+)(\\.\\d+)?([eE][-+]?\\d{1,2})?");
+
+  /** One line's cells by column name. */
+  record Row(String location, Map<String, String> cells) {
+    String text(String column) {
+      return cells.getOrDefault(column, "");
+    }
+
+    /** Empty for a cell that is. */
+    Optional<Double> number(String column) {
+      String text = text(column);
+      if (text.isEmpty() || text.equalsIgnoreCase("n/a")) {
+        return Optional.empty();
+      } else if (!NUMBER.matcher(text).matches()) {
+        throw new BadInputException(
+            location
+                + ": "
+                + column
+                + ": found '"
+                + text
+                + "', expected a number with a decimal point, such as 1234.5");
+      }
+      return Optional.of(Double.valueOf(text.replace(",", "")));
+    }
+  }
+
+  static CsvFile read(Path file) throws IOException {
+    if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
+      throw new BadInputException(file + ": expected a CSV file of at most 256 MiB");
+    }
+    try {
+      return parse(file, Files.readString(file).replaceFirst("^\uFEFF", ""));
+    } catch (CharacterCodingException e) {
+      throw new BadInputException(file + ": not UTF-8 text; save it as UTF-8", e);
+    }
+  }
+
+  boolean isNsight() {
+    return header.containsAll(List.of("id", "kernel name"));
+  }
+
+  private static CsvFile parse(Path file, String text) throws IOException {
+    // Nsight Compute's table comes after its own messages and whatever the program printed.
+    Matcher nsight = NSIGHT_HEADER.matcher(text);
+    int start = nsight.find() ? nsight.start() : 0;
+    long skipped = text.substring(0, start).lines().count();
+    List<String> header = List.of();
+    List<Row> rows = new ArrayList<>();
+    long line = 1;
+    try (MappingIterator<List<String>> lines =
+        new CsvMapper()
+            .readerForListOf(String.class)
+            .with(CsvParser.Feature.WRAP_AS_ARRAY)
+            .readValues(text.substring(start))) {
+      for (; lines.hasNextValue(); line++) {
+        List<String> cells = lines.nextValue().stream().map(String::strip).toList();
+        String location = file + ":" + (skipped + line);
+        if (cells.stream().allMatch(String::isEmpty) || cells.get(0).startsWith("==")) {
+          continue;
+        }
+        if (header.isEmpty()) {
+          header = cells.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+          if (header.size() == 1) {
+            throw new BadInputException(
+                location + ": found one column, expected several with commas between them");
+          }
+        } else if (cells.size() > header.size()
+            || (cells.size() < header.size() && !header.contains("metric name"))) {
+          throw new BadInputException(
+              location + ": found " + cells.size() + " cells, expected " + header.size());
+        } else {
+          Map<String, String> named = new HashMap<>();
+          for (int column = 0; column < cells.size(); column++) {
+            named.put(header.get(column), cells.get(column));
+          }
+          rows.add(new Row(location, named));
+        }
+      }
+    } catch (JsonProcessingException e) {
+      throw new BadInputException(
+          file + ":" + (skipped + line) + ": not valid CSV with commas: " + e.getOriginalMessage(),
+          e);
+    }
+    return new CsvFile(file, header, rows);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.warpsweep.validate;
+
+import dev.warpsweep.model.Counter;
+import dev.warpsweep.results.Figure;
+import dev.warpsweep.results.Run;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A prediction and its measurement, both by the column names of a measured table. */
+record Pair(
+    String workload,
+    String problem,
+    String name,
+    boolean wholeRun,
+    Map<String, Double> predicted,
+    Map<String, Double> measured) {
+  /** Counts add up over the launches; the figures of their shape are the longest one's. */
+  static Pair of(Run run, boolean wholeRun, Map<String, Double> measured) {
+    Map<String, Double> predicted = new HashMap<>();
+    for (Figure figure : Figure.values()) {
+      boolean adds = figure == Figure.TIME_NS || figure == Figure.WARP_INSTRUCTIONS;
+      predicted.put(figure.column(), adds ? run.total(figure) : run.longest().get(figure));
+    }
+    for (Counter counter : Counter.values()) {
+      predicted.put(counter.column(), (double) run.total(counter));
+    }
+    predicted.put("shared_wavefronts_by_address", (double) run.total(Counter.SHARED_WAVEFRONTS));
+    String name =
+        run.subject().variant() + (wholeRun ? "" : " launch " + run.launches().get(0).launch());
+    return new Pair(
+        run.subject().workload(), run.subject().problem(), name, wholeRun, predicted, measured);
+  }
+
+  /** NaN if one of the columns was not measured. */
+  double measured(String... columns) {
+    return Stream.of(columns)
+        .mapToDouble(column -> measured.getOrDefault(column, Double.NaN))
+        .sum();
+  }
+
+  double predicted(String... columns) {
+    return Stream.of(columns)
+        .mapToDouble(column -> predicted.getOrDefault(column, Double.NaN))
+        .sum();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.warpsweep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.warpsweep.parquet.SealedJson;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportCommandTest {
+  private static final String HOSTILE = "</script><img src=x onerror=alert(1)>|[a](b)";
+
+  @TempDir Path folder;
+
+  private Path sweep(String name, String workload, int trips) {
+    SmallSweep.trace(folder.resolve(name + "-traces"), workload, 1, trips);
+    Invocation.succeeding(
+        "sweep",
+        folder.resolve(name + "-traces"),
+        "--arch",
+        "h100,t4",
+        "--out",
+        folder.resolve(name));
+    return folder.resolve(name);
+  }
+
+  @Test
+  void growthInTrafficFailsTheGuardAndItsAbsencePasses() throws IOException {
+    Path before = sweep("before", "copy", 10);
+    Path after = sweep("after", "copy", 11);
+    Invocation failed = Invocation.of("report", after, "--baseline", before, "--fail-above", "9");
+    assertThat(failed.status()).isEqualTo(1);
+    assertThat(failed.out())
+        .containsPattern("copy TRIPS=1 on h100 +global sectors +1,280 +1,408 +\\+10 %");
+    assertThat(Files.readString(after.resolve("report.md"))).contains("Failed: 2 of 2 runs");
+    assertThat(after.resolve("results.csv")).exists();
+    Invocation.succeeding("report", after, "--baseline", before, "--fail-above", "50");
+    Invocation.succeeding("report", before, "--baseline", before, "--fail-above", "0");
+    assertThat(Invocation.refused("report", sweep("other", "else", 1), "--baseline", before))
+        .contains("found no result");
+  }
+
+  @Test
+  void aNameStaysTextInEveryForm() throws IOException {
+    Path results = sweep("results", HOSTILE, 1);
+    assertThat(Files.readString(results.resolve("report.html"))).doesNotContain("<img src=x");
+    assertThat(Files.readString(results.resolve("report.md")))
+        .contains("\\</script\\>\\<img src=x onerror=alert(1)\\>\\|\\[a\\](b)");
+    JsonNode json = SealedJson.MAPPER.readTree(results.resolve("report.json").toFile());
+    assertThat(json.at("/jobs/0/name").asText()).isEqualTo(HOSTILE);
+  }
+
+  @Test
+  void thePageDrawsItselfInABrowserWithNoNetwork() throws IOException, InterruptedException {
+    Optional<Path> chromium =
+        Stream.of(System.getenv("PATH").split(":"))
+            .map(bin -> Path.of(bin, "chromium"))
+            .filter(Files::isExecutable)
+            .findFirst();
+    assumeTrue(chromium.isPresent(), "needs chromium");
+    Path page = sweep("results", HOSTILE, 1).resolve("report.html");
+    Path dom = folder.resolve("dom.html");
+    Process browser =
+        new ProcessBuilder(
+                chromium.get().toString(),
+                "--headless",
+                "--no-sandbox",
+                "--disable-gpu",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--host-resolver-rules=MAP * ~NOTFOUND",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "--virtual-time-budget=5000",
+                "--dump-dom",
+                page.toUri().toString())
+            .redirectOutput(dom.toFile())
+            .redirectError(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    try {
+      assertThat(browser.waitFor(2, TimeUnit.MINUTES)).isTrue();
+    } finally {
+      browser.destroyForcibly();
+    }
+    String html = Files.readString(dom);
+    assertThat(html.substring(html.indexOf("<body"), html.indexOf("</main>")))
+        .contains(
+            "data-ready=\"true\"",
+            "<canvas",
+            "Memory chart",
+            "&lt;/script&gt;&lt;img",
+            "data[i] = data[j]; // é &lt;b&gt;")
+        .doesNotContain("<img", "undefined", "NaN");
+  }
+}

@@ -1,0 +1,83 @@
+package dev.warpsweep.workload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.warpsweep.trace.Dim3;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class T1Test {
+  private static final String FILE =
+      """
+      {
+      \t"ConfigurationSpace": {
+      \t\t"TuningParameters": [
+      \t\t\t{"Name": "bx", "Type": "int", "Values": "[16] + list(range(32, 64+1, 32))"},
+      \t\t\t{"Name": "tile", "Type": "int", "Values": "[2**i for i in range(2)]"},
+      \t\t\t{"Name": "width", "Type": "int", "Values": "[5]"}],
+      \t\t"Conditions": [{"Expression": "32 <= bx * tile <= 64", "Parameters": ["bx", "tile"]}]},
+      \t"KernelSpecification": {
+      \t\t"Language": "CUDA", "KernelName": "blur", "KernelFile": "blur.cu",
+      \t\t"LocalSize": {"X": "bx"}, "GlobalSize": {"X": "4096 // bx"}, "Stream": null,
+      \t\t"ProblemSize": [1000], "GridDivX": ["bx", "tile"],
+      \t\t"Arguments": [
+      \t\t\t{"Name": "in", "Type": "float2", "MemoryType": "Vector", "FillType": "Random", "Size": "ProblemSize[0] + max(width)"},
+      \t\t\t{"Name": "n", "Type": "int32", "MemoryType": "Scalar", "FillValue": 1000.0}]}
+      }
+      """;
+
+  @TempDir Path folder;
+
+  private List<Variant> variants(String text) throws IOException {
+    Files.writeString(folder.resolve("blur.cu"), "");
+    Path file = Files.writeString(folder.resolve("blur.json"), text);
+    return Workload.read(file).variants(Map.of());
+  }
+
+  private static long value(String python) {
+    return new Expression(Python.translate(python, Map.of())).whole(Map.of("a", 7L, "b", 2L));
+  }
+
+  @Test
+  void theGridFollowsFromTheProblemSizeWhereThereIsOne() throws IOException {
+    List<Variant> variants = variants(FILE);
+    assertThat(variants)
+        .extracting(Variant::name)
+        .containsExactly("bx=16;tile=2", "bx=32;tile=1", "bx=32;tile=2", "bx=64;tile=1");
+    assertThat(variants.get(2).launches().get(0).grid()).isEqualTo(new Dim3(16, 1, 1));
+    assertThat(variants.get(2).buffers().get(0).count()).isEqualTo(2 * 1005);
+    String ktt = FILE.replace("\"ProblemSize\": [1000],", "").replace("ProblemSize[0]", "1");
+    assertThat(variants(ktt).get(2).launches().get(0).grid()).isEqualTo(new Dim3(128, 1, 1));
+  }
+
+  @Test
+  void expressionsMeanWhatTheyMeanInPython() {
+    assertThat(value("a / b * 2")).isEqualTo(7);
+    assertThat(value("-a // b")).isEqualTo(-4);
+    assertThat(value("(b - a) % 3")).isEqualTo(1);
+    assertThat(value("14 % (a / b) == 0")).isEqualTo(1);
+    assertThat(value("not a == 7 or b not in [1, 2]")).isEqualTo(0);
+    assertThat(value("1 < a < 5")).isEqualTo(0);
+    assertThat(value("math.ceil(a / b) if b ** 2 == 4 else 0")).isEqualTo(4);
+    assertThat(Python.values("['x', \"y\"] + [i for i in range(6, 0, -1) if i % 3 == 0]"))
+        .containsExactly("x", "y", "6", "3");
+  }
+
+  @Test
+  void codeIsNeverRunAndAMistakeNamesItsLine() {
+    assertThatThrownBy(() -> variants(FILE.replace("\"[5]\"", "\"[open('x')]\"")))
+        .hasMessageContaining("blur.json:6: ")
+        .hasMessageContaining("unknown function 'open'");
+    assertThatThrownBy(() -> variants(FILE.replace("bx * tile <=", "bx * tyle <=")))
+        .hasMessageContaining("blur.json:7: ")
+        .hasMessageContaining("did you mean 'tile'?");
+    assertThatThrownBy(() -> Python.values("range(10**12)"))
+        .hasMessageContaining("more than 100000");
+  }
+}

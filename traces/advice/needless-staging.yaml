@@ -1,0 +1,10 @@
+kernel: needless_staging<FIXED>
+source: advice.cu
+defines: []
+params: {N: 1048576, FIXED: [0, 1]}
+grid: N / 256
+block: 256
+args:
+  - {name: a, type: float32, count: N, copy: pinned}
+  - {name: b, type: float32, count: N, copy: pinned}
+  - {name: c, type: float32, count: N, copy: pinned}

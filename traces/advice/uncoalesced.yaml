@@ -1,0 +1,9 @@
+kernel: uncoalesced<FIXED>
+source: advice.cu
+defines: []
+params: {N: 131072, FIXED: [0, 1]}
+grid: N / 256
+block: 256
+args:
+  - {name: fields, type: float32, count: 8 * N, copy: pinned}
+  - {name: n, type: int32, value: N}
