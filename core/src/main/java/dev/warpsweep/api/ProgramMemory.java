@@ -97,7 +97,7 @@ final class ProgramMemory {
   static boolean isPinned(Pointer host) {
     try {
       return JCudaDriver.cuMemHostGetFlags(new int[1], host) == CUresult.CUDA_SUCCESS;
-    } catch (CudaException pageable) {
+    } catch (CudaException | IllegalArgumentException pageableOrJavaArray) {
       return false;
     }
   }

@@ -35,7 +35,8 @@ public final class Calibration {
         nearest(
             Architectures.names().stream().map(Architectures::load).toList(),
             gpu.generation(),
-            gpu.sms());
+            gpu.sms(),
+            gpu.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE));
     file = new ArchitectureFile(gpu.name(), kin);
   }
 
@@ -50,12 +51,13 @@ public final class Calibration {
   }
 
   /** The GPU of the nearest generation, and among those the nearest in size. */
-  static Architecture nearest(List<Architecture> known, int generation, int sms) {
+  static Architecture nearest(List<Architecture> known, int generation, int sms, long l2Bytes) {
     return Collections.min(
         known,
         Comparator.<Architecture>comparingInt(
                 each -> Math.abs(each.whole(Key.SM_TARGET) - generation))
-            .thenComparingInt(each -> Math.abs(each.sms() - sms)));
+            .thenComparingInt(each -> Math.abs(each.sms() - sms))
+            .thenComparingLong(each -> Math.abs(each.l2Bytes() - l2Bytes)));
   }
 
   private void askDriver() {

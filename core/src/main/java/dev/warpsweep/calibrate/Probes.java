@@ -112,12 +112,12 @@ final class Probes implements AutoCloseable {
   }
 
   double dramReadGbPerS() {
-    long bytes = Math.min(gpu.freeBytes() / 2, 4L << 30) / 32 * 32;
+    long bytes = Math.min(gpu.freeBytes() / 2, 8L << 30) >> 20 << 20;
     try (Scratch scratch = new Scratch(gpu)) {
       long data = scratch.allocate(bytes);
       gpu.zero(data, bytes);
       ToDoubleFunction<Long> readNs =
-          size -> timeNs(() -> launch("read_all", 64 * gpu.sms(), 512, data, size / 16, out));
+          size -> timeNs(() -> launch("read_all", (int) (size / (64 * 256)), 256, data, out));
       return (double) bytes / 2 / (readNs.applyAsDouble(bytes) - readNs.applyAsDouble(bytes / 2));
     }
   }

@@ -27,7 +27,9 @@ public final class Capture {
   private final Backend backend;
   private final Sampling sampling;
   private final Map<Kernel, Lowering> lowerings = new HashMap<>();
-  private final Map<KernelCall, List<Launch.Run>> samples = new HashMap<>();
+
+  /** For each launch that is known to be over the budget. */
+  private final Map<KernelCall, SamplePlan> plans = new HashMap<>();
 
   private Capture(Compiled.Ready compiled, Backend backend, Sampling sampling) {
     binary = compiled.binary();
@@ -52,12 +54,17 @@ public final class Capture {
     Capture capture = new Capture(compiled, backend, sampling);
     Optional<TraceSummary> trace;
     do {
-      trace = capture.attempt(folder.apply(!capture.samples.isEmpty()));
+      trace =
+          capture.attempt(
+              folder.apply(
+                  capture.plans.values().stream().anyMatch(plan -> !plan.runs().isEmpty())));
     } while (trace.isEmpty());
     return trace.get();
   }
 
-  /** Returns nothing if a launch turned out to need a sample, which the next attempt will take. */
+  /**
+   * Returns nothing if a launch turned out to need other blocks, which the next attempt will take.
+   */
   private Optional<TraceSummary> attempt(Path folder) {
     List<Launch> launches = new ArrayList<>();
     HostCopies copies = new HostCopies(program);
@@ -65,12 +72,20 @@ public final class Capture {
         Backend.Execution execution = backend.load(program)) {
       for (KernelCall call : program.variant().launches()) {
         Kernel kernel = program.kernels().get(launches.size());
+        SamplePlan plan = plans.get(call);
         Launch launch =
-            Launches.describe(kernel, call, binary.code(), samples.getOrDefault(call, List.of()));
+            Launches.describe(kernel, call, binary.code(), plan == null ? List.of() : plan.runs());
+        Lowering lowering =
+            lowerings.computeIfAbsent(kernel, k -> Lowering.of(k, binary.code().listing()));
+        Watch watch =
+            plan == null
+                ? new BudgetWatch(sampling, launch, lowering.code(), program.buffers())
+                : new SampleReview(plan);
         try {
-          execution.run(launches.size(), recording(kernel, launch, writer, copies));
-        } catch (Sampler.Decided decided) {
-          samples.put(call, decided.runs);
+          execution.run(launches.size(), recording(lowering, launch, writer, copies, watch));
+          watch.end();
+        } catch (Watch.Replan replan) {
+          plans.put(call, replan.plan);
           return Optional.empty();
         }
         launches.add(launch);
@@ -79,11 +94,10 @@ public final class Capture {
     }
   }
 
-  private Recording recording(Kernel kernel, Launch launch, TraceWriter writer, HostCopies copies) {
-    Lowering lowering =
-        lowerings.computeIfAbsent(kernel, k -> Lowering.of(k, binary.code().listing()));
+  private static Recording recording(
+      Lowering lowering, Launch launch, TraceWriter writer, HostCopies copies, Watch watch) {
     Code code = lowering.code();
-    Sampler sampler = new Sampler(sampling, launch, code);
+
     writer.beginLaunch(code);
     return new LoweredRecording(
         lowering,
@@ -93,7 +107,7 @@ public final class Capture {
           copies.note(code, chunk);
           EncodedChunk encoded = new EncodedChunk(code, chunk);
           return () -> {
-            sampler.watch(chunk);
+            watch.see(chunk);
             writer.add(encoded);
           };
         });

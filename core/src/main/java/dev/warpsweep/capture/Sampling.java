@@ -1,6 +1,7 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;
 import java.io.Serializable;
@@ -10,12 +11,13 @@ import java.util.List;
  * When a launch is sampled, and the hardware that its sample must be long enough for.
  *
  * @param budgetRequests a launch that makes no more warp requests than this is captured whole
- * @param sms the most of any GPU that will replay the trace, as are the other two
+ * @param sms the most of any GPU that will replay the trace, as is {@code threadsPerSm}
+ * @param l2Bytes the distinct sizes of their L2s
  */
-public record Sampling(long budgetRequests, int sms, int threadsPerSm, long l2Bytes)
+public record Sampling(long budgetRequests, int sms, int threadsPerSm, List<Long> l2Bytes)
     implements Serializable {
   public static final long BUDGET_REQUESTS = 100_000_000;
-  public static final Sampling EXACT = new Sampling(Long.MAX_VALUE, 1, 1, 0);
+  public static final Sampling EXACT = new Sampling(Long.MAX_VALUE, 1, 1, List.of());
 
   // No GPU has more of these on an SM.
   private static final int BLOCKS_PER_SM = 32;
@@ -24,11 +26,22 @@ public record Sampling(long budgetRequests, int sms, int threadsPerSm, long l2By
 
   /** The default budget, for a trace that will be replayed on these GPUs. */
   public static Sampling of(List<Architecture> gpus) {
+    return of(gpus, BUDGET_REQUESTS);
+  }
+
+  public static Sampling of(List<Architecture> gpus, long budgetRequests) {
     return new Sampling(
-        BUDGET_REQUESTS,
+        budgetRequests,
         gpus.stream().mapToInt(Architecture::sms).max().orElseThrow(),
         gpus.stream().mapToInt(Architecture::threadsPerSm).max().orElseThrow(),
-        gpus.stream().mapToLong(Architecture::l2Bytes).max().orElseThrow());
+        gpus.stream().map(Architecture::l2Bytes).distinct().sorted().toList());
+  }
+
+  long bytesToWarm(List<Buffer> buffers) {
+    return l2Bytes.stream()
+        .mapToLong(size -> Launch.Run.bytesToWarm(size, buffers))
+        .max()
+        .orElse(0);
   }
 
   /** A bound on the blocks that can run at once. */

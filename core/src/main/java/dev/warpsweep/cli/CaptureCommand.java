@@ -89,6 +89,12 @@ final class CaptureCommand implements Callable<Integer> {
   boolean exact;
 
   @Option(
+      names = "--budget",
+      paramLabel = "REQUESTS",
+      description = "A launch with more warp requests is sampled. Default: ${DEFAULT-VALUE}.")
+  long budget = Sampling.BUDGET_REQUESTS;
+
+  @Option(
       names = "--digests",
       description = "Adds a digest of each trace's requests, which is the same on either back end.")
   boolean digests;
@@ -110,7 +116,9 @@ final class CaptureCommand implements Callable<Integer> {
             gpu.map(Gpu::threadsPerSm).orElse(first.threadsPerSm()));
     List<String> replayedOn = archs.isEmpty() ? Architectures.names() : archs;
     Sampling sampling =
-        exact ? Sampling.EXACT : Sampling.of(replayedOn.stream().map(Architectures::load).toList());
+        exact
+            ? Sampling.EXACT
+            : Sampling.of(replayedOn.stream().map(Architectures::load).toList(), budget);
     List<Variant> variants =
         workloads.stream().flatMap(workload -> workload.variants(arch).stream()).toList();
     List<Path> folders = TraceFolders.of(out, variants);

@@ -49,7 +49,11 @@ public final class Replay {
               .or(
                   () ->
                       sample.shortfall(
-                          (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm()));
+                          (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm()))
+              .or(
+                  () ->
+                      sample.coldCache(
+                          Launch.Run.bytesToWarm(gpu.l2Bytes(), trace.manifest().buffers())));
       results.add(
           obstacle.isPresent()
               ? new LaunchResult.Refused(obstacle.get())

@@ -51,6 +51,17 @@ final class Sample {
                     .formatted(each.warmUpBlocks() + each.countedBlocks(), residentBlocks));
   }
 
+  /** Likewise for an L2 that the warm-ups would have to fill. */
+  Optional<String> coldCache(long bytesToWarm) {
+    return runs.stream()
+        .filter(each -> each.warmUpBytes() < bytesToWarm)
+        .findFirst()
+        .map(
+            each ->
+                "the trace is a sample that warms up %d MiB of L2, and this GPU has %d; capture it again for this GPU, or with --exact"
+                    .formatted(each.warmUpBytes() >> 20, bytesToWarm >> 20));
+  }
+
   double weight(int part) {
     if (part == runs.size()) {
       return runs.isEmpty() ? 1 : 0;

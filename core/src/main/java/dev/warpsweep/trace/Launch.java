@@ -29,9 +29,26 @@ public record Launch(
   /**
    * Consecutive blocks from {@code firstBlock} on: a warm-up that is replayed but not counted, then
    * the counted ones, which stand for {@code representedBlocks} of the grid.
+   *
+   * @param warmUpBytes about how much memory a warm-up touches
    */
-  public record Run(long firstBlock, long warmUpBlocks, long countedBlocks, long representedBlocks)
-      implements Serializable {}
+  public record Run(
+      long firstBlock,
+      long warmUpBlocks,
+      long countedBlocks,
+      long representedBlocks,
+      long warmUpBytes)
+      implements Serializable {
+    /** A run that suits any cache. */
+    public Run(long firstBlock, long warmUpBlocks, long countedBlocks, long representedBlocks) {
+      this(firstBlock, warmUpBlocks, countedBlocks, representedBlocks, Long.MAX_VALUE);
+    }
+
+    /** What a warm-up must touch: all of an L2, unless the buffers are too small to be evicted. */
+    public static long bytesToWarm(long l2Bytes, List<Buffer> buffers) {
+      return buffers.stream().mapToLong(Buffer::bytes).sum() <= l2Bytes / 4 ? 0 : l2Bytes;
+    }
+  }
 
   public int warpsPerBlock() {
     return (int) ((block.count() + LanePattern.LANES - 1) / LanePattern.LANES);

@@ -71,11 +71,11 @@ PIPE(pipe_fp64, double, "fma.rn.f64 %0, %0, %0, %1;", "d")
 PIPE(pipe_int, unsigned, "shf.l.wrap.b32 %0, %0, %1, 3;", "r")
 PIPE(pipe_special, float, "ex2.approx.ftz.f32 %0, %1;", "f")
 
-extern "C" __global__ void read_all(const uint4* in, u64 count, u64* out) {
+// Each thread reads 64 bytes.
+extern "C" __global__ void read_all(const uint4* in, u64* out) {
   unsigned seen = 0;
-#pragma unroll 4
-  for (u64 i = blockIdx.x * (u64)blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
-    uint4 v = in[i];
+  for (int i = 0; i < 4; i++) {
+    uint4 v = in[(4ull * blockIdx.x + i) * blockDim.x + threadIdx.x];
     seen ^= v.x ^ v.y ^ v.z ^ v.w;
   }
   if (seen == 0x5eed) out[1] = seen;

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.warpsweep.capture.compile.Tool;
 import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.workload.Axes;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
 import java.nio.file.Path;
@@ -20,10 +21,13 @@ public final class Features {
     return compiled(FOLDER.resolve(workload + ".yaml"), name);
   }
 
-  public static Compiled.Ready compiled(Path workload, String name) {
+  public static Compiled.Ready compiled(Path workload, String name, String... params) {
     assumeTrue(Tool.allInstalled(), "needs nvcc, ptxas and nvdisasm");
     List<Variant> variants =
-        Workload.read(workload).variants(Map.of()).stream()
+        Workload.read(List.of(workload), Axes.parse("params", List.of(params)))
+            .get(0)
+            .variants(Map.of())
+            .stream()
             .filter(variant -> variant.name().equals(name))
             .toList();
     return (Compiled.Ready)

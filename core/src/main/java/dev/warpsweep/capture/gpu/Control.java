@@ -45,7 +45,7 @@ final class Control {
   record Fault(int kind, int probe, long address, long block, int thread) {}
 
   Control(int warpsPerBlock) {
-    bytes.putInt(WARPS_PER_BLOCK, warpsPerBlock).putInt(WORD_LIMIT, MAX_WARP_WORDS);
+    bytes.putInt(WARPS_PER_BLOCK, warpsPerBlock);
   }
 
   static Optional<Fault> faultIn(ByteBuffer block) {
@@ -74,6 +74,11 @@ final class Control {
   /** The blocks that log. Their warps are numbered from the first in the tables. */
   Control logging(BlockRange blocks) {
     bytes.putLong(FIRST_BLOCK, blocks.first()).putLong(BLOCKS, blocks.blocks());
+    return this;
+  }
+
+  Control wordLimit(int words) {
+    bytes.putInt(WORD_LIMIT, words);
     return this;
   }
 

@@ -132,6 +132,7 @@ final class LogReader implements AutoCloseable {
     pass.accept(
         new Control(warpsPerBlock)
             .logging(blocks)
+            .wordLimit(Control.MAX_WARP_WORDS)
             .address(Control.USED_WORDS, usedTable)
             .address(Control.STARTS, startTable)
             .address(Control.LOG, log));

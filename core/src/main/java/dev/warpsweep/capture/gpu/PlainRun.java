@@ -91,7 +91,8 @@ final class PlainRun implements AutoCloseable {
     } else if (at.is("call")) {
       return Call.of(at).isIndirect() || Call.of(at).calls(Call.PRINTF);
     }
-    return at.is("activemask")
+    return at.has("volatile")
+        || at.is("activemask")
         || at.toString().matches(".*%(clock|globaltimer|smid|warpid|gridid).*");
   }
 

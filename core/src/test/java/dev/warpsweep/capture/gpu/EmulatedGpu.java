@@ -83,6 +83,7 @@ final class EmulatedGpu {
     run(
         new Control(warpsPerBlock)
             .logging(new BlockRange(0, call.grid().count()))
+            .wordLimit(WARP_WORDS)
             .regions(addressOf(Table.REGIONS), regions)
             .address(Control.USED_WORDS, addressOf(Table.USED))
             .address(Control.STARTS, addressOf(Table.STARTS))

@@ -78,6 +78,14 @@ class InstrumenterTest {
   }
 
   @Test
+  void anEndlessLoopIsStopped() {
+    EmulatedGpu gpu = new EmulatedGpu(Features.variant("endless", "default").program());
+
+    assertThat(gpu.fault().orElseThrow())
+        .hasMessageContainingAll("features.cu:10", "seems never to end");
+  }
+
+  @Test
   void everyFeatureAssemblesWithRegistersForTheLargestBlock() {
     PtxModule module = Features.variant("tiles", "default").program().module();
     List<Kernel> kernels =

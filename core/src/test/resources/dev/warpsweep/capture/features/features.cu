@@ -99,3 +99,6 @@ __global__ void overruns_shared(const int* in, int* out) {
   __syncthreads();
   out[rank()] = tile[rank() == 9 ? 100000 + in[0] * 0 + blockIdx.x : 79 - threadIdx.x];
 }
+__global__ void endless(const volatile int* in, int* out) {
+  while (in[rank()] >= 0) out[rank()]++;
+}

@@ -1,0 +1,76 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Script;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches a launch being captured whole. Once that looks set to pass the budget, it measures how
+ * many blocks fill L2, and asks for a sample if one would be much shorter.
+ */
+final class BudgetWatch implements Watch {
+  /** The shortest sample is four waves, and at most half the grid. */
+  private static final int MIN_WAVES = 8;
+
+  private static final int MAX_FIRST_STRATA = 16;
+
+  private final long budgetRequests;
+  private final Dim3 grid;
+  private final Code code;
+  private final long waveBlocks;
+  private final long bytesToWarm;
+  private @Nullable Footprint footprint;
+  private boolean staysWhole;
+  private long blocks;
+  private long requests;
+  private long measuredBlocks;
+
+  BudgetWatch(Sampling sampling, Launch launch, Code code, List<Buffer> buffers) {
+    budgetRequests = sampling.budgetRequests();
+    grid = launch.grid();
+    this.code = code;
+    waveBlocks = sampling.waveBlocks(launch);
+    bytesToWarm = sampling.bytesToWarm(buffers);
+    staysWhole = grid.count() < MIN_WAVES * waveBlocks;
+  }
+
+  @Override
+  public void see(Chunk chunk) {
+    if (staysWhole) {
+      return;
+    }
+    int[] scriptRequests = chunk.scripts().stream().mapToInt(Script::requests).toArray();
+    for (int script : chunk.warpScripts()) {
+      requests += scriptRequests[script];
+    }
+    blocks += chunk.blocks();
+    double requestsPerBlock = (double) requests / (double) blocks;
+    if (footprint == null && requestsPerBlock * (double) grid.count() > (double) budgetRequests) {
+      footprint = new Footprint(code);
+    }
+    for (int block = 0; footprint != null && !staysWhole && block < chunk.blocks(); block++) {
+      footprint.add(chunk, block);
+      measuredBlocks++;
+      // The shortest sample holds two warm-ups.
+      staysWhole = measuredBlocks > grid.count() / 4;
+      if (measuredBlocks >= waveBlocks && footprint.bytes() >= bytesToWarm) {
+        decide(footprint.bytes(), (long) ((double) budgetRequests / requestsPerBlock));
+      }
+    }
+  }
+
+  private void decide(long warmUpBytes, long affordableBlocks) {
+    SamplePlan plan =
+        SamplePlan.of(grid, waveBlocks, measuredBlocks, warmUpBytes).within(affordableBlocks);
+    plan = plan.withStrata(Math.min(MAX_FIRST_STRATA, plan.strata()));
+    staysWhole = plan.runs().isEmpty();
+    if (!staysWhole) {
+      throw new Replan(plan);
+    }
+  }
+}

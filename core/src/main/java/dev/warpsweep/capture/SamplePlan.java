@@ -1,0 +1,65 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.Launch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * Which blocks of a launch to capture. The head and the tail of the grid stand for themselves, as
+ * they hold the cold start and the last wave. The rest is cut into equal strata, each of which is
+ * represented by the blocks at its middle, so that a steady trend along the grid cancels out.
+ */
+record SamplePlan(
+    long gridBlocks, long warmUpBlocks, long warmUpBytes, long countedBlocks, long strata) {
+  /** A row or a plane of the grid is kept whole only if the grid has this many. */
+  private static final int MIN_PERIODS = 32;
+
+  /** Work often varies along x or y, so the counted blocks are whole rows or planes. */
+  static SamplePlan of(Dim3 grid, long waveBlocks, long warmUpBlocks, long warmUpBytes) {
+    long period =
+        LongStream.of((long) grid.x() * grid.y(), grid.x())
+            .filter(blocks -> blocks * MIN_PERIODS <= grid.count())
+            .findFirst()
+            .orElse(1);
+    long counted = (waveBlocks + period - 1) / period * period;
+    return new SamplePlan(grid.count(), warmUpBlocks, warmUpBytes, counted, 1);
+  }
+
+  /** The most strata that keep to this many blocks, if that is at least one. */
+  SamplePlan within(long blocks) {
+    long fit = (Math.min(blocks, gridBlocks / 2) - runBlocks()) / runBlocks();
+    return withStrata(Math.max(1, fit));
+  }
+
+  SamplePlan withStrata(long count) {
+    return new SamplePlan(gridBlocks, warmUpBlocks, warmUpBytes, countedBlocks, count);
+  }
+
+  long blocks() {
+    return (strata + 1) * runBlocks();
+  }
+
+  /** None if a sample would be more than half the grid, which is then better taken whole. */
+  List<Launch.Run> runs() {
+    if (blocks() > gridBlocks / 2) {
+      return List.of();
+    }
+    long middle = gridBlocks - runBlocks();
+    List<Launch.Run> runs = new ArrayList<>();
+    runs.add(new Launch.Run(0, 0, warmUpBlocks, warmUpBlocks));
+    for (long stratum = 0; stratum < strata; stratum++) {
+      long first = warmUpBlocks + middle * stratum / strata;
+      long end = warmUpBlocks + middle * (stratum + 1) / strata;
+      long start = Math.max(first, (first + end - countedBlocks) / 2 - warmUpBlocks);
+      runs.add(new Launch.Run(start, warmUpBlocks, countedBlocks, end - first, warmUpBytes));
+    }
+    runs.add(new Launch.Run(gridBlocks - countedBlocks, 0, countedBlocks, countedBlocks));
+    return runs;
+  }
+
+  private long runBlocks() {
+    return warmUpBlocks + countedBlocks;
+  }
+}

@@ -1,0 +1,74 @@
+package dev.warpsweep.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpsweep.arch.Architectures;
+import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.trace.Copy;
+import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.store.StoredTrace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TraceCacheTest {
+  private static final String SOURCE =
+      "__global__ void k(const int* in, int* out) { out[threadIdx.x] = in[in[threadIdx.x]]; }";
+  private static final String WORKLOAD =
+      """
+      kernel: k
+      grid: 1
+      block: 32
+      args:
+        - {name: in, type: int32, count: 100, fill: random, seed: %d, copy: pinned}
+        - {name: out, type: int32, count: 32}
+      """;
+
+  @TempDir Path folder;
+  private int captures;
+
+  private final Backend counting =
+      new Backend() {
+        @Override
+        public String name() {
+          return "cpu";
+        }
+
+        @Override
+        public String device() {
+          return "";
+        }
+
+        @Override
+        public Execution load(Program program) {
+          captures++;
+          return new CpuBackend().load(program);
+        }
+      };
+
+  @Test
+  void aVariantIsCapturedAgainOnlyWhenItsDataChangesOrItsTraceIsDamaged() throws IOException {
+    Workloads workloads = new Workloads(folder);
+    TraceCache cache = new TraceCache(folder);
+    Compiled.Ready first = workloads.ready(SOURCE, WORKLOAD.formatted(1));
+
+    Path trace = cache.get(first, counting, Sampling.of(List.of(Architectures.load("t4"))));
+    assertThat(cache.get(first, counting, Sampling.of(List.of(Architectures.load("h200")))))
+        .isEqualTo(trace);
+    assertThat(captures).isEqualTo(1);
+
+    assertThat(cache.get(workloads.ready(SOURCE, WORKLOAD.formatted(2)), counting, Sampling.EXACT))
+        .isNotEqualTo(trace);
+    Files.writeString(trace.resolve("origins.parquet"), "cut short");
+    Manifest manifest = StoredTrace.open(cache.get(first, counting, Sampling.EXACT)).manifest();
+    assertThat(captures).isEqualTo(3);
+
+    assertThat(manifest.sources()).containsExactly(Map.entry("k.cu", SOURCE));
+    assertThat(manifest.copies())
+        .containsExactly(new Copy(0, 0, 400, true, true), new Copy(1, 1, 128, false, false));
+  }
+}
