@@ -172,6 +172,14 @@
                       </includes>
                     </filter>
                     <filter>
+                      <artifact>org.webjars.npm:echarts</artifact>
+                      <includes>
+                        <include>**/dist/echarts.min.js</include>
+                        <include>**/LICENSE*</include>
+                        <include>**/NOTICE</include>
+                      </includes>
+                    </filter>
+                    <filter>
                       <artifact>com.github.luben:zstd-jni</artifact>
                       <includes>
                         <include>com/**</include>

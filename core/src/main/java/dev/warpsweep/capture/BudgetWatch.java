@@ -18,6 +18,7 @@ final class BudgetWatch implements Watch {
   private static final int MIN_WAVES = 8;
 
   private static final int MAX_FIRST_STRATA = 16;
+  private static final double STEADY_GROWTH = 1.25;
 
   private final long budgetRequests;
   private final Dim3 grid;
@@ -29,6 +30,8 @@ final class BudgetWatch implements Watch {
   private long blocks;
   private long requests;
   private long measuredBlocks;
+  private long waveRequests;
+  private long firstWaveRequests;
 
   BudgetWatch(Sampling sampling, Launch launch, Code code, List<Buffer> buffers) {
     budgetRequests = sampling.budgetRequests();
@@ -56,12 +59,28 @@ final class BudgetWatch implements Watch {
     for (int block = 0; footprint != null && !staysWhole && block < chunk.blocks(); block++) {
       footprint.add(chunk, block);
       measuredBlocks++;
+      for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
+        waveRequests += scriptRequests[chunk.warpScripts()[block * chunk.warpsPerBlock() + warp]];
+      }
       // The shortest sample holds two warm-ups.
       staysWhole = measuredBlocks > grid.count() / 4;
       if (measuredBlocks >= waveBlocks && footprint.bytes() >= bytesToWarm) {
         decide(footprint.bytes(), (long) ((double) budgetRequests / requestsPerBlock));
+      } else if (measuredBlocks % waveBlocks == 0) {
+        endWave();
       }
     }
+  }
+
+  /** While the work is still growing, these blocks say little about the rest: measure afresh. */
+  private void endWave() {
+    if (measuredBlocks == waveBlocks) {
+      firstWaveRequests = waveRequests;
+    } else if ((double) waveRequests > STEADY_GROWTH * (double) firstWaveRequests) {
+      footprint = new Footprint(code);
+      measuredBlocks = 0;
+    }
+    waveRequests = 0;
   }
 
   private void decide(long warmUpBytes, long affordableBlocks) {

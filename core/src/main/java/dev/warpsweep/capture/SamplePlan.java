@@ -23,7 +23,7 @@ record SamplePlan(
             .filter(blocks -> blocks * MIN_PERIODS <= grid.count())
             .findFirst()
             .orElse(1);
-    long counted = (waveBlocks + period - 1) / period * period;
+    long counted = (Math.max(waveBlocks, warmUpBlocks / 2) + period - 1) / period * period;
     return new SamplePlan(grid.count(), warmUpBlocks, warmUpBytes, counted, 1);
   }
 

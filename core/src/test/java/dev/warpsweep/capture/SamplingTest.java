@@ -55,7 +55,7 @@ class SamplingTest {
 
   @Test
   void anUnevenLaunchOverTheBudgetIsSampledWithoutBiasAndOnlyForHardwareThatItFills() {
-    Compiled.Ready ramp = Features.compiled(RAMP, "default", "ROWS=32768", "LONGEST=512");
+    Compiled.Ready ramp = Features.compiled(RAMP, "default", "ROWS=65536", "LONGEST=2048");
     TraceCache cache = new TraceCache(folder);
     Sampling sampling = Sampling.of(List.of(SMALL), 20_000);
 
