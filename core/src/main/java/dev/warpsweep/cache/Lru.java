@@ -40,6 +40,11 @@ final class Lru implements Policy {
   }
 
   @Override
+  public int likelyVictim(long[] state, int at) {
+    return victim(state, at);
+  }
+
+  @Override
   public int coldest(long[] state, int at, long candidates) {
     int oldest = Integer.MAX_VALUE;
     for (long left = candidates; left != 0; left &= left - 1) {

@@ -14,14 +14,16 @@ public final class SectoredCache {
   public static final int MAX_WAYS = 64;
   public static final int MAX_LINE_BYTES = 256;
 
+  private static final int HOST_LINE_WORDS = 8;
+
   private final int ways;
   private final int hashWords;
   private final int dirtyWord;
   private final int setWords;
   private final Spread sets;
   private final Policy policy;
-  private final long[] state;
-  private int setIndex;
+  final long[] state;
+
   private int set;
   private int way;
   private int entry;
@@ -37,8 +39,7 @@ public final class SectoredCache {
   }
 
   /** Puts the cursor on a line, or, if it is absent, on its set. It does not count as a use. */
-  public boolean find(long line) {
-    setIndex = sets.placeOf(line);
+  public boolean find(int setIndex, long line) {
     set = setIndex * setWords;
     int hash = hashOf(line);
     for (int word = 0; word < hashWords; word++) {
@@ -50,6 +51,40 @@ public final class SectoredCache {
       }
     }
     return false;
+  }
+
+  /** For a {@link Warmer}: the first word of a set's head. */
+  public int headStart(int setIndex) {
+    return setIndex * setWords;
+  }
+
+  public int headEnd(int setIndex) {
+    return setIndex * setWords + dirtyWord;
+  }
+
+  /**
+   * For a {@link Warmer}, once the head is there: the way that most likely holds a line, or will.
+   */
+  public int likelyEntry(int setIndex, long line) {
+    int head = headStart(setIndex);
+    int likely = Bytes.first(state, head, hashWords, hashOf(line));
+    if (likely < 0) {
+      boolean full = Bytes.get(state, head, ways - 1) != 0;
+      likely =
+          full
+              ? policy.likelyVictim(state, head + hashWords)
+              : Bytes.first(state, head, hashWords, 0);
+    }
+    return head + dirtyWord + 1 + 2 * likely;
+  }
+
+  /** Has the host fetch the whole cache, which is quicker than missing on a dozen of its sets. */
+  public long fetchAll() {
+    long sum = 0;
+    for (int at = 0; at < state.length; at += HOST_LINE_WORDS) {
+      sum += state[at];
+    }
+    return sum;
   }
 
   public void touch() {
@@ -83,7 +118,7 @@ public final class SectoredCache {
    * Finds a line or brings it in, as a cache that holds nothing dirty does. Returns its sectors.
    */
   public int use(long line, boolean evictFirst) {
-    if (!find(line)) {
+    if (!find(setOf(line), line)) {
       chooseVictim();
       replace(line, evictFirst);
       return 0;
@@ -94,8 +129,8 @@ public final class SectoredCache {
     return valid();
   }
 
-  public int setIndex() {
-    return setIndex;
+  public int setOf(long line) {
+    return sets.placeOf(line);
   }
 
   public long line() {

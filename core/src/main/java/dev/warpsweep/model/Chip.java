@@ -3,6 +3,7 @@ package dev.warpsweep.model;
 import dev.warpsweep.IntList;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.cache.Warmer;
 import dev.warpsweep.trace.Chunk;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -22,14 +23,16 @@ final class Chip {
   /** Requests reach L2 in order of these slices of an epoch, and within one by SM. */
   private static final int ARRIVAL_SHIFT = Clock.SHIFT + 4;
 
+  private static final int BATCH = 128;
   private static final long LONGEST_EPOCH_TICKS = Clock.cycles(1024);
 
   final Sm[] sms;
-  final Column[] columns;
+  final L2 l2;
   final Dispatcher dispatcher;
   final Crew[] crews;
 
   private final AddressMap map;
+  private final Port[] ports;
   private final int[] clusters;
   private final int[] crewOfColumn;
   private final long epochTicks;
@@ -46,19 +49,18 @@ final class Chip {
     start = setup.startTick();
     // SMs that get no block are left out: they would only cost memory.
     sms = new Sm[(int) Math.min(gpu.sms(), 2 * Math.min(gpu.sms(), setup.launch().grid().count()))];
-    columns = new Column[map.columns];
-    crews = new Crew[Math.max(1, Math.min(threads, Math.min(sms.length / 4, columns.length)))];
-    Arrays.setAll(crews, index -> new Crew(index, setup));
+
+    crews = new Crew[Math.max(1, Math.min(threads, Math.min(sms.length / 4, map.columns)))];
+    Arrays.setAll(crews, index -> new Crew(index, setup, contents));
     for (Crew crew : crews) {
       Coalescer coalescer = new Coalescer(gpu.requestBytes());
       for (int sm = crew.firstSm; sm < crew.endSm; sm++) {
         sms[sm] = new Sm(sm, setup, crew.tally, coalescer);
       }
     }
-    crewOfColumn =
-        IntStream.range(0, columns.length).map(column -> column % crews.length).toArray();
-    Arrays.setAll(
-        columns, at -> new Column(at, setup, map, contents, crews[crewOfColumn[at]].tally));
+    crewOfColumn = IntStream.range(0, map.columns).map(column -> column % crews.length).toArray();
+    l2 = new L2(setup, map, contents, column -> crews[crewOfColumn[column]].tally);
+    ports = Arrays.stream(sms).map(sm -> sm.port).toArray(Port[]::new);
     clusters = IntStream.range(0, sms.length).map(setup::clusterOf).toArray();
     dispatcher = new Dispatcher(setup, chunks, sms, sample);
   }
@@ -108,13 +110,21 @@ final class Chip {
   final class Crew {
     final Tally tally;
     private final int index;
+    private final Warmer warmer;
     private final int firstSm;
     private final int endSm;
 
     /** For each crew and slice of the epoch, the requests sent: column << 20 | SM << 10 | index. */
     private final IntList[] sent;
 
-    Crew(int index, Setup setup) {
+    private final L2Request[] batch =
+        Stream.generate(L2Request::new).limit(BATCH).toArray(L2Request[]::new);
+
+    /** A sum of what was read only to have the host fetch it, kept so that the reads are. */
+    long fetched;
+
+    Crew(int index, Setup setup, L2Contents contents) {
+      warmer = new Warmer(contents.slices, 4 * BATCH);
       this.index = index;
       tally = new Tally(setup.sites(), setup.buffers(), setup.parts());
       firstSm = sms.length * index / crews.length;
@@ -149,6 +159,7 @@ final class Chip {
         if (sm.isIdle()) {
           continue;
         }
+        fetched += sm.fetch(from, from + epochTicks);
         sm.run(from, from + epochTicks);
         Port port = sm.port;
         for (long request = port.answered; request < port.sent; request++) {
@@ -164,17 +175,25 @@ final class Chip {
     }
 
     private void runColumns(long from) {
+      int count = 0;
       for (int slice = 0; slice < arrivalSlices; slice++) {
-        long present = from + ((long) slice << ARRIVAL_SHIFT);
         for (Crew sender : crews) {
           IntList requests = sender.sent[index * arrivalSlices + slice];
           for (int at = 0; at < requests.size(); at++) {
-            int request = requests.get(at);
-            int sm = request >> 10 & 1023;
-            columns[request >> 20].serve(sms[sm].port, request & 1023, sm, clusters[sm], present);
+            L2Request request = batch[count++];
+            request.column = requests.get(at) >> 20;
+            request.sm = requests.get(at) >> 10 & 1023;
+            request.index = requests.get(at) & 1023;
+            request.cluster = clusters[request.sm];
+            request.now = from + ((long) slice << ARRIVAL_SHIFT);
+            if (count == batch.length) {
+              l2.serve(batch, count, ports, tally, warmer);
+              count = 0;
+            }
           }
         }
       }
+      l2.serve(batch, count, ports, tally, warmer);
     }
   }
 }

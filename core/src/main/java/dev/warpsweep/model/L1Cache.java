@@ -21,6 +21,8 @@ final class L1Cache {
   private static final long[] ONES_OF = fields(1);
   private static final long WRITE_HOLD = Clock.cycles(Tune.of("hold", 0));
 
+  private static final int FETCH_ALL_FROM_LOOKUPS = (int) Tune.of("l1all", 16);
+
   private final SectoredCache cache;
   private final Port port;
   private final int segmentsPerLineShift;
@@ -31,6 +33,7 @@ final class L1Cache {
   // scoreboard.
   private long[] waits = new long[256];
   private int waitCount;
+  private int lookups;
 
   L1Cache(Setup setup, Port port) {
     Architecture gpu = setup.gpu();
@@ -55,6 +58,7 @@ final class L1Cache {
       long[] counts,
       long now,
       long time) {
+    lookups += print.segments;
     long firstRequest = port.added;
     long ready = 0;
     int missed = 0;
@@ -95,6 +99,22 @@ final class L1Cache {
       await(warp, step, firstRequest, (int) (port.added - firstRequest));
     }
     return ready;
+  }
+
+  /** See {@link Sm#fetch}. The last epoch says whether this one is likely to look up much. */
+  long fetch() {
+    boolean busy = lookups >= FETCH_ALL_FROM_LOOKUPS;
+    lookups = 0;
+    return busy ? cache.fetchAll() : 0;
+  }
+
+  /** The slots of the warps that have a load in flight. */
+  long waitingWarps() {
+    long slots = 0;
+    for (int at = 0; at < waitCount; at++) {
+      slots |= 1L << (waits[at] >> 5 & 63);
+    }
+    return slots;
   }
 
   /**

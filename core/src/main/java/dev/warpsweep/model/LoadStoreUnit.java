@@ -22,10 +22,10 @@ final class LoadStoreUnit {
   final Unit array = new Unit();
 
   final Unit filter = new Unit();
+  final L1Cache l1;
   final ConstantCache constants;
   long sharedTicks;
 
-  private final L1Cache l1;
   private final Tally tally;
   private final Coalescer coalescer;
   private final Buffers buffers;

@@ -98,6 +98,18 @@ final class Port {
     return added - sent < BACKLOG;
   }
 
+  /** See {@link Sm#fetch}: the requests just answered, and the places of about as many new ones. */
+  long fetch() {
+    long sum = 0;
+    for (long number = answered; number <= 2 * added - answered; number += 2) {
+      sum += segment(indexOf(number));
+    }
+    for (long number = answered; number < sent; number += 2) {
+      sum += segment(indexOf(number + sent - answered - inFlight));
+    }
+    return sum;
+  }
+
   boolean mayBeFull() {
     return added - sent >= BACKLOG;
   }

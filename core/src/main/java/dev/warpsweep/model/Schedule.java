@@ -40,6 +40,9 @@ final class Schedule {
   private final int timedScoreboards;
   private final int countedScoreboards;
 
+  /** Whether any step uses groups. */
+  final boolean waitsByCount;
+
   /** What one warp's route adds up to. {@code pipeTicks} holds the issue port's under NONE. */
   record Work(long instructions, long flops, long[] pipeTicks) {}
 
@@ -57,6 +60,8 @@ final class Schedule {
     }
     timedScoreboards = timed;
     countedScoreboards = counted;
+    waitsByCount =
+        counted != 0 || code.sites().stream().anyMatch(site -> site.access() == Access.ASYNC_LOAD);
     int count = code.stretches().size();
     pipeTicks = new long[count][Pipe.COUNT];
     flopsPerLane = new int[count];

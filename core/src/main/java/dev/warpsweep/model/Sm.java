@@ -65,7 +65,12 @@ final class Sm {
     warps = new Warp[blocks.length * warpsPerBlock];
     Arrays.setAll(
         warps,
-        slot -> new Warp(slot, slot % schedulers * Pipe.COUNT, blocks[slot / warpsPerBlock]));
+        slot ->
+            new Warp(
+                slot,
+                slot % schedulers * Pipe.COUNT,
+                blocks[slot / warpsPerBlock],
+                setup.schedule().waitsByCount));
     pipeFree = new long[schedulers * Pipe.COUNT];
     port = new Port(clock, setup.l1Sets() * clock.gpu().whole(Key.L1_WAYS));
     memory = new LoadStoreUnit(number, setup, port, tally, coalescer);
@@ -76,6 +81,22 @@ final class Sm {
 
   boolean isIdle() {
     return residentBlocks == 0 && arriving.isEmpty() && port.answered == port.added;
+  }
+
+  /**
+   * Has the host fetch what an epoch will need. All SMs together outgrow its caches, and reads that
+   * decide nothing overlap. The result is only there to be kept.
+   */
+  long fetch(long start, long end) {
+    long due = memory.l1.waitingWarps();
+    for (long now = start; now < end; now += SLOT_TICKS) {
+      due |= wheel[(int) (now >> SLOT_SHIFT) & SLOTS - 1];
+    }
+    long sum = port.fetch() + memory.l1.fetch();
+    for (; due != 0; due &= due - 1) {
+      sum += warps[Long.numberOfTrailingZeros(due)].fetch();
+    }
+    return sum;
   }
 
   /**

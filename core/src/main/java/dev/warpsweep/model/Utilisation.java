@@ -2,7 +2,6 @@ package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -21,8 +20,7 @@ final class Utilisation {
     this.ticks = ticks;
     double sms = gpu.sms();
     List<Sm> all = List.of(chip.sms);
-    List<Slice> slices =
-        Arrays.stream(chip.columns).flatMap(column -> Arrays.stream(column.slices)).toList();
+    List<Slice> slices = List.of(chip.l2.slices);
     note(Bottleneck.BLOCK_LAUNCH, (double) chip.dispatcher.busyTicks);
     for (Pipe pipe : Pipe.values()) {
       note(pipe.unit, sample.pipeTicks[pipe.ordinal()] / sms / gpu.whole(Key.SM_SCHEDULERS));
@@ -42,9 +40,7 @@ final class Utilisation {
     // Atomics queue at the few slices that hold their addresses, so the busiest one counts.
     slices.forEach(slice -> note(Bottleneck.ATOMICS, (double) slice.atomics.busy));
     note(Bottleneck.DRAM, sum(slices, slice -> slice.dram.busyTicks()) / slices.size());
-    note(
-        Bottleneck.HOST_BUS,
-        sum(List.of(chip.columns), column -> column.hostBus.busy) / chip.columns.length);
+    note(Bottleneck.HOST_BUS, sum(slices, slice -> slice.hostBus.busy) / slices.size());
   }
 
   Map<Bottleneck, Double> busyPct() {

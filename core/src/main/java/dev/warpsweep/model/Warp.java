@@ -10,8 +10,8 @@ final class Warp {
   /** Groups that are waited for by count take turns at this many scoreboards of their own. */
   static final int GROUPS = 16;
 
-  private static final int FIRST_GROUP = Step.UNNAMED + 2;
-  static final int SCOREBOARDS = FIRST_GROUP + GROUPS;
+  private static final int FIRST_GROUP = Step.UNNAMED + 1;
+
   private static final int[] NO_INTS = {};
   private static final long[] NO_LONGS = {};
 
@@ -20,10 +20,10 @@ final class Warp {
   final Block block;
 
   /** When each scoreboard goes idle, plus {@link Clock#UNKNOWN} for each answer still to come. */
-  final long[] ready = new long[SCOREBOARDS];
+  final long[] ready;
 
   /** The tally row of what each scoreboard last waited for. */
-  final int[] rows = new int[SCOREBOARDS];
+  final int[] rows;
 
   long time;
 
@@ -50,7 +50,9 @@ final class Warp {
   private int firstOrigin;
   private LanePattern[] patterns = {};
 
-  Warp(int slot, int scheduler, Block block) {
+  Warp(int slot, int scheduler, Block block, boolean waitsByCount) {
+    ready = new long[FIRST_GROUP + (waitsByCount ? GROUPS : 0)];
+    rows = new int[ready.length];
     this.slot = slot;
     this.scheduler = scheduler;
     this.block = block;
@@ -69,6 +71,12 @@ final class Warp {
     request = 0;
     groups = 0;
     waitedGroups = 0;
+  }
+
+  /** See {@link Sm#fetch}. */
+  long fetch() {
+    long sum = time + ready[0] + ready[Step.UNNAMED] + rows[Step.UNNAMED];
+    return request < offsets.length ? sum + base(request) + patternIds[request] : sum;
   }
 
   LanePattern pattern(int at) {
@@ -93,8 +101,7 @@ final class Warp {
 
   /** When what a step waits for is there; with no step, when everything is. */
   long readyFor(@Nullable Step next) {
-    int mask =
-        next == null ? (1 << (groups == 0 ? FIRST_GROUP + 1 : SCOREBOARDS)) - 1 : next.waitMask;
+    int mask = next == null ? (1 << ready.length) - 1 : next.waitMask;
     if (next != null && next.groupsLeft >= 0) {
       int end = groups - Math.min(next.groupsLeft, GROUPS - 1);
       for (int group = Math.max(waitedGroups, end - GROUPS); group < end; group++) {

@@ -122,7 +122,8 @@ public final class RowMaker {
     figures[Figure.BLOCK_X.ordinal()] = launch.block().x();
     figures[Figure.BLOCK_Y.ordinal()] = launch.block().y();
     figures[Figure.BLOCK_Z.ordinal()] = launch.block().z();
-    figures[Figure.REGISTERS.ordinal()] = launch.resources().registers();
+    // A launch never gets fewer than 16, and Nsight Compute reports what it gets.
+    figures[Figure.REGISTERS.ordinal()] = Math.max(16, launch.resources().registers());
     figures[Figure.STATIC_SHARED_BYTES.ordinal()] = launch.resources().staticSharedBytes();
     figures[Figure.DYNAMIC_SHARED_BYTES.ordinal()] = launch.dynamicSharedBytes();
     figures[Figure.LOCAL_BYTES.ordinal()] = launch.resources().localBytes();

@@ -85,10 +85,10 @@ class SectoredCacheTest {
         assertThat(held)
             .isEqualTo(
                 plain
-                    .computeIfAbsent(cache.setIndex(), unused -> new PlainSet())
+                    .computeIfAbsent(cache.setOf(line), unused -> new PlainSet())
                     .use(line, wanted, ways, policy));
       }
-      assertThat(cache.find(line) && (cache.valid() & wanted) != 0).isTrue();
+      assertThat(cache.find(cache.setOf(line), line) && (cache.valid() & wanted) != 0).isTrue();
     }
   }
 
@@ -99,7 +99,9 @@ class SectoredCacheTest {
       @ForAll @IntRange(min = 1, max = 50) int sets) {
     SectoredCache cache = new SectoredCache(sets, ways, policy);
     LongStream.range(0, sets * ways).forEach(line -> cache.use(line, false));
-    assertThat(LongStream.range(0, sets * ways).allMatch(cache::find)).isTrue();
+    assertThat(
+            LongStream.range(0, sets * ways).allMatch(line -> cache.find(cache.setOf(line), line)))
+        .isTrue();
   }
 
   @Test

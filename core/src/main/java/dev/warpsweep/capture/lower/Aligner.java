@@ -58,8 +58,9 @@ final class Aligner {
             .map(block -> witnesses.of(block).stream().mapToInt(Witness::copies).sum())
             .max()
             .orElse(0);
-    horizon = widest + 4;
-    window = horizon + widest + 2;
+    // Past the block at hand, far enough that the narrower copies of a loop cannot get there.
+    horizon = 4 * widest + 4;
+    window = horizon + 2 * widest + 2;
     powers =
         LongStream.iterate(1, power -> power * 0x9e3779b97f4a7c15L).limit(window + 2).toArray();
   }
@@ -152,6 +153,9 @@ final class Aligner {
       int index = indexOf(held, left, tokens[at]);
       boolean looped = at > start && (tokens[at] & 1) != 0;
       iteration += looped ? 1 : 0;
+      if (index < 0 && owed > 0 && isWeakIn(held, tokens[at])) {
+        continue; // An unrolled loop steps its counters once for all its copies.
+      }
       if (index < 0) {
         // A block whose witness was moved elsewhere may stand between two that are here.
         int following = at + 1 < end ? indexOf(held, left, tokens[at + 1]) : -1;
@@ -183,12 +187,16 @@ final class Aligner {
     return -1;
   }
 
+  private boolean isWeakIn(List<Witness> held, int token) {
+    return !witnesses.isFirm(token >> 1) && held.stream().anyMatch(w -> w.ptxBlock() == token >> 1);
+  }
+
   private boolean isOwed(Witness witness) {
     return witnesses.isFirm(witness.ptxBlock()) && !witness.optional();
   }
 
   private long skipCost(int at) {
-    return SKIP_FACTOR * (witnesses.isFirm(tokens[at] >> 1) ? FIRM : WEAK);
+    return witnesses.isFirm(tokens[at] >> 1) ? SKIP_FACTOR * FIRM : WEAK + 2 * STEP;
   }
 
   private int[] waysFrom(int block) {

@@ -70,18 +70,24 @@ final class Witnesses {
     firstMachineBlock = new int[kernel.blocks().size()];
     firm = new boolean[firstMachineBlock.length];
     Arrays.fill(firstMachineBlock, -1);
-    for (BasicBlock ptx : kernel.blocks()) {
-      boolean inLoop = ptxOrder.loopOf(ptx.index()) != FlowOrder.NO_LOOP;
+    int[] earliestRank = new int[firstMachineBlock.length];
+    for (int rank = 0; rank < earliestRank.length; rank++) {
+      BasicBlock ptx = kernel.blocks().get(ptxOrder.nodeAt(rank));
+      int block = ptx.index();
+      boolean inLoop = ptxOrder.loopOf(block) != FlowOrder.NO_LOOP;
       List<Vote> cast =
           ptx.instructions().stream()
               .map(i -> votes.get(i.line()))
               .filter(Objects::nonNull)
               .toList();
-      elect(cast, inLoop, machineOrder).ifPresent(vote -> install(ptx.index(), vote));
+      elect(cast, inLoop, earliestRank[block], machineOrder)
+          .ifPresent(vote -> install(block, vote));
+      int reached =
+          shows(block) ? machineOrder.rank(firstMachineBlock[block]) : earliestRank[block];
+      ptx.successors().forEach(next -> earliestRank[next] = Math.max(earliestRank[next], reached));
     }
   }
 
-  /** In rising order of PTX block. */
   List<Witness> of(int machineBlock) {
     return byMachineBlock.get(machineBlock);
   }
@@ -100,15 +106,19 @@ final class Witnesses {
     return firm[ptxBlock];
   }
 
-  private static Optional<Vote> elect(List<Vote> votes, boolean inLoop, FlowOrder machineOrder) {
+  /** A line that stands before the blocks leading to its own, or outside its loop, was hoisted. */
+  private static Optional<Vote> elect(
+      List<Vote> votes, boolean inLoop, int earliestRank, FlowOrder machineOrder) {
     Map<Map<Integer, Integer>, Double> support = new HashMap<>();
     for (Vote vote : votes) {
-      boolean hoisted =
+      Set<Integer> blocks = vote.copies.keySet();
+      boolean early = blocks.stream().allMatch(block -> machineOrder.rank(block) < earliestRank);
+      boolean outside =
           inLoop
               && vote.copies.values().stream().allMatch(copies -> copies == 1)
-              && vote.copies.keySet().stream()
-                  .allMatch(block -> machineOrder.loopOf(block) == FlowOrder.NO_LOOP);
-      support.merge(vote.copies, vote.weight * (hoisted ? HOISTED : 1), Double::sum);
+              && blocks.stream().allMatch(block -> machineOrder.loopOf(block) == FlowOrder.NO_LOOP);
+      double trust = outside || (early && !vote.firm) ? HOISTED : 1;
+      support.merge(vote.copies, vote.weight * trust, Double::sum);
     }
     return votes.stream()
         .max(
