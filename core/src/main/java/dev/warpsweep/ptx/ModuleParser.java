@@ -17,6 +17,8 @@ final class ModuleParser {
     this.fileName = fileName;
     this.tokens = new Tokens(text, fileName);
     this.sources = new SourceMap(tokens, fileName);
+    scope.declare(
+        PtxVariable.RESERVED_SHARED.name(), new Operand.Symbol(PtxVariable.RESERVED_SHARED, 0));
   }
 
   PtxModule parse() {

@@ -19,6 +19,22 @@ public record PtxVariable(
     Initialiser initialiser,
     int line) {
 
+  /**
+   * The scratch of cooperative groups, in the shared memory that the driver keeps for each block.
+   * PTX gives its address by a special register of this name, and declares it nowhere.
+   */
+  public static final PtxVariable RESERVED_SHARED =
+      new PtxVariable(
+          "%reserved_smem_offset_1",
+          StateSpace.SHARED,
+          PtxType.B8,
+          288,
+          16,
+          false,
+          false,
+          Initialiser.NONE,
+          Integer.MAX_VALUE);
+
   /** The first bytes of a variable, and the addresses to write over them. The rest is zero. */
   public record Initialiser(byte[] bytes, List<Pointer> pointers) {
     static final Initialiser NONE = new Initialiser(new byte[0], List.of());
@@ -33,7 +49,7 @@ public record PtxVariable(
 
   /** The name in the CUDA source. */
   public String sourceName() {
-    return MangledName.ofVariable(name);
+    return equals(RESERVED_SHARED) ? "reserved" : MangledName.ofVariable(name);
   }
 
   public boolean isDynamicShared() {

@@ -17,8 +17,8 @@ public final class SourceMap {
   /** Headers of the CUDA toolkit, however it was installed, and Triton's own library. */
   private static final Pattern LIBRARY =
       Pattern.compile(
-          "/targets/[^/]+/include/|/(cuda[-.\\d]*|CUDA/v[.\\d]+|nvidia/[^/]+)/(bin/\\.\\./)?include/"
-              + "|^/usr/include/|/triton/language/");
+          "/targets/[^/]+/include/|/bin/\\.\\./+include/|^/usr/include/|/CUDA/v[.\\d]+/include/"
+              + "|^/(usr/local|opt)/cuda[-.\\d]*/include/|-packages/nvidia/|/triton/language/");
 
   private record Position(long file, long line, long column) {}
 

@@ -20,6 +20,15 @@ record Unit(Variant.Source source, List<String> instances, String target) {
   /** The variable whose initial value tells the mangled name of an instance. */
   static final String INSTANCE_POINTER = "warpsweep_instance_";
 
+  /** Host code is never run here, but must compile, and CUDA 13 has dropped these old names. */
+  private static final String OLD_HOST_CALLS =
+      """
+      #if CUDART_VERSION >= 13000
+      #define cudaThreadSynchronize cudaDeviceSynchronize
+      #define cudaThreadExit cudaDeviceReset
+      #endif
+      """;
+
   static Unit of(Variant variant, String target) {
     List<String> instances =
         variant.launches().stream()
@@ -41,7 +50,16 @@ record Unit(Variant.Source source, List<String> instances, String target) {
 
   /** The file that nvcc compiles, after CUDA's own headers, which a macro named T would break. */
   String text() {
-    StringBuilder text = new StringBuilder();
+    StringBuilder text = new StringBuilder(OLD_HOST_CALLS);
+    // A macro is not expanded in "#pragma unroll N", where a constant of its name is found instead.
+    source
+        .defines()
+        .forEach(
+            (name, value) ->
+                text.append(
+                    value.matches("-?\\d{1,9}")
+                        ? "namespace { constexpr int " + name + " = " + value + "; }\n"
+                        : ""));
     source.defines().forEach((name, value) -> text.append("#define " + name + " " + value + "\n"));
     text.append("#include \"" + source.path() + "\"\n");
     for (int i = 0; i < instances.size(); i++) {

@@ -1,25 +1,17 @@
 package dev.warpsweep.capture.cpu;
 
-import java.lang.invoke.MethodHandles;
-
 /**
  * Applies a formula to three registers. Where the inputs have shared shapes that it has met before,
  * it computes lane 0 alone and recalls the shape of the result.
- *
- * <p>This class is a template: {@link Bytecode} defines a copy for each formula, in which the
- * formula is a constant that the JIT compiler folds into the code. So it has no nested classes or
- * lambdas, and nothing else names it.
  */
-final class Calculation implements Op {
-  private static final Formula FORMULA = Bytecode.constantOf(MethodHandles.lookup(), Formula.class);
-
+abstract class Calculation extends DirectOp {
+  final int result;
+  final int first;
+  final int second;
+  final int third;
+  Shapes.Outcome last = Shapes.NO_OUTCOME;
   private final Shapes shapes;
   private final int id;
-  private final int result;
-  private final int first;
-  private final int second;
-  private final int third;
-  private Shapes.Outcome last = Shapes.NO_OUTCOME;
 
   Calculation(Shapes shapes, int result, int first, int second, int third) {
     this.shapes = shapes;
@@ -30,73 +22,38 @@ final class Calculation implements Op {
     this.third = third;
   }
 
-  @Override
-  public void run(Warp warp) {
-    Value[] registers = warp.registers;
-    Value a = registers[first];
-    Value b = registers[second];
-    Value c = registers[third];
-    Shape ofA = a.shape;
-    Shape ofB = b.shape;
-    Shape ofC = c.shape;
-    long baseA = FORMULA.a().extend(a.base);
-    long baseB = FORMULA.b().extend(b.base);
-    long baseC = FORMULA.c().extend(c.base);
-    Shape shape = Shape.UNIFORM;
-    if (ofA != shape || ofB != shape || ofC != shape) {
-      if (!Dependence.holds(FORMULA, baseA, ofA, baseB, ofB)) {
-        warp.setLanes(result, computeLanes(warp));
-        return;
-      }
-      long keyA = FORMULA.dependence().keyA(baseA, ofA, baseB, ofB, ofC);
-      long keyB = FORMULA.dependence().keyB(baseB, ofA);
-      long keyC = FORMULA.dependence().keyC(baseC);
-      if (!last.isFor(ofA, ofB, ofC, keyA, keyB, keyC)
-          && !recall(warp, ofA, ofB, ofC, keyA, keyB, keyC)) {
-        return;
-      }
-      shape = last.result();
-    }
-    warp.set(result, FORMULA.lane().apply(baseA, baseB, baseC), shape);
-  }
+  /** Computes all 32 lanes. */
+  abstract void compute(Value a, Value b, Value c, long[] lanes);
 
-  /** Makes {@code last} the outcome for these inputs, or else writes the result lane by lane. */
-  private boolean recall(Warp warp, Shape a, Shape b, Shape c, long keyA, long keyB, long keyC) {
-    if (!(a.shared && b.shared && c.shared)) {
-      warp.setLanes(result, computeLanes(warp));
-      return false;
-    }
-    int slot = Shapes.slot(id, a, b, c, keyA, keyB, keyC);
-    Shapes.Outcome known = shapes.outcome(slot);
-    if (known.calculation() != id || !known.isFor(a, b, c, keyA, keyB, keyC)) {
-      Shape found = warp.setLanes(result, computeLanes(warp));
-      if (found != null) {
-        last = new Shapes.Outcome(id, a, b, c, keyA, keyB, keyC, found);
-        shapes.remember(slot, last);
-      }
-      return false;
-    }
-    last = known;
-    return true;
-  }
-
-  private Shape computeLanes(Warp warp) {
+  /**
+   * Makes {@link #last} the outcome for the inputs and returns true, or else writes the result lane
+   * by lane.
+   *
+   * @param keyed whether the keys hold
+   */
+  final boolean recall(Warp warp, boolean keyed, long keyA, long keyB, long keyC) {
     Value a = warp.registers[first];
     Value b = warp.registers[second];
     Value c = warp.registers[third];
-    long[] lanes = warp.scratch.offsets;
-    long[] ofA = a.shape.offsets;
-    long[] ofB = b.shape.offsets;
-    long[] ofC = c.shape.offsets;
-    for (int lane = 0; lane < Shape.LANES; lane++) {
-      lanes[lane] =
-          FORMULA
-              .lane()
-              .apply(
-                  FORMULA.a().extend(a.base + ofA[lane]),
-                  FORMULA.b().extend(b.base + ofB[lane]),
-                  FORMULA.c().extend(c.base + ofC[lane]));
+    Shape ofA = a.shape;
+    Shape ofB = b.shape;
+    Shape ofC = c.shape;
+    int slot = -1;
+    if (keyed && ofA.shared && ofB.shared && ofC.shared) {
+      slot = Shapes.slot(id, ofA, ofB, ofC, keyA, keyB, keyC);
+      Shapes.Outcome known = shapes.outcome(slot);
+      if (known.calculation() == id && known.isFor(ofA, ofB, ofC, keyA, keyB, keyC)) {
+        last = known;
+        return true;
+      }
     }
-    return warp.scratch;
+    Shape lanes = warp.storageFor(result);
+    compute(a, b, c, lanes.offsets);
+    Shape found = warp.setLanes(result, lanes);
+    if (found != null && slot >= 0) {
+      last = new Shapes.Outcome(id, ofA, ofB, ofC, keyA, keyB, keyC, found);
+      shapes.remember(slot, last);
+    }
+    return false;
   }
 }

@@ -34,7 +34,7 @@ final class Collectives {
       inputs = new int[] {value};
       switch (at.opcode()) {
         case "shfl" -> {
-          shuffle(at, value);
+          shuffle(at, value, members);
           return;
         }
         case "vote" -> rules.add(vote(at, value));
@@ -46,13 +46,18 @@ final class Collectives {
     // The second result is written first: it is a predicate, and so cannot be an input.
     for (int i = Math.min(results.length, rules.size()) - 1; i >= 0; i--) {
       boolean perLane = at.is("elect") || at.has("any") && at.is("match");
-      emit(results[i], Emitter.concat(inputs, members), members, rules.get(i), perLane);
+      emit(at, results[i], Emitter.concat(inputs, members), members, rules.get(i), perLane);
     }
   }
 
-  private void emit(int result, int[] reads, int members, Rule rule, boolean perLane) {
+  private void emit(
+      PtxInstruction at, int result, int[] reads, int members, Rule rule, boolean perLane) {
+    boolean named = at.has("sync");
     Op op =
         warp -> {
+          if (named) {
+            warp.partners.check(at, members);
+          }
           Value group = warp.registers[members];
           if (group.shape == Shape.UNIFORM && !perLane) {
             warp.set(
@@ -70,7 +75,7 @@ final class Collectives {
     out.add(new int[] {result}, reads, () -> op);
   }
 
-  private void shuffle(PtxInstruction at, int value) {
+  private void shuffle(PtxInstruction at, int value, int members) {
     int[] results = out.outs(at, at.operand(0).elements());
     String mode = Stream.of("up", "down", "bfly").filter(at::has).findFirst().orElse("idx");
     int lane = out.registers.of(new Registers.Special("%laneid"));
@@ -80,6 +85,7 @@ final class Collectives {
             Formula.of("shfl " + mode, Width.U32, sourceLane(mode)), Integer.SIZE, inputs);
     Op op =
         warp -> {
+          warp.partners.check(at, members);
           Value data = warp.registers[value];
           Value from = warp.registers[source];
           for (int to = 0; to < Shape.LANES; to++) {
@@ -87,7 +93,7 @@ final class Collectives {
           }
           warp.setLanes(results[0], warp.scratch);
         };
-    out.add(new int[] {results[0]}, new int[] {value, source}, () -> op);
+    out.add(new int[] {results[0]}, new int[] {value, source, members}, () -> op);
     if (results.length > 1) {
       out.assign(
           results[1],

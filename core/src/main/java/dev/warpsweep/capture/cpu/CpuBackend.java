@@ -9,24 +9,21 @@ import java.util.BitSet;
  * branches. See docs/cpu-backend.md.
  */
 public final class CpuBackend implements Backend {
-  /** The PTX instructions that the warps of one block may execute in all. */
-  public static final long MAX_BLOCK_INSTRUCTIONS = 100_000_000;
-
   private final boolean computesOutputs;
-  private final long maxBlockInstructions;
+  private final Limits limits;
 
   public CpuBackend() {
-    this(false, MAX_BLOCK_INSTRUCTIONS);
+    this(false, Limits.DEFAULT);
   }
 
-  CpuBackend(boolean computesOutputs, long maxBlockInstructions) {
+  CpuBackend(boolean computesOutputs, Limits limits) {
     this.computesOutputs = computesOutputs;
-    this.maxBlockInstructions = maxBlockInstructions;
+    this.limits = limits;
   }
 
   /** A back end that also computes all that kernels write, for {@link CpuExecution#read}. */
   public static CpuBackend computingOutputs() {
-    return new CpuBackend(true, MAX_BLOCK_INSTRUCTIONS);
+    return new CpuBackend(true, Limits.DEFAULT);
   }
 
   @Override
@@ -42,8 +39,6 @@ public final class CpuBackend implements Backend {
   @Override
   public CpuExecution load(Program program) {
     return new CpuExecution(
-        program,
-        computesOutputs ? Targets.allBuffers(program) : new BitSet(),
-        maxBlockInstructions);
+        program, computesOutputs ? Targets.allBuffers(program) : new BitSet(), limits);
   }
 }

@@ -16,16 +16,16 @@ import java.util.Objects;
 /** One pass through a program's launches on the calling thread. */
 public final class CpuExecution implements Backend.Execution {
   private final Program program;
-  private final long maxBlockInstructions;
+  private final Limits limits;
   private final Shapes shapes = new Shapes();
   private final Memory memory;
   private final List<Planner.Plan> plans;
   private final IdentityHashMap<Planner.Plan, Executable> executables = new IdentityHashMap<>();
 
-  CpuExecution(Program program, BitSet wantedAtEnd, long maxBlockInstructions) {
+  CpuExecution(Program program, BitSet wantedAtEnd, Limits limits) {
     this.program = program;
-    this.maxBlockInstructions = maxBlockInstructions;
-    memory = new Memory(program);
+    this.limits = limits;
+    memory = new Memory(program, limits.heldBytes());
     plans = Planner.plan(program, wantedAtEnd, shapes);
   }
 
@@ -37,7 +37,7 @@ public final class CpuExecution implements Backend.Execution {
         executables.computeIfAbsent(
             plan, unused -> new Executable(plan.code(), plan.slice(), shapes));
     memory.startLaunch(plan.code().kernel(), call);
-    ThreadBlock block = new ThreadBlock(program, call, executable, memory, maxBlockInstructions);
+    ThreadBlock block = new ThreadBlock(program, call, executable, memory, limits);
     long done = 0;
     Recording.Part part = recording.ranges().isEmpty() ? null : recording.nextPart();
     for (BlockRange range : recording.ranges()) {

@@ -37,6 +37,7 @@ final class Emitter {
   private final int[] writeCounts;
   private final Map<Integer, Integer> aliases = new HashMap<>();
   private final Map<PtxVariable, int[]> words = new HashMap<>();
+  private final Map<String, int[]> derived = new HashMap<>();
   private List<Step> steps = new ArrayList<>();
   private int guard = Registers.NONE;
 
@@ -67,6 +68,7 @@ final class Emitter {
   List<Step> takeSteps() {
     List<Step> taken = steps;
     steps = new ArrayList<>();
+    derived.clear();
     return taken;
   }
 
@@ -141,6 +143,13 @@ final class Emitter {
         parameter, unused -> IntStream.range(0, count).map(word -> temporary(bits)).toArray());
   }
 
+  /** Temporaries made from one register, which a basic block shares if that is fixed. */
+  int[] oncePerBlock(int source, String kind, Supplier<int[]> emit) {
+    return guard == Registers.NONE && registers.fixed(source) != null
+        ? derived.computeIfAbsent(source + kind, unused -> emit.get())
+        : emit.get();
+  }
+
   /** Computes a temporary, whatever the guard. Inputs that are left out are zero. */
   int calculate(Formula formula, int bits, int... inputs) {
     int outer = guard;
@@ -159,7 +168,7 @@ final class Emitter {
     add(
         new int[] {result},
         new int[] {a, b, c},
-        () -> Bytecode.calculation(formula, shapes, result, a, b, c));
+        () -> CalculationClasses.create(formula, shapes, result, a, b, c));
     int index = result - firstRegister;
     if (guard != Registers.NONE
         || index < 0
@@ -202,6 +211,9 @@ final class Emitter {
           new int[0],
           () -> warp -> warp.set(time, warp.block.clock() >>> shift, Shape.UNIFORM));
       return time;
+    }
+    if (name.startsWith("%envreg")) {
+      throw at.error("is not supported: warpsweep cannot trace cooperative launches (grid.sync)");
     }
     if (!SpecialRegisters.knows(name)) {
       throw at.error("reads " + name + ", which the CPU back end does not have");

@@ -10,31 +10,28 @@ import java.util.Map;
 
 /** A slice of a kernel, ready to run. It learns as it runs, so it belongs to one thread. */
 final class Executable {
-  /** Ops that a basic block runs before it is worth a class of its own. */
-  private static final long COMPILE_AFTER_OPS = 4_000_000;
-
   /** The part of a basic block that is in the slice. */
   static final class Body {
     final Node node;
     final int instructions;
-    final BitSet live;
-    private Op[] ops;
-    private long runsUntilCompiled;
 
-    private Body(Node node, Op[] ops, BitSet live) {
+    /** The most entries that it adds to a log: one for itself and one for each request. */
+    final int events;
+
+    final BitSet live;
+    private final DirectOp[] ops;
+
+    private Body(Node node, DirectOp[] ops, BitSet live) {
       this.node = node;
       this.ops = ops;
       this.live = live;
       instructions = node.block().instructions().size();
-      runsUntilCompiled =
-          ops.length < 2 ? -1 : Math.max(COMPILE_AFTER_OPS / ops.length, COMPILE_AFTER_OPS / 16);
+      events = 1 + (int) node.steps().stream().filter(Step::essential).count();
     }
 
     void run(Warp warp) {
-      if (runsUntilCompiled-- == 0) {
-        ops = Bytecode.compile(ops);
-      }
-      for (Op op : ops) {
+
+      for (DirectOp op : ops) {
         op.run(warp);
       }
     }
@@ -69,7 +66,7 @@ final class Executable {
     BitSet[] live = Liveness.of(code.nodes(), kept);
     bodies = new Body[live.length];
     for (int block = 0; block < bodies.length; block++) {
-      Op[] ops = kept.get(block).stream().map(Executable::opOf).toArray(Op[]::new);
+      DirectOp[] ops = kept.get(block).stream().map(Executable::opOf).toArray(DirectOp[]::new);
       bodies[block] = new Body(code.nodes().get(block), ops, live[block]);
       outliving.or(live[block]);
     }
@@ -108,9 +105,9 @@ final class Executable {
     return new Value(finder, outliving.get(register));
   }
 
-  private static Op opOf(Step step) {
-    Op op = step.op().get();
+  private static DirectOp opOf(Step step) {
+    DirectOp op = DirectOp.of(step.op().get());
     int guard = step.guard();
-    return guard == Registers.NONE ? op : warp -> warp.runGuarded(guard, op);
+    return guard == Registers.NONE ? op : DirectOp.guarded(guard, op);
   }
 }

@@ -1,17 +1,22 @@
 package dev.warpsweep.capture.cpu;
 
+import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.ptx.PtxVariable;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The buffers of one execution. A page gets its first contents when it is first touched. */
+/**
+ * The buffers of one execution. A page gets its first contents when it is first touched, and gets
+ * them again if it was dropped to make room, which only a page that was never written can be.
+ */
 final class GlobalMemory {
   static final int PAGE_BYTES = 1 << 16;
 
@@ -20,8 +25,12 @@ final class GlobalMemory {
   private final Region[] regions;
   private final byte[] @Nullable [] pages;
   private final Map<PtxVariable, byte[]> initialValues = new HashMap<>();
+  private final BitSet written = new BitSet();
+  private final long maxPages;
+  private long heldPages;
 
-  GlobalMemory(Program program) {
+  GlobalMemory(Program program, long heldBytes) {
+    maxPages = heldBytes / PAGE_BYTES;
     this.program = program;
     List<Buffer> buffers = program.buffers();
     bases = buffers.stream().mapToLong(Buffer::base).toArray();
@@ -53,6 +62,12 @@ final class GlobalMemory {
     return page != null ? page : fill(address & -PAGE_BYTES);
   }
 
+  byte[] pageToWrite(long address) {
+    byte[] page = page(address);
+    written.set(pageOf(address));
+    return page;
+  }
+
   /** Puts the part of a module variable's first contents that starts at {@code offset}. */
   void initialise(PtxVariable variable, long offset, ByteBuffer out) {
     byte[] initial =
@@ -67,6 +82,10 @@ final class GlobalMemory {
   }
 
   private byte[] fill(long start) {
+    if (heldPages >= maxPages) {
+      dropUnwritten();
+    }
+    heldPages++;
     int buffer = bufferAt(start);
     long offset = start - bases[buffer];
     byte[] page = new byte[PAGE_BYTES];
@@ -78,6 +97,21 @@ final class GlobalMemory {
     }
     pages[pageOf(start)] = page;
     return page;
+  }
+
+  private void dropUnwritten() {
+    heldPages = written.cardinality();
+    if (heldPages > maxPages * 3 / 4) {
+      throw new BadInputException(
+          "the kernel writes more than "
+              + (heldPages * PAGE_BYTES >> 20)
+              + " MiB that can steer its addresses or branches, which is all that fits: give Java a larger heap, or capture --on gpu");
+    }
+    for (int page = written.nextClearBit(0);
+        page < pages.length;
+        page = written.nextClearBit(page + 1)) {
+      pages[page] = null;
+    }
   }
 
   private static void write(Allocation allocation, long offset, ByteBuffer out) {

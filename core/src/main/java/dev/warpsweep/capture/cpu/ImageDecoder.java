@@ -96,9 +96,7 @@ final class ImageDecoder {
 
   /** Packs the texels by ordinary formulas, so that a fetch costs no more than other requests. */
   private void request(MemorySite site) {
-    int[] constants =
-        IntStream.range(0, ImageView.ORIGIN + 3).map(i -> out.temporary(Long.SIZE)).toArray();
-    out.add(constants, new int[] {handle}, () -> describe(constants));
+    int[] constants = out.oncePerBlock(handle, at.name(), this::describe);
     int packed = constants[ImageView.ORIGIN];
     for (int axis = 0; axis < coordinates.length; axis++) {
       int texel = out.calculate(TEXEL, Long.SIZE, coordinates[axis], constants[axis]);
@@ -108,7 +106,14 @@ final class ImageDecoder {
     MemoryDecoder.request(out, site, Place.of(packed, 0, Space.TEXTURE));
   }
 
-  private Op describe(int[] constants) {
+  private int[] describe() {
+    int[] constants =
+        IntStream.range(0, ImageView.ORIGIN + 3).map(i -> out.temporary(Long.SIZE)).toArray();
+    out.add(constants, new int[] {handle}, () -> describeInto(constants));
+    return constants;
+  }
+
+  private Op describeInto(int[] constants) {
     ImageView.Finder finder = new ImageView.Finder(at, handle);
     Op eachLane = eachLane(constants, (warp, lane, view, unused, i) -> view.constants[i]);
     return warp -> {

@@ -39,9 +39,9 @@ final class Memory {
   private byte[][] stacks = {};
   private boolean sharedUsed;
 
-  Memory(Program program) {
+  Memory(Program program, long heldBytes) {
     this.program = program;
-    global = new GlobalMemory(program);
+    global = new GlobalMemory(program, heldBytes);
   }
 
   void startLaunch(Kernel kernel, KernelCall call) {
@@ -112,7 +112,8 @@ final class Memory {
   }
 
   void write(long address, int thread, int bytes, long value) {
-    byte[] array = arrayOf(address, thread);
+    byte[] array =
+        address >= Buffer.FIRST_BASE ? global.pageToWrite(address) : arrayOf(address, thread);
     int index = indexOf(address);
     switch (bytes) {
       case 1 -> array[index] = (byte) value;

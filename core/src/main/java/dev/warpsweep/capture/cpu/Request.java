@@ -7,7 +7,7 @@ import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.Space;
 
 /** Checks the addresses of a memory site and logs them. It moves no data. */
-final class Request implements Op {
+final class Request extends DirectOp {
   private final MemorySite site;
   private final Place place;
   private final int index;
@@ -75,14 +75,26 @@ final class Request implements Op {
 
   private void runLanes(Warp warp, int mask) {
     Value value = warp.registers[place.register()];
+    long[] offsets = value.shape.offsets;
     long[] addresses = warp.addresses;
+    long base = value.base + place.offset();
+    long bits = place.bits();
+    long start = region.start - place.window();
+    long room = region.bytes - width;
+    long outside = 0;
+    long ored = 0;
     for (int rest = mask; rest != 0; rest &= rest - 1) {
-      int lane = Integer.numberOfTrailingZeros(rest);
-      long address = place.generic(value.lane(lane));
-      if (checked && !(region.holds(address, 0, 0, width) && (address & width - 1) == 0)) {
-        region = check(warp, site, lane, address, width);
+      int lane = Integer.numberOfTrailingZeros(rest) % Shape.LANES;
+      long address = base + offsets[lane] & bits;
+      addresses[lane] = address;
+      outside |= address - start | room - (address - start);
+      ored |= address;
+    }
+    if (checked && (outside < 0 || (ored & width - 1) != 0)) {
+      for (int rest = mask; rest != 0; rest &= rest - 1) {
+        int lane = Integer.numberOfTrailingZeros(rest);
+        region = check(warp, site, lane, addresses[lane] + place.window(), width);
       }
-      addresses[lane] = address - place.window();
     }
     if (warp.log != null) {
       warp.log.access(index, mask, addresses);

@@ -9,7 +9,7 @@ final class SpecialRegisters {
   private static final Pattern KNOWN =
       Pattern.compile(
           "%((n?tid|n?ctaid|n?clusterid|cluster_n?ctaid)\\.[xyz]|laneid|n?warpid|n?smid|gridid"
-              + "|lanemask_(eq|l[te]|g[te])|(dynamic|total)_smem_size|envreg\\d+|pm\\d(_64)?"
+              + "|lanemask_(eq|l[te]|g[te])|(dynamic|total)_smem_size|pm\\d(_64)?"
               + "|cluster_n?ctarank|is_explicit_cluster)");
   private static final int MAX_WARPS_PER_SM = 64;
 

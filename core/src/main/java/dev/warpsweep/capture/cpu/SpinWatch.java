@@ -4,7 +4,8 @@ import dev.warpsweep.ptx.PtxInstruction;
 
 /** Tells when one instruction keeps reading the same value, as a wait for a lock or flag does. */
 final class SpinWatch {
-  private static final int REPEATS = 16;
+  /** Lanes that give way to the rest of their warp come apart from it, so they are slower to. */
+  private static final int REPEATS_APART = 16;
 
   private final PtxInstruction at;
   private long turn = -1;
@@ -22,7 +23,7 @@ final class SpinWatch {
     turn = warp.block.turn;
     address = newAddress;
     value = newValue;
-    if (repeats == REPEATS) {
+    if (repeats >= (warp.active == warp.alive ? 1 : REPEATS_APART)) {
       repeats = 0;
       warp.spin(at);
     }

@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the blocks of one launch, one at a time. Its warps take turns from barrier to barrier. */
 final class ThreadBlock {
-  /** So many waits in a row, with no change to memory between them, are a deadlock. */
-  private static final int MAX_SPINS = 1 << 16;
-
   final Program program;
   final Executable executable;
   final Memory memory;
@@ -30,25 +27,26 @@ final class ThreadBlock {
   long turn;
 
   private final KernelCall call;
-  private final long maxInstructions;
+  private final Limits limits;
   private final Warp[] warps;
   private final List<Value> indexRegisters = new ArrayList<>();
   private final IntList indexAxes = new IntList();
   private long linearIndex;
   private long instructions;
-  private int spins;
+  private long events;
+
+  /** The instruction that last waited in vain, if memory has not changed since. */
+  private @Nullable PtxInstruction waiting;
+
+  private long eventsAtProgress;
 
   ThreadBlock(
-      Program program,
-      KernelCall call,
-      Executable executable,
-      Memory memory,
-      long maxInstructions) {
+      Program program, KernelCall call, Executable executable, Memory memory, Limits limits) {
     this.program = program;
     this.call = call;
     this.executable = executable;
     this.memory = memory;
-    this.maxInstructions = maxInstructions;
+    this.limits = limits;
     barriers = new Barriers(executable.needed);
     Value[] common = executable.newRegisters();
     Map<Integer, String> perThread = new TreeMap<>();
@@ -75,6 +73,8 @@ final class ThreadBlock {
   void run(long linearBlock) {
     linearIndex = linearBlock;
     instructions = 0;
+    events = 0;
+    progress();
     for (int i = 0; i < indexAxes.size(); i++) {
       indexRegisters.get(i).base =
           SpecialRegisters.coordinate(linearBlock, call.grid(), indexAxes.get(i));
@@ -102,12 +102,12 @@ final class ThreadBlock {
     }
   }
 
-  /** Counts a basic block against the limit on instructions. */
+  /** Counts a basic block against the limits. */
   void count(Warp warp, Executable.Body body) {
     instructions += body.instructions;
-    if (instructions > maxInstructions) {
-      String limit = "passes the limit of " + maxInstructions + " warp instructions for a block";
-      throw warp.fault(body.node.block().first(), warp.firstLane(), limit + ": does the loop end?");
+    events += body.events;
+    if (instructions > limits.instructions() || events > limits.events()) {
+      throw pastLimit(warp, body.node.block().first());
     }
   }
 
@@ -117,23 +117,34 @@ final class ThreadBlock {
   }
 
   void progress() {
-    spins = 0;
+    waiting = null;
+    eventsAtProgress = events;
   }
 
-  void spin(Warp warp, PtxInstruction at) {
-    if (++spins > MAX_SPINS) {
-      String deed =
-          "is in a deadlock: it waits for a value that no thread of its block will write"
-              + " (on the CPU, blocks run one after another)";
-      throw barriers
-          .anyWaiter()
-          .map(ThreadBlock::deadlock)
-          .orElseGet(() -> warp.fault(at, warp.firstLane(), deed));
-    }
+  void spin(PtxInstruction at) {
+    waiting = at;
   }
 
   KernelFault fault(PtxInstruction at, int thread, String deed) {
     return new KernelFault(at.source(), call, linearIndex, thread, deed);
+  }
+
+  private KernelFault pastLimit(Warp warp, PtxInstruction at) {
+    if (waiting != null && eventsAtProgress < events / 2) {
+      String deed =
+          "is in a deadlock: it waits for a value that no thread of its block writes"
+              + " (on the CPU, blocks run one after another)";
+      return barriers
+          .anyWaiter()
+          .map(ThreadBlock::deadlock)
+          .orElse(warp.fault(waiting, warp.firstLane(), deed));
+    }
+    String limit =
+        events > limits.events()
+            ? limits.events() + " basic blocks and requests"
+            : limits.instructions() + " warp instructions";
+    return warp.fault(
+        at, warp.firstLane(), "seems never to end: its block has passed the limit of " + limit);
   }
 
   private static KernelFault deadlock(Barriers.Waiter waiter) {

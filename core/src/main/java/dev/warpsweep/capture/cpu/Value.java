@@ -25,6 +25,14 @@ final class Value {
     return base + shape.offsets[lane];
   }
 
+  /** The private shape that holds its lanes when they have no shared one. */
+  Shape own() {
+    if (own == null) {
+      own = new Shape();
+    }
+    return own;
+  }
+
   /** The lanes in which this predicate is true. */
   int trueLanes() {
     return -((int) base & 1) ^ (shape.shared ? shape.oddLanes : Shape.oddLanes(shape.offsets));
@@ -37,14 +45,14 @@ final class Value {
       shape = newShape;
       return;
     }
-    if (own == null) {
-      own = new Shape();
-    }
-    long[] lanes = own.offsets;
+    Shape storage = own();
+    long[] lanes = storage.offsets;
     if (kept == 0) {
-      System.arraycopy(newShape.offsets, 0, lanes, 0, Shape.LANES);
+      if (newShape != storage) {
+        System.arraycopy(newShape.offsets, 0, lanes, 0, Shape.LANES);
+      }
       base = newBase;
-      shape = own;
+      shape = storage;
       return;
     }
     long[] before = shape.offsets;
@@ -55,6 +63,6 @@ final class Value {
     }
     Shape found = finder.find(lanes);
     base = found == null ? 0 : lanes[0];
-    shape = found == null ? own : found;
+    shape = found == null ? storage : found;
   }
 }

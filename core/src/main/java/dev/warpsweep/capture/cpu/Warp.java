@@ -29,6 +29,7 @@ final class Warp {
   final Shape scratch;
 
   final long[] addresses;
+  final Partners partners = new Partners(this);
 
   /** Null while the block is not recorded. */
   @Nullable WarpLog log;
@@ -74,6 +75,7 @@ final class Warp {
 
   void start() {
     alive = threads;
+    partners.clear();
     entry.lanes = threads;
     entry.add(entry.routine.entrance(), threads);
   }
@@ -132,7 +134,7 @@ final class Warp {
     }
   }
 
-  void runGuarded(int predicate, Op op) {
+  void runGuarded(int predicate, DirectOp op) {
     int lanes = active;
     int others = idle;
     active = lanes & registers[predicate].trueLanes();
@@ -164,7 +166,14 @@ final class Warp {
     }
   }
 
-  /** The same from 32 values. Returns their shared shape, if one was found. */
+  /** Where to compute the lanes for {@link #setLanes}: in place, unless some must be kept. */
+  Shape storageFor(int register) {
+    return idle == 0 || (skipped == 0 && !registers[register].outlivesBlock)
+        ? registers[register].own()
+        : scratch;
+  }
+
+  /** Like {@link #set}, from 32 values. Returns their shared shape, if one was found. */
   @Nullable Shape setLanes(int register, Shape lanes) {
     Shape found = registers[register].finder.find(lanes.offsets);
     setSome(register, found == null ? 0 : lanes.offsets[0], found == null ? lanes : found);
@@ -197,7 +206,7 @@ final class Warp {
   /** Lets other lanes and warps run once this basic block is over. */
   void spin(PtxInstruction at) {
     spinning = true;
-    block.spin(this, at);
+    block.spin(at);
   }
 
   void call(Ending.Invoke call, Routine callee, int lanes) {

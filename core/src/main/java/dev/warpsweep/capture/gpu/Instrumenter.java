@@ -116,13 +116,16 @@ final class Instrumenter {
     PtxFunction entry = kernel.entry();
     List<PtxVariable> variables =
         Stream.concat(
-                module.variables().stream(),
+                Stream.concat(module.variables().stream(), Stream.of(PtxVariable.RESERVED_SHARED)),
                 kernel.functions().stream()
                     .flatMap(f -> f.variables().stream().filter(v -> f.isEntry() || !isOnStack(v))))
             .filter(kernel.layout()::places)
             .toList();
     int place = entry.openLine();
     for (PtxVariable variable : variables) {
+      if (variable.equals(PtxVariable.RESERVED_SHARED)) {
+        continue;
+      }
       boolean own = variable.line() > entry.openLine() && variable.line() < entry.closeLine();
       if (own && (isOnStack(variable) || variable.line() < entry.instructions().get(0).line())) {
         place = Math.max(place, variable.line());

@@ -54,6 +54,10 @@ final class Snippets {
 
   /** Puts a variable's generic address in {@link #VALUE}. */
   static String addressOf(PtxVariable variable) {
+    if (variable.equals(PtxVariable.RESERVED_SHARED)) {
+      return op("cvt.u64.u32", VALUE, variable.name()) + toGeneric(variable.space());
+    }
+
     StateSpace space = variable.space() == StateSpace.PARAM ? StateSpace.LOCAL : variable.space();
     return op("mov.u64", VALUE, variable.name()) + toGeneric(space);
   }
