@@ -2,11 +2,7 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Digests;
-import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.workload.Variant;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,7 +11,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Where the {@code capture} command puts each variant's trace: {@code WORKLOAD/TILE-16_PAD-1}. */
 public final class TraceFolders {
@@ -41,19 +36,6 @@ public final class TraceFolders {
       folders.add(out.resolve(workload).resolve(plainName(variant) + suffix));
     }
     return folders;
-  }
-
-  /** Removes the trace of a variant that now fails, so that no sweep takes it for current. */
-  public static void discard(Path folder) {
-    if (StoredTrace.isTrace(folder)) {
-      try (Stream<Path> files = Files.list(folder)) {
-        for (Path file : files.filter(StoredTrace::isPart).toList()) {
-          Files.delete(file);
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-    }
   }
 
   private static String anyCase(Variant variant) {

@@ -166,7 +166,9 @@ final class CaptureCommand implements Callable<Integer> {
     } else if (compiled instanceof Compiled.Refused refused) {
       err.println("warpsweep: " + name + refused.reason());
     }
-    TraceFolders.discard(folder);
+    if (StoredTrace.isTrace(folder)) {
+      err.println("warpsweep: " + name + "an earlier trace is still in " + folder);
+    }
     return Optional.empty();
   }
 

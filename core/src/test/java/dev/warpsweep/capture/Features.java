@@ -30,7 +30,6 @@ public final class Features {
             .stream()
             .filter(variant -> variant.name().equals(name))
             .toList();
-    return (Compiled.Ready)
-        Compiled.all(variants, "sm_90", new Toolchain(Path.of("target/cache"))).get(0);
+    return (Compiled.Ready) Compiled.all(variants, "sm_90", new Toolchain(Caches.home())).get(0);
   }
 }

@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Digests;
 import dev.warpsweep.parquet.SealedJson;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -46,13 +47,17 @@ final class BinaryCache {
     return fresh ? Optional.of(entry) : Optional.empty();
   }
 
-  void put(Unit unit, Entry entry) throws IOException {
-    Path partial = Files.createTempFile(Files.createDirectories(folder), ".partial-", "");
+  void put(Unit unit, Entry entry) {
     try {
-      JSON.write(partial, entry);
-      Files.move(partial, fileOf(unit), StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(partial);
+      Path partial = Files.createTempFile(Files.createDirectories(folder), ".partial-", "");
+      try {
+        JSON.write(partial, entry);
+        Files.move(partial, fileOf(unit), StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(partial);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -3,10 +3,7 @@ package dev.warpsweep.capture.compile;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Build;
 import dev.warpsweep.Parallel;
-import dev.warpsweep.ptx.PtxModule;
 import dev.warpsweep.workload.Variant;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,12 +12,15 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles variants with the CUDA toolkit, side by side, and no code twice. */
 public final class Toolchain {
+  private static final int UNITS_AT_ONCE = 256;
   private static final List<String> ENVIRONMENT =
       List.of(
           "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH");
@@ -33,7 +33,11 @@ public final class Toolchain {
   public record Outcome(@Nullable Binary binary, String reason) {}
 
   /** An outcome, with the macros that it can depend on. */
-  private record Attempt(Outcome outcome, Set<String> macros) {}
+  private record Attempt(Outcome outcome, Set<String> macros) {
+    static Attempt of(BinaryCache.Entry entry) {
+      return new Attempt(new Outcome(entry.binary(), ""), entry.macros());
+    }
+  }
 
   /**
    * Keeps compilations under {@code cacheFolder}. Source files must not change while it is in use.
@@ -83,7 +87,7 @@ public final class Toolchain {
         groups.computeIfAbsent(unit.keeping(known.apply(unit)), key -> new ArrayList<>()).add(unit);
       }
       Iterator<Attempt> attempts =
-          Parallel.map(List.copyOf(groups.values()), group -> attempt(group.get(0))).iterator();
+          attempt(groups.values().stream().map(group -> group.get(0)).toList()).iterator();
       waiting = new ArrayList<>();
       for (List<Unit> group : groups.values()) {
         Attempt attempt = attempts.next();
@@ -100,37 +104,53 @@ public final class Toolchain {
     return outcomes;
   }
 
-  private Attempt attempt(Unit unit) {
-    try {
-      BinaryCache.Entry entry = cache.find(unit).orElseGet(() -> build(unit));
-      return new Attempt(new Outcome(entry.binary(), ""), entry.macros());
-    } catch (CompileException e) {
-      return new Attempt(
-          new Outcome(null, String.valueOf(e.getMessage())), unit.source().defines().keySet());
+  /** The attempts in order. Units are taken a few hundred at a time, to bound what is held. */
+  private List<Attempt> attempt(List<Unit> units) {
+    List<Attempt> attempts = new ArrayList<>();
+    for (int first = 0; first < units.size(); first += UNITS_AT_ONCE) {
+      List<Unit> some = units.subList(first, Math.min(units.size(), first + UNITS_AT_ONCE));
+      Map<Unit, Attempt> done = new ConcurrentHashMap<>();
+      List<Assembly> assemblies =
+          Parallel.map(some, unit -> assemble(unit, done)).stream()
+              .flatMap(Optional::stream)
+              .toList();
+      Disassembler.each(
+          assemblies, (assembly, listing) -> done.put(assembly.unit(), keep(assembly, listing)));
+      some.stream().map(done::get).forEach(attempts::add);
     }
+    return attempts;
   }
 
-  private BinaryCache.Entry build(Unit unit) {
+  /** Returns nothing for a unit that is settled without: one that is cached or does not compile. */
+  private Optional<Assembly> assemble(Unit unit, Map<Unit, Attempt> settled) {
     try {
-      Translation translation = Translation.of(unit, files);
-      String fileName = unit.path().getFileName().toString();
-      PtxModule module = PtxModule.parse(translation.ptx(), fileName);
-      Cubin cubin = Cubin.assemble(module.text(), unit, Cubin.archFor(module, unit.target()));
-      Binary binary =
-          new Binary(
-              fileName,
-              unit.target(),
-              compiler,
-              translation.ptx(),
-              translation.instances(),
-              cubin.disassemble(),
-              Binary.sourcesOf(module, translation.ptx()));
-      Set<String> macros = files.macrosThatMatter(unit, translation.inputs().keySet());
-      BinaryCache.Entry entry = new BinaryCache.Entry(binary, translation.inputs(), macros);
-      cache.put(unit, entry);
-      return entry;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      Optional<BinaryCache.Entry> cached = cache.find(unit);
+      if (cached.isEmpty()) {
+        return Optional.of(Assembly.of(unit, files));
+      }
+      settled.put(unit, Attempt.of(cached.get()));
+    } catch (CompileException e) {
+      Outcome refusal = new Outcome(null, String.valueOf(e.getMessage()));
+      settled.put(unit, new Attempt(refusal, unit.source().defines().keySet()));
     }
+    return Optional.empty();
+  }
+
+  private Attempt keep(Assembly assembly, String listing) {
+    Unit unit = assembly.unit();
+    Translation translation = assembly.translation();
+    Binary binary =
+        new Binary(
+            assembly.module().fileName(),
+            unit.target(),
+            compiler,
+            translation.ptx(),
+            translation.instances(),
+            MachineCode.of(listing, assembly.cubin().resources()),
+            Binary.sourcesOf(assembly.module(), translation.ptx()));
+    Set<String> macros = files.macrosThatMatter(unit, translation.inputs().keySet());
+    BinaryCache.Entry entry = new BinaryCache.Entry(binary, translation.inputs(), macros);
+    cache.put(unit, entry);
+    return Attempt.of(entry);
   }
 }

@@ -6,14 +6,14 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** A temporary folder for the tools' files, removed on closing. */
-final class Workspace implements AutoCloseable {
+public final class Workspace implements AutoCloseable {
   private final Path folder;
 
-  Workspace() throws IOException {
+  public Workspace() throws IOException {
     folder = Files.createTempDirectory("warpsweep-");
   }
 
-  Path folder() {
+  public Path folder() {
     return folder;
   }
 

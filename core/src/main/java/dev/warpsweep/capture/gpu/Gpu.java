@@ -44,6 +44,7 @@ public final class Gpu {
     CUdevice device = new CUdevice();
     CUcontext context = new CUcontext();
     try {
+      NativeLibrary.load();
       check(JCudaDriver.cuInit(0));
       check(JCudaDriver.cuDeviceGet(device, 0));
       check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device));

@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.gpu;
 
+import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.Backend;
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Recording;
@@ -11,6 +12,7 @@ import dev.warpsweep.workload.KernelCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import jcuda.CudaException;
 import jcuda.driver.CUmodule;
 import org.jspecify.annotations.Nullable;
 
@@ -110,7 +112,15 @@ public final class GpuBackend implements Backend {
           call.arguments().stream()
               .map(argument -> argument.bytes(index -> buffers.get(index).address()))
               .toList();
-      module.record(program.kernels().get(launch), call, parameters, buffers, recording, false);
+      try {
+        module.record(program.kernels().get(launch), call, parameters, buffers, recording, false);
+      } catch (CudaException e) {
+        throw new BadInputException(
+            "the GPU reports "
+                + e.getMessage()
+                + ", in this variant or one that ran before it; --on cpu locates faults",
+            e);
+      }
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.ptx.Kernel;
 import dev.warpsweep.ptx.MemorySite;
 import dev.warpsweep.trace.Buffer;
-import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.workload.KernelCall;
 import java.util.List;
@@ -42,9 +41,9 @@ record LaunchContext(
               + (Control.MAX_WARP_WORDS >> 18)
               + " MiB of log";
     } else {
-      long address = regions.nearest(fault.address()).orElse(fault.address());
+
       List<Buffer> named = buffers.stream().map(DeviceBuffer::buffer).toList();
-      String place = KernelFault.place(named, Generic.spaceOf(address), Generic.inSpace(address));
+      String place = regions.place(fault.address(), named);
       deed =
           fault.kind() == Control.MISALIGNED
               ? KernelFault.misaligned(site, place)

@@ -41,7 +41,16 @@ final class LogReader implements AutoCloseable {
   private long allocatedWords;
 
   /** The blocks that one pass has logged: where each warp's log starts, and how long it is. */
-  private record Window(BlockRange blocks, int[] starts, int[] used) {}
+  private record Window(BlockRange blocks, int[] starts, int[] used) {
+    boolean holds(int warp) {
+      return starts[warp + 1] > starts[warp];
+    }
+
+    boolean isWhole() {
+      return IntStream.range(0, used.length)
+          .allMatch(warp -> !holds(warp) || used[warp] <= starts[warp + 1] - starts[warp]);
+    }
+  }
 
   /** {@code pass} runs the launch from its start with a control block that says what to log. */
   LogReader(
@@ -61,10 +70,15 @@ final class LogReader implements AutoCloseable {
   }
 
   void read() {
-    int tableBlocks = TABLE_WARPS / warpsPerBlock;
-    for (BlockRange range : recording.ranges()) {
-      for (long first = range.first(); first < range.end(); first += tableBlocks) {
-        read(new BlockRange(first, Math.min(range.end(), first + tableBlocks)));
+    List<BlockRange> ranges = recording.ranges();
+    long next = 0;
+    for (BlockRange range : ranges) {
+      next = Math.max(next, range.first());
+      while (next < range.end()) {
+        long end =
+            Math.min(next + TABLE_WARPS / warpsPerBlock, ranges.get(ranges.size() - 1).end());
+        read(new BlockRange(next, end));
+        next = end;
       }
     }
   }
@@ -75,28 +89,44 @@ final class LogReader implements AutoCloseable {
     tables.close();
   }
 
+  /** Reads the wanted ones among these blocks. The others get no room in the log. */
   private void read(BlockRange blocks) {
-    int[] room = run(blocks, new int[(int) blocks.blocks() * warpsPerBlock + 1]).used;
-    // Lanes that have parted do not always meet at the same place, which changes a log's length.
-    Arrays.setAll(room, warp -> room[warp] + room[warp] / 16 + 4);
+    int[] room = roomFor(blocks);
     int done = 0;
     while (done < room.length) {
+      if (room[done] == 0) {
+        done += warpsPerBlock;
+        continue;
+      }
       int[] starts = startsThatFit(room, done);
       long first = blocks.first() + done / warpsPerBlock;
       Window window =
           run(new BlockRange(first, first + (starts.length - 1) / warpsPerBlock), starts);
-      int offset = done;
-      if (IntStream.range(0, window.used.length)
-          .allMatch(warp -> window.used[warp] <= room[offset + warp])) {
+      if (window.isWhole()) {
         decode(window);
         done += window.used.length;
       } else {
         for (int warp = 0; warp < window.used.length; warp++) {
-          long larger = 2L * Math.max(room[done + warp], window.used[warp]);
+          long larger =
+              window.holds(warp) ? 2L * Math.max(room[done + warp], window.used[warp]) : 0;
           room[done + warp] = (int) Math.min(larger, 2L * Control.MAX_WARP_WORDS);
         }
       }
     }
+  }
+
+  /** With some to spare: lanes that have parted do not always meet again at the same place. */
+  private int[] roomFor(BlockRange blocks) {
+    int[] room = new int[(int) blocks.blocks() * warpsPerBlock];
+    int[] used = run(blocks, new int[room.length + 1]).used;
+    for (BlockRange range : recording.ranges()) {
+      long first = Math.max(range.first(), blocks.first()) - blocks.first();
+      long end = Math.min(range.end(), blocks.end()) - blocks.first();
+      for (long warp = first * warpsPerBlock; warp < end * warpsPerBlock; warp++) {
+        room[(int) warp] = used[(int) warp] + used[(int) warp] / 16 + 4;
+      }
+    }
+    return room;
   }
 
   /** Lays out as many whole blocks from warp {@code from} on as fit the log, and at least one. */
@@ -169,6 +199,9 @@ final class LogReader implements AutoCloseable {
         gpu.downloadWords(log + (long) Integer.BYTES * base, window.starts[endWarp] - base);
     LogDecoder decoder = new LogDecoder(launch);
     for (int first = firstWarp; first < endWarp; first += warpsPerBlock) {
+      if (!window.holds(first)) {
+        continue;
+      }
       long block = window.blocks.first() + first / warpsPerBlock;
       for (int warp = 0; warp < warpsPerBlock; warp++) {
         int start = window.starts[first + warp] - base;

@@ -1,8 +1,10 @@
 package dev.warpsweep.capture.gpu;
 
+import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.ptx.Kernel;
 import dev.warpsweep.ptx.Layout;
 import dev.warpsweep.ptx.PtxVariable;
+import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.Space;
 import java.nio.ByteBuffer;
@@ -11,7 +13,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 
@@ -74,15 +75,20 @@ final class Regions {
     return CALLED_FRAMES + address - localWindow;
   }
 
-  /** Where a stray address would be in the trace, going by the nearest region. */
-  OptionalLong nearest(long address) {
+  /** Names a stray address by the nearest region, as the trace has that. */
+  String place(long address, List<Buffer> buffers) {
     ToLongFunction<Region> distance =
         region -> Math.max(region.start - address, address - region.end + 1);
     return regions.values().stream()
         .filter(region -> address >= 0 && distance.applyAsLong(region) < 1L << 33)
-        .sorted(Comparator.comparingLong(distance))
-        .mapToLong(region -> region.inTrace + address - region.start)
-        .findFirst();
+        .min(Comparator.comparingLong(distance))
+        .map(
+            near ->
+                KernelFault.place(
+                    buffers,
+                    Generic.spaceOf(near.inTrace),
+                    Generic.inSpace(near.inTrace) + address - near.start))
+        .orElseGet(() -> KernelFault.place(List.of(), Space.GLOBAL, address));
   }
 
   /** A power of two, for the binary search. */

@@ -29,6 +29,9 @@ public final class TracedModule implements AutoCloseable {
   /** With 64 registers, a block of any size fits an SM. */
   private static final String REGISTER_LIMIT = "-maxrregcount=64";
 
+  /** Else the assembler fuses a multiply and an add or not by whether a probe stands between. */
+  private static final String NO_FUSING = "--fmad=false";
+
   private static final int RECURSION_STACK_BYTES = 16 << 10;
 
   private final Gpu gpu;
@@ -69,7 +72,7 @@ public final class TracedModule implements AutoCloseable {
   }
 
   static List<String> options(PtxModule module, String target) {
-    return List.of("-arch=" + Cubin.archFor(module, target), REGISTER_LIMIT);
+    return List.of("-arch=" + Cubin.archFor(module, target), REGISTER_LIMIT, NO_FUSING);
   }
 
   public LoadedModule loaded() {

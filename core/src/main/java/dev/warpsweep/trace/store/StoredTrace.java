@@ -87,8 +87,7 @@ public final class StoredTrace implements Trace {
     return new StoredTrace(folder, Contents.JSON.read(folder.resolve(MANIFEST))).summary;
   }
 
-  /** Whether a file has the name of one that a trace consists of. */
-  public static boolean isPart(Path file) {
+  static boolean isPart(Path file) {
     return file.endsWith(Contents.FILE)
         || TABLES.stream().anyMatch(table -> file.endsWith(table + ".parquet"));
   }

@@ -1,0 +1,90 @@
+package dev.warpsweep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpsweep.capture.Workloads;
+import dev.warpsweep.capture.compile.Tool;
+import dev.warpsweep.trace.store.TraceSummary;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CaptureCommandTest {
+  private static final String SOURCE =
+      """
+      __global__ void k(int* out) {
+        static_assert(SHIFT < 2, "too far");
+        out[threadIdx.x + SHIFT] = 1;
+      }
+      """;
+
+  @TempDir Path folder;
+
+  private Path workload(String shifts) {
+    Workloads workloads = new Workloads(folder);
+    workloads.write("k.cu", SOURCE);
+    return workloads.write(
+        "w.yaml",
+        "kernel: k\nsource: k.cu\nparams: {SHIFT: "
+            + shifts
+            + "}\ngrid: 2\nblock: 32\nargs: [{name: out, type: int32, count: 32}]\n");
+  }
+
+  @Test
+  void aVariantThatFailsLeavesItsReasonAndNoTraceAndTheOthersGoOn() throws IOException {
+    Path out = folder.resolve("out");
+
+    Invocation run =
+        Invocation.of(
+            "capture", workload("[0, 1, 2]"), "--on", "cpu", "--target", "sm_80", "--out", out);
+
+    assertThat(run.status()).isZero();
+    assertThat(run.out()).contains("Captured 1 of 3 variants");
+    assertThat(run.err())
+        .contains(
+            "SHIFT=1: k.cu:3: thread (31,0,0) of block (0,0,0)",
+            "SHIFT=2: does not compile",
+            "too far");
+    try (Stream<Path> traces = Files.list(out.resolve("w"))) {
+      assertThat(traces).containsExactly(out.resolve("w/SHIFT-0"));
+    }
+    TraceSummary trace = TraceSummary.read(out.resolve("w/SHIFT-0"));
+    assertThat(trace.requests()).isEqualTo(2);
+    assertThat(trace.manifest().capture())
+        .extracting("backend", "target")
+        .containsExactly("cpu", "sm_80");
+  }
+
+  @Test
+  void aWorkloadThatGetsNoTraceIsBadInputAndTheUsersFilesStay() throws IOException {
+    Path workload = workload("[0]");
+    Path notes = new Workloads(folder).write("out/w/SHIFT-0/notes.txt", "mine");
+
+    assertThat(
+            Invocation.refused("capture", workload, "--on", "cpu", "--out", folder.resolve("out")))
+        .contains("something other than a trace");
+    assertThat(Invocation.refused("calibrate", "--out", workload))
+        .contains("calibrate did not write it");
+    assertThat(Invocation.refused("capture", workload, "--target", "h100", "--out", folder))
+        .contains("expected one like sm_90");
+
+    assertThat(notes).hasContent("mine");
+    assertThat(Files.readString(workload)).startsWith("kernel: k");
+  }
+
+  @Test
+  void theDoctorGivesARemedyForWhatIsMissingAndOnlyForThat() {
+    List<String> lines = Invocation.succeeding("doctor").lines().toList();
+
+    assertThat(lines.stream().filter(line -> line.startsWith("missing")).count())
+        .isEqualTo(lines.stream().filter(line -> line.contains("get it:")).count());
+    assertThat(lines)
+        .anyMatch(
+            line ->
+                line.matches((Tool.PTXAS.find().isPresent() ? "ok" : "missing") + " +ptxas .*"));
+  }
+}
