@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * many blocks fill L2, and asks for a sample if one would be much shorter.
  */
 final class BudgetWatch implements Watch {
-  /** The shortest sample is four waves, and at most half the grid. */
-  private static final int MIN_WAVES = 8;
+  /** The shortest sample is three waves, and at most half the grid. */
+  private static final int MIN_WAVES = 6;
 
   private static final int MAX_FIRST_STRATA = 16;
   private static final double STEADY_GROWTH = 1.25;
@@ -62,7 +62,7 @@ final class BudgetWatch implements Watch {
       for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
         waveRequests += scriptRequests[chunk.warpScripts()[block * chunk.warpsPerBlock() + warp]];
       }
-      // The shortest sample holds two warm-ups.
+      // The shortest sample holds two warm-ups' worth of blocks.
       staysWhole = measuredBlocks > grid.count() / 4;
       if (measuredBlocks >= waveBlocks && footprint.bytes() >= bytesToWarm) {
         decide(footprint.bytes(), (long) ((double) budgetRequests / requestsPerBlock));

@@ -4,17 +4,23 @@ import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 
 /**
  * Which blocks of a launch to capture. The head and the tail of the grid stand for themselves, as
  * they hold the cold start and the last wave. The rest is cut into equal strata, each of which is
  * represented by the blocks at its middle, so that a steady trend along the grid cancels out.
+ *
+ * <p>With no strata, the head doubles as the warm-up of one run, and single blocks further on check
+ * that all do the same work. That is the shortest sample, for grids that are even.
  */
 record SamplePlan(
     long gridBlocks, long warmUpBlocks, long warmUpBytes, long countedBlocks, long strata) {
   /** A row or a plane of the grid is kept whole only if the grid has this many. */
   private static final int MIN_PERIODS = 32;
+
+  private static final int SCOUTS = 32;
 
   /** Work often varies along x or y, so the counted blocks are whole rows or planes. */
   static SamplePlan of(Dim3 grid, long waveBlocks, long warmUpBlocks, long warmUpBytes) {
@@ -27,10 +33,10 @@ record SamplePlan(
     return new SamplePlan(grid.count(), warmUpBlocks, warmUpBytes, counted, 1);
   }
 
-  /** The most strata that keep to this many blocks, if that is at least one. */
+  /** The most strata that keep to this many blocks. */
   SamplePlan within(long blocks) {
     long fit = (Math.min(blocks, gridBlocks / 2) - runBlocks()) / runBlocks();
-    return withStrata(Math.max(1, fit));
+    return withStrata(Math.max(0, fit));
   }
 
   SamplePlan withStrata(long count) {
@@ -38,7 +44,7 @@ record SamplePlan(
   }
 
   long blocks() {
-    return (strata + 1) * runBlocks();
+    return strata == 0 ? runBlocks() + SCOUTS + countedBlocks : (strata + 1) * runBlocks();
   }
 
   /** None if a sample would be more than half the grid, which is then better taken whole. */
@@ -49,6 +55,14 @@ record SamplePlan(
     long middle = gridBlocks - runBlocks();
     List<Launch.Run> runs = new ArrayList<>();
     runs.add(new Launch.Run(0, 0, warmUpBlocks, warmUpBlocks));
+    if (strata == 0) {
+      runs.add(new Launch.Run(warmUpBlocks, 0, countedBlocks, middle - SCOUTS, warmUpBytes));
+      SplittableRandom jitter = new SplittableRandom(0);
+      long spacing = (middle - countedBlocks) / SCOUTS;
+      for (int scout = 0; scout < SCOUTS; scout++) {
+        runs.add(new Launch.Run(runBlocks() + scout * spacing + jitter.nextLong(spacing), 0, 1, 1));
+      }
+    }
     for (long stratum = 0; stratum < strata; stratum++) {
       long first = warmUpBlocks + middle * stratum / strata;
       long end = warmUpBlocks + middle * (stratum + 1) / strata;

@@ -2,6 +2,8 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Launch;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 
 /**
@@ -39,11 +41,16 @@ final class SampleReview implements Watch {
 
   @Override
   public void end() {
-    if (!runs.isEmpty() && doubt() > MAX_DOUBT) {
+    if (!runs.isEmpty() && (plan.strata() == 0 ? spread() : doubt()) > MAX_DOUBT) {
       long most = plan.within(Long.MAX_VALUE).strata();
-      long more = 4 * plan.strata();
+      long more = Math.max(4, 4 * plan.strata());
       throw new Replan(plan.withStrata(plan.strata() < most ? Math.min(more, most) : more));
     }
+  }
+
+  private double spread() {
+    DoubleSummaryStatistics work = Arrays.stream(instructionsPerBlock).summaryStatistics();
+    return work.getMax() / work.getMin() - 1;
   }
 
   /** The likely error of the total, as a share of it: from curvature, and from scatter. */

@@ -1,6 +1,7 @@
 package dev.warpsweep.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.warpsweep.arch.Architecture;
@@ -9,14 +10,22 @@ import dev.warpsweep.capture.cpu.CpuBackend;
 import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayOptions;
+import dev.warpsweep.trace.ChunkBuilder;
+import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.trace.store.TraceSummary;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,6 +52,39 @@ class SamplingTest {
             new Launch.Run(217, 40, 30, 465, 1 << 20),
             new Launch.Run(682, 40, 30, 465, 1 << 20),
             new Launch.Run(970, 0, 30, 30));
+  }
+
+  @Test
+  void theShortestSampleIsKeptOnlyIfItsScoutsFindTheGridEven() {
+    SamplePlan plan = SamplePlan.of(new Dim3(1000, 1, 1), 50, 50, 0).within(0);
+    Code code =
+        new Code(
+            List.of(
+                List.of(
+                    new Instruction(
+                        "NOP", 1, -1, -1, 0, 0, -1, 0, List.of(), SourceLine.UNKNOWN))));
+    Consumer<LongUnaryOperator> review =
+        work -> {
+          SampleReview watch = new SampleReview(plan);
+          ChunkBuilder chunks = new ChunkBuilder(code, 1, watch::see);
+          for (Launch.Run run : plan.runs()) {
+            for (long block = run.firstBlock();
+                block < run.firstBlock() + run.countedBlocks();
+                block++) {
+              int[] steps = new int[(int) work.applyAsLong(block)];
+              chunks.beginBlock(block);
+              chunks.addWarp(new Route(code, steps, steps), new LanePattern[0], new long[0]);
+            }
+          }
+          chunks.flush();
+          watch.end();
+        };
+
+    assertThat(plan.runs().stream().mapToLong(Launch.Run::representedBlocks).sum()).isEqualTo(1000);
+    review.accept(block -> 10);
+    assertThatThrownBy(() -> review.accept(block -> block > 600 && block < 700 ? 20 : 10))
+        .isInstanceOfSatisfying(
+            Watch.Replan.class, replan -> assertThat(replan.plan.strata()).isEqualTo(4));
   }
 
   @Test
