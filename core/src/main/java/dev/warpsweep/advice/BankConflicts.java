@@ -17,7 +17,7 @@ final class BankConflicts implements Advisor {
 
   @Override
   public List<Sign> signs(ResultRow row, Architecture gpu) {
-    return Advisor.wastefulLines(row, Space.SHARED, 1.5);
+    return Advisor.wastefulLines(row, Space.SHARED, 1.2);
   }
 
   @Override
@@ -32,7 +32,7 @@ final class BankConflicts implements Advisor {
                     Padding.best(
                         suspect.typicalBlock(),
                         line,
-                        trace.manifest().launches().get(suspect.row().launch()).variables()));
+                        trace.manifest().launches().get(suspect.row().launch())));
     if (found.isEmpty()) {
       String fix =
           line.get(Counter.SHARED_ATOMIC_REQUESTS) > 0

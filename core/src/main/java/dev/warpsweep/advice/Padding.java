@@ -7,6 +7,7 @@ import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -14,11 +15,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** {@code padBytes} more after each {@code rowBytes} of a shared array. */
 record Padding(Launch.Variable array, int elementBytes, int rowBytes, int padBytes) {
   private static final int BANK_ROW_BYTES = 128;
+  private static final int LEAST_ROW_BYTES = 32;
   private static final int MOST_ROW_LENGTHS = 3;
   private static final int MOST_REQUESTS = 512;
 
@@ -28,14 +31,13 @@ record Padding(Launch.Variable array, int elementBytes, int rowBytes, int padByt
   /**
    * The least padding that takes away the most conflicts, over all of a block's uses of the array.
    */
-  static Optional<Padding> best(
-      List<Case.Request> block, LineCost line, List<Launch.Variable> variables) {
+  static Optional<Padding> best(List<Case.Request> block, LineCost line, Launch launch) {
     List<Case.Request> conflicting =
         block.stream().filter(request -> line.covers(request.site())).toList();
     if (conflicting.isEmpty()) {
       return Optional.empty();
     }
-    Launch.Variable array = arrayAt(conflicting.get(0).base(), variables);
+    Launch.Variable array = arrayAt(conflicting.get(0).base(), launch.variables());
     List<Case.Request> all =
         block.stream()
             .filter(r -> r.site().space() == Space.SHARED && holds(array, r.base()))
@@ -49,10 +51,11 @@ record Padding(Launch.Variable array, int elementBytes, int rowBytes, int padByt
     long before = new Padding(array, narrowest, BANK_ROW_BYTES, 0).conflicts(uses);
     long fewest = (long) ((1 - LEAST_RELIEF) * before) + 1;
     Padding best = null;
+    List<Integer> rowLengths = rowLengths(conflicting, launch.block().x());
     for (int padBytes = unit;
         padBytes < BANK_ROW_BYTES && before > 0 && fewest > 0;
         padBytes += unit) {
-      for (int rowBytes : rowLengths(conflicting)) {
+      for (int rowBytes : rowLengths) {
         Padding padding = new Padding(array, narrowest, rowBytes, padBytes);
         long conflicts = rowBytes % unit == 0 ? padding.conflicts(uses) : fewest;
         if (conflicts < fewest) {
@@ -89,17 +92,23 @@ record Padding(Launch.Variable array, int elementBytes, int rowBytes, int padByt
     return conflicts;
   }
 
-  /** A trace has no types, but lanes that walk down a column lie a row apart. */
-  private static List<Integer> rowLengths(List<Case.Request> conflicting) {
+  /**
+   * A trace has no types. But lanes that walk down a column lie a row apart, and those that walk
+   * along a row jump to the next where threadIdx.x starts again.
+   */
+  private static List<Integer> rowLengths(List<Case.Request> conflicting, int blockWidth) {
     Map<Long, Integer> seen = new TreeMap<>();
     for (LanePattern pattern :
         conflicting.stream().map(Case.Request::pattern).distinct().limit(MOST_REQUESTS).toList()) {
-      for (int rank = 1; rank < pattern.activeLanes(); rank++) {
-        long step = pattern.offsetOfRank(rank) - pattern.offsetOfRank(rank - 1);
-        if (step >= BANK_ROW_BYTES / 4) {
-          seen.merge(step, 1, Integer::sum);
-        }
-      }
+      long[] steps = new long[pattern.activeLanes() - 1];
+      Arrays.setAll(steps, rank -> pattern.offsetOfRank(rank + 1) - pattern.offsetOfRank(rank));
+      long along =
+          LongStream.of(steps).filter(step -> step >= 0 && step < LEAST_ROW_BYTES).min().orElse(0);
+      LongStream.of(steps)
+          .filter(step -> step > along)
+          .map(step -> step + (blockWidth - 1) * along)
+          .filter(row -> row >= LEAST_ROW_BYTES)
+          .forEach(row -> seen.merge(row, 1, Integer::sum));
     }
     Stream<Integer> commonest =
         seen.entrySet().stream()

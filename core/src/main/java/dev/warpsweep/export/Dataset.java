@@ -40,7 +40,10 @@ public final class Dataset implements Piece {
   public static final String DICTIONARY = "_dictionary.json";
 
   private static final String PARTITION = "arch";
-  private static final int REUSE_BINS = 100;
+  private static final int REUSE_BINS = 40;
+
+  /** What a column takes in the dictionary and in a header or footer. */
+  private static final int COLUMN_BYTES = 250;
 
   /** What to export. {@code where} is empty for every row. */
   public record Request(String source, TableFormat format, String where, Sample sample) {}
@@ -135,7 +138,7 @@ public final class Dataset implements Piece {
     // Bytes a cell, as measured on the example traces.
     double cellBytes =
         switch (request.format) {
-          case PARQUET -> table.isStream() ? 0.3 : 1;
+          case PARQUET -> table == Table.LANES ? 0.1 : table.isStream() ? 0.3 : 1;
           case CSV -> table.replays() ? 7 : 4;
           case JSONL -> table.replays() ? 17 : 27;
         };
@@ -147,7 +150,7 @@ public final class Dataset implements Piece {
         + " rows of "
         + schema.entries().size()
         + " columns, roughly "
-        + Words.bytes(rows * schema.entries().size() * cellBytes)
+        + Words.bytes(schema.entries().size() * (rows * cellBytes + COLUMN_BYTES))
         + " as "
         + request.format.extension();
   }

@@ -9,15 +9,13 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
-import org.apache.parquet.column.values.ValuesWriter;
-import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesWriterForInteger;
-import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesWriterForLong;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
@@ -35,10 +33,7 @@ public final class EncodedColumn {
   static final int PAGE_ROWS = 1 << 17;
 
   private static final int ZSTD_LEVEL = 3;
-  private static final int DELTA_BLOCK_VALUES = 128;
-  private static final int DELTA_MINIBLOCKS = 4;
-  private static final int SLAB_BYTES = 1 << 10;
-  private static final int MAX_SLAB_BYTES = 1 << 20;
+  private static final int TRIAL_ROWS = 1 << 14;
 
   final Column.Field field;
   final int rows;
@@ -47,13 +42,21 @@ public final class EncodedColumn {
   int dictionaryBytes;
   long uncompressedBytes;
 
-  private record Body(Encoding encoding, int rawBytes, byte[] compressed) {
+  private record Body(Layout layout, Encoding encoding, int rawBytes, byte[] compressed) {
+    static Body of(Layout layout, byte[] levels, Column values) throws IOException {
+      return of(layout, layout.encoding(), levels, layout.bytes(values));
+    }
+
     static Body of(Encoding encoding, byte[] levels, byte[] values) {
+      return of(Layout.PLAIN, encoding, levels, values);
+    }
+
+    private static Body of(Layout layout, Encoding encoding, byte[] levels, byte[] values) {
       byte[] raw = values;
       if (levels.length > 0) {
         raw = ByteBuffer.allocate(levels.length + values.length).put(levels).put(values).array();
       }
-      return new Body(encoding, raw.length, Zstd.compress(raw, ZSTD_LEVEL));
+      return new Body(layout, encoding, raw.length, Zstd.compress(raw, ZSTD_LEVEL));
     }
   }
 
@@ -115,62 +118,44 @@ public final class EncodedColumn {
       byte[] indices = littleEndian(1 + runs.length).put((byte) bits).put(runs).array();
       return Body.of(Encoding.RLE_DICTIONARY, levels, indices);
     }
-    Body plain = Body.of(Encoding.PLAIN, levels, plain(values));
     boolean integers = type == Column.Type.INT || type == Column.Type.LONG;
-    // Plain pages decode at memory speed, so they stay unless they are both large and larger.
-    if (!integers || plain.compressed.length <= 64 + values.size() / 16) {
-      return plain;
-    }
-    Body packed = Body.of(Encoding.DELTA_BINARY_PACKED, levels, packed(values));
-    return packed.compressed.length < 0.95 * plain.compressed.length ? packed : plain;
+    return integers ? smallest(values, levels) : Body.of(Layout.PLAIN, levels, values);
   }
 
-  private static byte[] plain(Column values) {
-    int count = values.size();
-    Column.Type type = values.field().type();
-    if (type == Column.Type.BOOLEAN) {
-      byte[] bits = new byte[(count + 7) / 8];
-      for (int row = 0; row < count; row++) {
-        bits[row / 8] |= (byte) (values.booleans()[row] ? 1 << row % 8 : 0);
+  /** Plain pages decode at memory speed, so they stay unless they are both large and larger. */
+  private static Body smallest(Column values, byte[] levels) throws IOException {
+    if (values.size() > 2 * TRIAL_ROWS) {
+      // Where the start shows no pattern, it can speak for the page, which is costly to try whole.
+      Column start = values.present(0, TRIAL_ROWS);
+      Body trial = Body.of(Layout.PLAIN, levels, start);
+      if (trial.compressed.length > TRIAL_ROWS / 2) {
+        return Body.of(improve(trial, levels, start).layout, levels, values);
       }
-      return bits;
     }
-    byte[] array = new byte[count * (type == Column.Type.INT ? Integer.BYTES : Long.BYTES)];
-    ByteBuffer bytes = ByteBuffer.wrap(array).order(ByteOrder.LITTLE_ENDIAN);
-    switch (type) {
-      case INT -> bytes.asIntBuffer().put(values.ints());
-      case LONG -> bytes.asLongBuffer().put(values.longs());
-      default -> bytes.asDoubleBuffer().put(values.doubles());
-    }
-    return array;
+    Body plain = Body.of(Layout.PLAIN, levels, values);
+    return plain.compressed.length <= 64 + values.size() / 16
+        ? plain
+        : improve(plain, levels, values);
   }
 
-  private static byte[] packed(Column values) throws IOException {
-    boolean wide = values.field().type() == Column.Type.LONG;
-    HeapByteBufferAllocator heap = HeapByteBufferAllocator.getInstance();
-    try (ValuesWriter writer =
-        wide
-            ? new DeltaBinaryPackingValuesWriterForLong(
-                DELTA_BLOCK_VALUES, DELTA_MINIBLOCKS, SLAB_BYTES, MAX_SLAB_BYTES, heap)
-            : new DeltaBinaryPackingValuesWriterForInteger(
-                DELTA_BLOCK_VALUES, DELTA_MINIBLOCKS, SLAB_BYTES, MAX_SLAB_BYTES, heap)) {
-      for (int row = 0; row < values.size(); row++) {
-        if (wide) {
-          writer.writeLong(values.longs()[row]);
-        } else {
-          writer.writeInteger(values.ints()[row]);
-        }
+  private static Body improve(Body plain, byte[] levels, Column values) throws IOException {
+    Body best = plain;
+    for (Layout layout : List.of(Layout.PACKED, Layout.PACKED_IN_BYTES)) {
+      if (layout == Layout.PACKED || values.field().type() == Column.Type.LONG) {
+        Body other = Body.of(layout, levels, values);
+        best = other.compressed.length < 0.95 * best.compressed.length ? other : best;
       }
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      writer.getBytes().writeAllTo(bytes);
-      return bytes.toByteArray();
     }
+    return best;
   }
 
   private static byte[] runs(int bits, int count, IntUnaryOperator value) throws IOException {
     try (RunLengthBitPackingHybridEncoder encoder =
         new RunLengthBitPackingHybridEncoder(
-            bits, SLAB_BYTES, MAX_SLAB_BYTES, HeapByteBufferAllocator.getInstance())) {
+            bits,
+            Layout.SLAB_BYTES,
+            Layout.MAX_SLAB_BYTES,
+            HeapByteBufferAllocator.getInstance())) {
       for (int row = 0; row < count; row++) {
         encoder.writeInt(value.applyAsInt(row));
       }

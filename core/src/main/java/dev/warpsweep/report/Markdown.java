@@ -2,6 +2,7 @@ package dev.warpsweep.report;
 
 import dev.warpsweep.TextTable;
 import dev.warpsweep.advice.Advice;
+import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,8 +106,8 @@ final class Markdown {
       paragraph(
           "Best across all GPUs: "
               + overall.variant()
-              + (overall.worstSlowdown() == 1
-                  ? ", the fastest on each."
+              + (overall.worstSlowdown() <= 1 + Ranking.TIE_PCT / 100
+                  ? ", the best or tied with it on each."
                   : ", at worst "
                       + Words.excess(overall.worstSlowdown())
                       + " slower than the best (on "

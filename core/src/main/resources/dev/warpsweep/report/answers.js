@@ -13,7 +13,7 @@ function showAnswers() {
     list, el("p.dim", `Times within ${summary.tie_pct} % of the best are ties.`));
 
   fill("advice", el("h2", "Advice"),
-    summary.advice.length ? paged(el("div.pair"), summary.advice, adviceCard, 6) : el("p.dim", "None of the known problems costs these variants time."));
+    summary.advice.length ? paged(el("div.pair"), summary.advice, adviceCard, 4) : el("p.dim", "None of the known problems costs these variants time."));
   fill("basis", el("h2", "Basis"), el("div.card",
     el("p", `Predicted by warpsweep ${summary.warpsweep_version}, model ${summary.model_version}, with ${summary.warm_caches ? "warm" : "cold"} caches.`),
     summary.notes.map((note) => el("p", note)),
@@ -69,7 +69,7 @@ function adviceCard(advice) {
     el("h3", advice.title, advice.in_best && el("span.tag", "in a best variant"), advice.variants > 1 && el("span.tag", `${count(advice.variants)} variants`)),
     link(`${advice.workload} ${advice.variant} on ${advice.hardware}`, () => visit(byRunKey.get(advice.run_key))),
     advice.source && el("code", el("span.dim", `${advice.source}  `), advice.code),
-    el("p", advice.evidence), el("p", el("b", advice.fix)), saving && el("p.good", saving.text));
+    el("p", advice.evidence), el("p", el("b", advice.fix)), saving && el(saving.saved_ns >= (summary.tie_pct / 100) * saving.before_ns ? "p.good" : "p.dim", saving.text));
 }
 
 function showComparison(comparison) {

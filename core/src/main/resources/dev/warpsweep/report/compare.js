@@ -92,7 +92,7 @@ function memoryChart(l) {
   const hits = (pct) => (Number.isFinite(pct) ? `${percent(pct)} read hits` : "no reads");
   const sharedShare = Math.min(1, l.shared_wavefronts / (l.l1_data_wavefronts || 1));
   return svg("svg", { viewBox: "0 0 600 236", role: "img", "aria-label": "Traffic through the memory hierarchy" },
-    unit(1, 4, 62, 228, l.sm_busy_pct, "SMs", `${percent(l.sm_busy_pct)} busy`),
+    unit(1, 4, 62, 228, l.sm_busy_pct, "SMs", percent(l.sm_busy_pct), "busy"),
     spaces.map(([name, requests, y]) => arrow(65, 186, y, requests / busiest, `${name} ${brief(requests)} req`)),
     unit(188, 4, 104, 126, l.l1_busy_pct, "L1/TEX cache", hits(l1HitRate(l)), `${percent(l.l1_busy_pct)} busy`),
     unit(188, 136, 104, 50, l.l1_busy_pct * sharedShare, "Shared memory", `${brief(l.shared_wavefronts)} wavefronts`, `${brief(l.shared_wavefronts - l.shared_wavefronts_ideal)} conflicts`),
@@ -121,15 +121,16 @@ function buffers(l) {
     (use) => [use.name, bytes(use.bytes), ...columns.map((column) => bytes(SECTOR_BYTES * use.traffic[column]))]);
 }
 
-/** The lines near those that touch memory, each with its share of the cycles that warps wait. */
+/** The lines near those that touch memory, each with its share of the cost. */
 function source(l, entry) {
   const CONTEXT_LINES = 4;
   const costs = l.lines.map(([file, line, kind, stalls, requests, work, ideal]) => ({ file, line, kind, stalls, requests, work, ideal }));
   const allStalls = sum(costs.map((cost) => cost.stalls)) || 1;
+  const allWork = sum(costs.map((cost) => cost.work)) || 1;
   const describe = ({ kind, requests, work, ideal }) => {
     const unit = kind.startsWith("shared") ? "wavefronts" : kind.startsWith("constant") ? "addresses" : "sectors";
     const wasteful = work > 1.2 * ideal && ideal > 0;
-    return el(wasteful ? "div.bad" : "div", `${kind}: ${brief(requests)} requests, ${perRequest(work / requests)} ${unit} each`, wasteful && ` (ideal ${number(ideal / requests)})`);
+    return el(wasteful ? "div.bad" : "div", `${kind}: ${brief(requests)} requests, ${unit} per request ${perRequest(work / requests)}`, wasteful && ` (ideal ${number(ideal / requests)})`);
   };
   const files = distinct(costs.map((cost) => cost.file)).map((file) => {
     const text = data.sources[entry.workload]?.[file];
@@ -137,15 +138,17 @@ function source(l, entry) {
     const own = costs.filter((cost) => cost.file === file);
     const near = (line) => Array.from({ length: 2 * CONTEXT_LINES + 1 }, (_, step) => line - CONTEXT_LINES + step).filter((n) => n === line || (n >= 1 && n <= lines.length));
     const shown = distinct(own.flatMap((cost) => near(cost.line))).sort(inOrder);
-    return [el("p.dim", file || "No line information"), el("table.source", shown.map((line, index) => {
+    const head = el("tr", el("th"), el("th.number", "Work"), el("th.number", "Stalls"), el("th", file || "No line information"));
+    return el("table.source", head, shown.map((line, index) => {
       const here = own.filter((cost) => cost.line === line);
+      const load = sum(here.map((cost) => cost.work)) / allWork;
       const share = sum(here.map((cost) => cost.stalls)) / allStalls;
-      const row = el("tr", el("td.number.dim.code", line && String(line)), el("td.number.code", here.length && percent(100 * share)),
+      const row = el("tr", el("td.number.dim.code", line && String(line)), [load, share].map((part) => el("td.number.code", here.length && percent(100 * part))),
         el("td", el("div.code", lines[line - 1]), here.length && el("div.cost", here.map(describe))));
-      row.style.background = here.length ? `rgba(222, 120, 60, ${0.05 + 0.35 * share})` : "";
+      row.style.background = here.length ? `rgba(222, 120, 60, ${0.05 + 0.3 * Math.max(share, load)})` : "";
       row.lastChild.style.width = "100%";
       return [index > 0 && line > shown[index - 1] + 1 && el("tr", el("td.number.dim", "⋮")), row];
-    }))];
+    }));
   });
-  return [el("div.scroll", files), el("p.dim", `Shares are of the cycles that warps stall on memory${entry.target ? `, in code for ${entry.target}` : ""}.`)];
+  return [el("div.scroll", files), el("p.dim", `Shares of all sectors and wavefronts, and of the cycles that warps wait for memory${entry.target ? `, in code for ${entry.target}` : ""}.`)];
 }

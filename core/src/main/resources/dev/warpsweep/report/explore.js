@@ -27,7 +27,7 @@ function explore(job, answer, focus) {
 function ranking(answer, pick) {
   const slowest = most(answer.variants.filter(ran).map((entry) => entry.time_ns));
   const best = new Set(answer.best);
-  const copies = answer.variants.some((entry) => entry.transfer_ns);
+  const copies = distinct(answer.variants.filter(ran).map((entry) => entry.transfer_ns)).length > 1;
   return card("Ranking", el("div.scroll", table(["Variant", "#Time", "", "#× best", "Bottleneck", copies ? "#Copies" : ""], answer.variants, (entry) => (ran(entry)
     ? [[link(entry.variant, () => pick(entry)), entry.flag && el("div.bad", entry.flag)], time(entry.time_ns),
       bar(entry.time_ns / slowest, entry.flag ? "bad" : best.has(entry.variant) && "good"), entry.slowdown.toFixed(2), entry.bottleneck, copies && time(entry.transfer_ns)]
@@ -104,7 +104,7 @@ function curves(job, answer) {
         legend: { type: "scroll", data: names },
         tooltip: { trigger: "axis", valueFormatter: (value) => (value == null ? "–" : metric.text(value)) },
         xAxis: axis(key === GPU ? "" : key, 26, { type: "category", data: points.map(({ hardware }) => valueOf(hardware, key)), axisLabel: key === GPU ? { interval: 0, rotate: 30 } : {} }),
-        yAxis: { axisLabel: { formatter: metric.text } },
+        yAxis: { type: key === GPU && metric === METRICS[0] ? "log" : "value", logBase: 2, axisLabel: { formatter: metric.text } },
         series: names.map((name) => ({
           name,
           type: "line",
@@ -117,7 +117,7 @@ function curves(job, answer) {
 function roofline(answer, entries, pick) {
   const { flops_per_ns: peak, dram_bytes_per_ns: bandwidth } = data.hardware[answer.hardware];
   const shown = entries.filter((entry) => entry.flops > 0 && entry.dramBytes > 0).slice(0, 2000).reverse();
-  if (!shown.length) return entries.length && card("Roofline", el("p.dim", "These variants do no floating-point work, or move nothing through DRAM."));
+  if (!shown.length) return null;
   const points = shown.map((entry) => [entry.flops / entry.dramBytes, entry.flops / entry.time_ns]);
   const ridge = peak / bandwidth;
   const left = 10 ** Math.floor(Math.log10(Math.min(ridge / 10, least(points.map(([x]) => x)))));

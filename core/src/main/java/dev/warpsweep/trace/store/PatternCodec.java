@@ -42,7 +42,12 @@ record PatternCodec(int[] masks, int[] unitLog2, boolean[] scattered, long[] tot
       int shift = bits == 0 ? 0 : Long.numberOfTrailingZeros(bits);
       masks[id] = pattern.mask();
       unitLog2[id] = shift;
-      scattered[id] = lanes > 16 && lowestStep < 0 && highestStep - lowestStep > highest - lowest;
+      scattered[id] =
+          lanes > 16
+              && lowestStep < 0
+              && highestStep - lowestStep > highest - lowest
+              && !alike(pattern, patterns.get(Math.max(0, id - 1)))
+              && !alike(pattern, patterns.get((id + 1) % count));
       for (int rank = scattered[id] ? 0 : 1; rank < lanes; rank++) {
         long from = scattered[id] ? lowest : pattern.offsetOfRank(rank - 1);
         total += (pattern.offsetOfRank(rank) - from) >> shift;
@@ -50,6 +55,16 @@ record PatternCodec(int[] masks, int[] unitLog2, boolean[] scattered, long[] tot
       }
     }
     return new PatternCodec(masks, unitLog2, scattered, Arrays.copyOf(totals, filled));
+  }
+
+  /** Whether many of their steps are the same, which zstd gains more from than a bit a lane. */
+  private static boolean alike(LanePattern pattern, LanePattern other) {
+    int same = 0;
+    for (int rank = 1; rank < Math.min(pattern.activeLanes(), other.activeLanes()); rank++) {
+      long step = pattern.offsetOfRank(rank) - pattern.offsetOfRank(rank - 1);
+      same += step == other.offsetOfRank(rank) - other.offsetOfRank(rank - 1) ? 1 : 0;
+    }
+    return 4 * same >= pattern.activeLanes();
   }
 
   List<LanePattern> decode() {
