@@ -24,20 +24,21 @@ final class BankConflicts implements Advisor {
   public Optional<Diagnosis> diagnose(Case suspect) {
     LineCost line = suspect.line();
     String evidence = suspect.perRequest("wavefronts") + ".";
-    Optional<Padding> found =
+    List<Case.Request> block = suspect.typicalBlock();
+boolean searched = block.stream().anyMatch(request -> line.covers(request.site()));
+Optional<Padding> found =
         suspect
             .trace()
             .flatMap(
                 trace ->
                     Padding.best(
-                        suspect.typicalBlock(),
-                        line,
+                        block, line,
                         trace.manifest().launches().get(suspect.row().launch())));
     if (found.isEmpty()) {
       String fix =
           line.get(Counter.SHARED_ATOMIC_REQUESTS) > 0
               ? "Combine the lanes' values before the atomic, or give groups of lanes their own copies."
-              : (suspect.trace().isPresent() ? "No padding removes them. " : "")
+              : (searched ? "No padding was found that removes them. " : "")
                   + "Index the array so that neighbouring lanes take neighbouring words.";
       WhatIf ideal =
           suspect.editing(

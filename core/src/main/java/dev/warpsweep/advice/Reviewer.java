@@ -1,5 +1,6 @@
 package dev.warpsweep.advice;
 
+import dev.warpsweep.trace.Site;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.model.Counter;
@@ -60,7 +61,8 @@ public final class Reviewer {
 
     List<Object> key() {
       LineCost line = sign.line();
-      return List.of(advisor.name(), row.kernel(), line == null ? "" : line.source() + line.kind());
+      boolean anywhere = line == null || line.origin() == Site.Origin.SPILL;
+      return List.of(advisor.name(), row.kernel(), anywhere ? "" : line.source() + line.kind());
     }
   }
 
@@ -192,24 +194,23 @@ public final class Reviewer {
           Words.count(suspects.size() - cases)
               + " more signs of trouble, or checks for a missing barrier, were left out. 'warpsweep report --thorough' looks into all.");
     }
-    Map<List<Object>, Finding> findings = new LinkedHashMap<>();
-    for (Finding found :
-        suspects.subList(0, cases).parallelStream()
-            .flatMap(suspect -> diagnose(suspect).stream())
-            .toList()) {
-      Subject subject = found.suspect.row.subject();
+    Map<List<Object>, List<Finding>> alike = new LinkedHashMap<>();
+    for (Finding found : suspects.subList(0, cases).parallelStream().flatMap(suspect -> diagnose(suspect).stream()).toList()) {
+      Advisor advisor = found.suspect.advisor;
       // What was looked for in every variant is told once for all that have it.
       List<Object> key =
-          found.suspect.advisor.everyVariant()
-              ? List.of(subject.workload(), found.suspect.key(), found.diagnosis.source())
-              : List.of(findings.size());
-      findings.merge(
-          key,
-          found,
-          (first, later) ->
-              new Finding(first.suspect.among(first.suspect.variants + 1), first.diagnosis));
+          advisor.everyVariant()
+              ? List.of(found.suspect.row.subject().workload(), advisor.name(), found.diagnosis.source())
+              : List.of(alike.size());
+      alike.computeIfAbsent(key, unused -> new ArrayList<>()).add(found);
     }
-    return List.copyOf(findings.values());
+    List<Finding> findings = new ArrayList<>();
+    for (List<Finding> all : alike.values()) {
+      Finding first = all.get(0);
+      int confirmed = (int) all.stream().map(found -> found.suspect.row.subject()).distinct().count();
+      findings.add(new Finding(first.suspect.among(Math.max(first.suspect.variants, confirmed)), first.diagnosis));
+    }
+    return findings;
   }
 
   private Optional<Finding> diagnose(Suspect suspect) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record HardwareStudy(List<Configuration> configurations, List<Sensitivity> sensitive) {
   private static final int MOST_SENSITIVE = 20;
+private static final int MOST_A_WORKLOAD = 2;
 
   /**
    * One configuration.
@@ -94,12 +95,13 @@ public record HardwareStudy(List<Configuration> configurations, List<Sensitivity
       configurations.add(
           new Configuration(label, baseline, mean, compared, before.size() - compared));
     }
-    return new HardwareStudy(
-        configurations,
+    Map<String, Integer> listed = new HashMap<>();
+return new HardwareStudy( configurations,
         variants.values().stream()
             .filter(variant -> variant.highest > variant.lowest)
             .sorted(Comparator.comparingDouble(variant -> variant.lowest / variant.highest))
-            .limit(MOST_SENSITIVE)
+            .filter(variant -> listed.merge(variant.workload, 1, Integer::sum) <= MOST_A_WORKLOAD)
+.limit(MOST_SENSITIVE)
             .toList());
   }
 }

@@ -9,7 +9,9 @@ const METRICS = [
 
 function explore(job, answer, focus) {
   if (!job) return Promise.resolve();
-  answer ??= job.answers.find((each) => each.best.length) ?? job.answers[0];
+  const baseline = summary.hardware_study?.configurations[0].baseline;
+  const answered = job.answers.filter((each) => each.best.length);
+  answer ??= answered.find((each) => each.hardware === baseline) ?? answered[0] ?? job.answers[0];
   const entries = answer.variants.filter(ran);
   const pick = (entry) => {
     compare(entries, entries[0], entry);
@@ -70,7 +72,7 @@ function heatMap(entries, pick) {
         grid: { left: 36, right: 10, top: 6, bottom: 28, containLabel: true },
         xAxis: axis(state.x, 26, { type: "category", data: xs }),
         yAxis: axis(state.y, 16 + 7 * most(ys.map((value) => value.length)), { type: "category", data: ys }),
-        visualMap: { show: false, min: least(shades), max: most(shades) + 0.05, inRange: { color: metric.higherIsBetter ? ramp.reverse() : ramp } },
+        visualMap: { show: false, min: least(shades), max: Math.max(most(shades), least(shades) + Math.log(1.5)), inRange: { color: metric.higherIsBetter ? ramp.reverse() : ramp } },
         tooltip: { formatter: ({ dataIndex }) => `${shown[dataIndex].entry.variant}\n${metric.text(metric.of(shown[dataIndex].entry))}` },
         series: [{
           type: "heatmap",
