@@ -25,15 +25,14 @@ final class BankConflicts implements Advisor {
     LineCost line = suspect.line();
     String evidence = suspect.perRequest("wavefronts") + ".";
     List<Case.Request> block = suspect.typicalBlock();
-boolean searched = block.stream().anyMatch(request -> line.covers(request.site()));
-Optional<Padding> found =
+    boolean searched = block.stream().anyMatch(request -> line.covers(request.site()));
+    Optional<Padding> found =
         suspect
             .trace()
             .flatMap(
                 trace ->
                     Padding.best(
-                        block, line,
-                        trace.manifest().launches().get(suspect.row().launch())));
+                        block, line, trace.manifest().launches().get(suspect.row().launch())));
     if (found.isEmpty()) {
       String fix =
           line.get(Counter.SHARED_ATOMIC_REQUESTS) > 0

@@ -1,6 +1,5 @@
 package dev.warpsweep.advice;
 
-import dev.warpsweep.trace.Site;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.model.Counter;
@@ -14,6 +13,7 @@ import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Subject;
 import dev.warpsweep.results.Words;
+import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Trace;
 import java.util.ArrayDeque;
@@ -61,8 +61,9 @@ public final class Reviewer {
 
     List<Object> key() {
       LineCost line = sign.line();
-      boolean anywhere = line == null || line.origin() == Site.Origin.SPILL;
-      return List.of(advisor.name(), row.kernel(), anywhere ? "" : line.source() + line.kind());
+      String place =
+          line == null || line.origin() == Site.Origin.SPILL ? "" : line.source() + line.kind();
+      return List.of(advisor.name(), row.kernel(), place);
     }
   }
 
@@ -195,20 +196,27 @@ public final class Reviewer {
               + " more signs of trouble, or checks for a missing barrier, were left out. 'warpsweep report --thorough' looks into all.");
     }
     Map<List<Object>, List<Finding>> alike = new LinkedHashMap<>();
-    for (Finding found : suspects.subList(0, cases).parallelStream().flatMap(suspect -> diagnose(suspect).stream()).toList()) {
+    for (Finding found :
+        suspects.subList(0, cases).parallelStream()
+            .flatMap(suspect -> diagnose(suspect).stream())
+            .toList()) {
       Advisor advisor = found.suspect.advisor;
       // What was looked for in every variant is told once for all that have it.
       List<Object> key =
           advisor.everyVariant()
-              ? List.of(found.suspect.row.subject().workload(), advisor.name(), found.diagnosis.source())
+              ? List.of(
+                  found.suspect.row.subject().workload(), advisor.name(), found.diagnosis.source())
               : List.of(alike.size());
       alike.computeIfAbsent(key, unused -> new ArrayList<>()).add(found);
     }
     List<Finding> findings = new ArrayList<>();
     for (List<Finding> all : alike.values()) {
       Finding first = all.get(0);
-      int confirmed = (int) all.stream().map(found -> found.suspect.row.subject()).distinct().count();
-      findings.add(new Finding(first.suspect.among(Math.max(first.suspect.variants, confirmed)), first.diagnosis));
+      int confirmed =
+          (int) all.stream().map(found -> found.suspect.row.subject()).distinct().count();
+      findings.add(
+          new Finding(
+              first.suspect.among(Math.max(first.suspect.variants, confirmed)), first.diagnosis));
     }
     return findings;
   }

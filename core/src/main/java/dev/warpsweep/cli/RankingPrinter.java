@@ -30,6 +30,9 @@ final class RankingPrinter {
           } else {
             table(job, rankings.stream().map(RankingPrinter::inBrief).toList(), out);
           }
+          if (rankings.stream().anyMatch(Ranking::withCopies)) {
+            out.println("  These times include host copies.");
+          }
           failures(rankings, out);
           out.println();
         });
@@ -106,7 +109,7 @@ final class RankingPrinter {
   }
 
   private static String time(Ranking.Place place) {
-    return String.format(Locale.ROOT, "%,.1f us", (double) place.run().timeNs() / 1000);
+    return String.format(Locale.ROOT, "%,.1f us", (double) place.timeNs() / 1000);
   }
 
   /** The second column holds times, and is aligned to the right. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record HardwareStudy(List<Configuration> configurations, List<Sensitivity> sensitive) {
   private static final int MOST_SENSITIVE = 20;
-private static final int MOST_A_WORKLOAD = 2;
+  private static final int MOST_A_WORKLOAD = 2;
 
   /**
    * One configuration.
@@ -96,12 +96,13 @@ private static final int MOST_A_WORKLOAD = 2;
           new Configuration(label, baseline, mean, compared, before.size() - compared));
     }
     Map<String, Integer> listed = new HashMap<>();
-return new HardwareStudy( configurations,
+    return new HardwareStudy(
+        configurations,
         variants.values().stream()
             .filter(variant -> variant.highest > variant.lowest)
             .sorted(Comparator.comparingDouble(variant -> variant.lowest / variant.highest))
             .filter(variant -> listed.merge(variant.workload, 1, Integer::sum) <= MOST_A_WORKLOAD)
-.limit(MOST_SENSITIVE)
+            .limit(MOST_SENSITIVE)
             .toList());
   }
 }

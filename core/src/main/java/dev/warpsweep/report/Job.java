@@ -68,7 +68,7 @@ public record Job(String name, @Nullable Overall bestOverall, List<Answer> answe
           new Entry(
               place.name(),
               ResultRow.OK,
-              run.timeNs(),
+              place.timeNs(),
               (long) run.total(Figure.TRANSFER_NS),
               rounded(place.slowdown()),
               run.longest().bottleneck(),
@@ -97,7 +97,10 @@ public record Job(String name, @Nullable Overall bestOverall, List<Answer> answe
         ranking.hardwareLabel(),
         winners.stream().map(Ranking.Place::name).toList(),
         next == null ? null : entries.get(winners.size()),
-        winners.isEmpty() ? entries.get(0).status() : Why.of(winners.get(0).run(), next),
+        winners.isEmpty()
+            ? entries.get(0).status()
+            : (ranking.withCopies() ? "Times include host copies. " : "")
+                + Why.of(winners.get(0).run(), next),
         entries);
   }
 

@@ -1,5 +1,6 @@
 package dev.warpsweep.results;
 
+import dev.warpsweep.model.Counter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -10,17 +11,25 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
  * The variants that do one job on one configuration of a GPU, fastest first, by the total time of
  * their launches.
  *
+ * @param withCopies whether times include host copies. They do where a variant uses mapped or
+ *     managed memory, since its kernels do the work of its siblings' copies
  * @param places those that ran; any that skip work come last, and are never the answer
  * @param failed those that have no result here
  */
 public record Ranking(
-    String group, String problem, String hardwareLabel, List<Place> places, List<Run> failed) {
+    String group,
+    String problem,
+    String hardwareLabel,
+    boolean withCopies,
+    List<Place> places,
+    List<Run> failed) {
   /** Times this close are a tie: the model cannot tell them apart, and a GPU hardly does. */
   public static final double TIE_PCT = 2;
 
@@ -35,7 +44,8 @@ public record Ranking(
    * @param tied whether it is the best, or within {@link #TIE_PCT} of it
    * @param flag empty, or how it does less work than its siblings
    */
-  public record Place(String name, Run run, double slowdown, boolean tied, String flag) {}
+  public record Place(
+      String name, Run run, long timeNs, double slowdown, boolean tied, String flag) {}
 
   /** In the order in which the rows first name each job, and then in that of the hardware. */
   public static List<Ranking> of(Results results) {
@@ -86,9 +96,11 @@ public record Ranking(
 
   private static Ranking rank(String group, String problem, String label, List<Run> runs) {
     List<Run> ran = new ArrayList<>(runs.stream().filter(Run::ok).toList());
+    boolean withCopies = ran.stream().anyMatch(run -> run.total(Counter.HOST_SECTORS) > 0);
+    ToLongFunction<Run> timeNs =
+        run -> run.timeNs() + (withCopies ? (long) run.total(Figure.TRANSFER_NS) : 0);
     ran.sort(
-        Comparator.comparingLong(Run::timeNs)
-            .thenComparingDouble(run -> run.total(Figure.TRANSFER_NS)));
+        Comparator.comparingLong(timeNs).thenComparingDouble(run -> run.total(Figure.TRANSFER_NS)));
     Map<String, Writer> fullest = new TreeMap<>();
     for (Run run : ran) {
       for (BufferUse output : outputs(run)) {
@@ -97,17 +109,27 @@ public record Ranking(
       }
     }
     List<String> flags = ran.stream().map(run -> flag(run, fullest.values())).toList();
-    long bestNs = ran.isEmpty() ? 1 : Math.max(1, ran.get(Math.max(0, flags.indexOf(""))).timeNs());
+    long bestNs =
+        ran.isEmpty()
+            ? 1
+            : Math.max(1, timeNs.applyAsLong(ran.get(Math.max(0, flags.indexOf("")))));
     List<Place> places = new ArrayList<>();
     for (int index = 0; index < ran.size(); index++) {
       Run run = ran.get(index);
-      double slowdown = run.timeNs() / (double) bestNs;
+      double slowdown = timeNs.applyAsLong(run) / (double) bestNs;
       boolean tied = flags.get(index).isEmpty() && slowdown <= 1 + TIE_PCT / 100;
-      places.add(new Place(nameOf(run.subject()), run, slowdown, tied, flags.get(index)));
+      places.add(
+          new Place(
+              nameOf(run.subject()),
+              run,
+              timeNs.applyAsLong(run),
+              slowdown,
+              tied,
+              flags.get(index)));
     }
     places.sort(Comparator.comparing(place -> !place.flag.isEmpty()));
     return new Ranking(
-        group, problem, label, places, runs.stream().filter(run -> !run.ok()).toList());
+        group, problem, label, withCopies, places, runs.stream().filter(run -> !run.ok()).toList());
   }
 
   private record Writer(Run run, BufferUse output) {

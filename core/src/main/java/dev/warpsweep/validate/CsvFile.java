@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import dev.warpsweep.BadInputException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -25,8 +26,8 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d+|[1-9]\\d{0,2}(,\\d{3})+)(\\.\\d+)?([eE][-+]?\\d{1,2})?");
 
-  /** One line's cells by column name. */
-  record Row(String location, Map<String, String> cells) {
+  /** One line's cells by column name. Unless commas part them, a comma may be a decimal point. */
+  record Row(String location, Map<String, String> cells, boolean commas) {
     String text(String column) {
       return cells.getOrDefault(column, "");
     }
@@ -36,7 +37,15 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
       String text = text(column);
       if (text.isEmpty() || text.equalsIgnoreCase("n/a")) {
         return Optional.empty();
-      } else if (!NUMBER.matcher(text).matches()) {
+      } else if (text.matches("[1-9]\\d{0,2}\\.\\d{3}")) {
+        throw new BadInputException(
+            location
+                + ": "
+                + column
+                + ": the point in '"
+                + text
+                + "' may mark thousands; write numbers without that, as under LC_ALL=C");
+      } else if (!NUMBER.matcher(text).matches() || (!commas && text.contains(","))) {
         throw new BadInputException(
             location
                 + ": "
@@ -67,7 +76,11 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
   private static CsvFile parse(Path file, String text) throws IOException {
     // Nsight Compute's table comes after its own messages and whatever the program printed.
     Matcher nsight = NSIGHT_HEADER.matcher(text);
-    int start = nsight.find() ? nsight.start() : 0;
+    boolean profiled = nsight.find();
+    int start = profiled ? nsight.start() : 0;
+    // A header has no separator in its names, so its first one is the file's.
+    char separator =
+        (char) text.chars().skip(start).filter(c -> ",;\t".indexOf(c) >= 0).findFirst().orElse(',');
     long skipped = text.substring(0, start).lines().count();
     List<String> header = List.of();
     List<Row> rows = new ArrayList<>();
@@ -75,6 +88,7 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
     try (MappingIterator<List<String>> lines =
         new CsvMapper()
             .readerForListOf(String.class)
+            .with(CsvSchema.emptySchema().withColumnSeparator(separator))
             .with(CsvParser.Feature.WRAP_AS_ARRAY)
             .readValues(text.substring(start))) {
       for (; lines.hasNextValue(); line++) {
@@ -84,10 +98,15 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
           continue;
         }
         if (header.isEmpty()) {
-          header = cells.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-          if (header.size() == 1) {
+          header =
+              cells.stream()
+                  .map(name -> name.toLowerCase(Locale.ROOT))
+                  .map(name -> profiled ? name : name.replaceAll("[ -]+", "_"))
+                  .toList();
+          if (!profiled && !header.containsAll(List.of("workload", "variant"))) {
             throw new BadInputException(
-                location + ": found one column, expected several with commas between them");
+                location
+                    + ": expected a header with the columns workload and variant, or the output of ncu --csv");
           }
         } else if (cells.size() > header.size()
             || (cells.size() < header.size() && !header.contains("metric name"))) {
@@ -98,13 +117,12 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
           for (int column = 0; column < cells.size(); column++) {
             named.put(header.get(column), cells.get(column));
           }
-          rows.add(new Row(location, named));
+          rows.add(new Row(location, named, separator == ','));
         }
       }
     } catch (JsonProcessingException e) {
       throw new BadInputException(
-          file + ":" + (skipped + line) + ": not valid CSV with commas: " + e.getOriginalMessage(),
-          e);
+          file + ":" + (skipped + line) + ": not valid CSV: " + e.getOriginalMessage(), e);
     }
     return new CsvFile(file, header, rows);
   }

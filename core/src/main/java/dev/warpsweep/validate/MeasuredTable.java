@@ -15,10 +15,6 @@ final class MeasuredTable {
 
   static List<Pair> match(
       CsvFile table, List<Run> runs, boolean warmCaches, List<String> unmatched) {
-    if (!table.header().containsAll(List.of("workload", "variant"))) {
-      throw new BadInputException(
-          table.file() + ": expected the columns workload and variant, or the output of ncu --csv");
-    }
     Map<String, Run> byName = new HashMap<>();
     runs.forEach(run -> byName.put(run.subject().workload() + " " + run.subject().variant(), run));
     Set<String> seen = new HashSet<>();

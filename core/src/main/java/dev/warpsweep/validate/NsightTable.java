@@ -82,7 +82,7 @@ final class NsightTable {
 
   private static Collection<Profiled> launches(CsvFile table) {
     Map<String, Profiled> launches = new LinkedHashMap<>();
-    CsvFile.Row units = new CsvFile.Row("", Map.of());
+    CsvFile.Row units = new CsvFile.Row("", Map.of(), true);
     for (CsvFile.Row row : table.rows()) {
       if (row.text("id").isEmpty()) {
         units = row;
@@ -173,6 +173,10 @@ final class NsightTable {
     columns.put("duration", "time_ns");
     columns.put("launch__registers_per_thread", "registers");
     columns.put("registers per thread", "registers");
+    for (String limit : List.of("blocks", "registers", "warps")) {
+      columns.put("launch__occupancy_limit_" + limit, "limit_" + limit);
+    }
+    columns.put("launch__occupancy_limit_shared_mem", "limit_shared");
     columns.put("smsp__inst_executed.sum", "warp_instructions");
     columns.put("executed instructions", "warp_instructions");
     Map.of("load", "ld", "store", "st")

@@ -4,6 +4,7 @@ import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Run;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -15,6 +16,18 @@ record Pair(
     boolean wholeRun,
     Map<String, Double> predicted,
     Map<String, Double> measured) {
+  /** What a profiler gives in place of some of the columns of results. */
+  static final List<String> PARTS =
+      List.of(
+          "global_atom_requests",
+          "global_atom_sectors",
+          "global_red_requests",
+          "global_red_sectors",
+          "limit_blocks",
+          "limit_registers",
+          "limit_shared",
+          "limit_warps");
+
   /** Counts add up over the launches; the figures of their shape are the longest one's. */
   static Pair of(Run run, boolean wholeRun, Map<String, Double> measured) {
     Map<String, Double> predicted = new HashMap<>();
@@ -28,8 +41,27 @@ record Pair(
     predicted.put("shared_wavefronts_by_address", (double) run.total(Counter.SHARED_WAVEFRONTS));
     String name =
         run.subject().variant() + (wholeRun ? "" : " launch " + run.launches().get(0).launch());
-    return new Pair(
-        run.subject().workload(), run.subject().problem(), name, wholeRun, predicted, measured);
+    Pair pair =
+        new Pair(
+            run.subject().workload(), run.subject().problem(), name, wholeRun, predicted, measured);
+    for (String unit : List.of("requests", "sectors")) {
+      pair.derive(
+          "global_atomic_" + unit, pair.measured("global_atom_" + unit, "global_red_" + unit));
+    }
+    pair.derive(
+        "blocks_per_sm",
+        PARTS.stream()
+            .filter(part -> part.startsWith("limit_"))
+            .mapToDouble(pair::measured)
+            .min()
+            .orElseThrow());
+    return pair;
+  }
+
+  private void derive(String column, double value) {
+    if (!Double.isNaN(value)) {
+      measured.putIfAbsent(column, value);
+    }
   }
 
   /** NaN if one of the columns was not measured. */

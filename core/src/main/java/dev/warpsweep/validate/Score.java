@@ -34,10 +34,9 @@ enum Score {
           "local_load_sectors",
           "local_store_requests",
           "local_store_sectors",
-          "global_atom_requests",
-          "global_atom_sectors",
-          "global_red_requests",
-          "global_red_sectors");
+          "global_atomic_requests",
+          "global_atomic_sectors",
+          "blocks_per_sm");
 
   private static final String[] L1_READS = {
     "global_load_sectors", "local_load_sectors", "texture_sectors"
@@ -52,6 +51,7 @@ enum Score {
               EXACT,
               List.of(L1_READS),
               List.of(L1_READ_HITS),
+              Pair.PARTS,
               List.of(
                   "time_ns",
                   "warp_instructions",

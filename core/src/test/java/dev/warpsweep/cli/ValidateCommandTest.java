@@ -48,7 +48,9 @@ class ValidateCommandTest {
     assertThat(validate(table, "--fail-above", "31").status()).isZero();
     String excel =
         "\uFEFFWorkload, Variant ,TIME_NS\r\n\"copy\",TILE=8,\"1,000\"\r\ncopy,TILE=16,8.00E+02\r\ncopy,TILE=32,1\r\n,,\r\n";
-    assertThat(validate(excel)).isEqualTo(validate(table));
+    assertThat(validate(excel))
+        .isEqualTo(validate(table))
+        .isEqualTo(validate(table.replace(',', ';')));
   }
 
   @Test
@@ -78,7 +80,8 @@ class ValidateCommandTest {
   void whatCannotBeReadForSureIsRefused() throws IOException {
     assertThat(validate("workload,variant,time_ns\ncopy,TILE=8,\"1000,5\"\n").err())
         .contains("measured.csv:2: time_ns: found '1000,5'");
-    assertThat(validate("workload;variant;time_ns\n").err()).contains("commas");
+    assertThat(validate("workload;variant;time_ns\ncopy;TILE=8;1.100\n").err())
+        .contains("may mark thousands");
     assertThat(validate("ID,Process ID,Kernel Name,Duration\n,,,ns\n0,7,copy,5\n").err())
         .contains("fits 2 variants");
   }

@@ -2,6 +2,7 @@ package dev.warpsweep.results;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.model.Counter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,6 +69,20 @@ class ResultsTest {
     assertThat(ranking.winners()).extracting(Ranking.Place::name).containsExactly("TILE=16");
     assertThat(ranking.places().get(1).flag())
         .isEqualTo("writes 256 bytes of data, where TILE=16 writes 512");
+  }
+
+  @Test
+  void againstMappedMemoryCopiesCountToo() {
+    ResultRow copied = tile(8, 2, 100);
+    copied.figures()[Figure.TRANSFER_NS.ordinal()] = 5000;
+    ResultRow mapped = tile(16, 2, 1000);
+    assertThat(rank(copied, mapped).places())
+        .extracting(Ranking.Place::timeNs)
+        .containsExactly(100L, 1000L);
+    mapped.counters()[Counter.HOST_SECTORS.ordinal()] = 1;
+    assertThat(rank(copied, mapped).places())
+        .extracting(Ranking.Place::timeNs)
+        .containsExactly(1000L, 5100L);
   }
 
   @Test

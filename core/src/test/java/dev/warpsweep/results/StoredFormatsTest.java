@@ -1,0 +1,37 @@
+package dev.warpsweep.results;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.warpsweep.Digests;
+import dev.warpsweep.model.Counter;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.store.SampleTraces;
+import dev.warpsweep.trace.store.StoredTrace;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Users keep their files, so these must open for ever. A new format version adds a folder. */
+class StoredFormatsTest {
+  private static final Path FORMAT_1 = Path.of("src/test/resources/dev/warpsweep/format-1");
+
+  @Test
+  void aTraceOfFormatOneGivesTheAddressesThatWereWritten() {
+    Trace trace = StoredTrace.open(FORMAT_1.resolve("trace"));
+    assertThat(Digests.of(SampleTraces.events(trace).toString()))
+        .isEqualTo("da4ff0e721e8f2cb8bddc3e5e0dfcce9");
+    assertThat(trace.code(0).sites())
+        .extracting(Site::access)
+        .containsExactly(Access.LOAD, Access.STORE);
+  }
+
+  @Test
+  void resultsOfFormatOneKeepTheirFiguresAndKeys() {
+    Results results = ResultFiles.read(FORMAT_1.resolve("results"));
+    ResultRow row = results.rows().get(0);
+    assertThat(row.timeNs()).isEqualTo(2873);
+    assertThat(row.lines()[0].get(Counter.GLOBAL_LOAD_SECTORS)).isEqualTo(1584);
+    assertThat(results.runKey(row)).isEqualTo("rd0348c3a1683776");
+  }
+}
