@@ -68,6 +68,9 @@ public record ReplayTask(
         case REUSE -> {
           Schema<Reuse.Bin>.Rows rows = Reuse.schema().rowsFor(sink::add);
           Reuse reuse = new Reuse(trace, runKeys, gpu.sms(), sectors, rows);
+          if (warmCaches) {
+            Replay.run(trace, gpu, new ReplayOptions(false, 1, reuse.warmUp()));
+          }
           replay(trace, reuse);
           reuse.moveTo(runKeys.size());
           return rows.finish();

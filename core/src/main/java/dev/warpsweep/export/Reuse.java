@@ -75,6 +75,10 @@ final class Reuse implements ReplayListener {
             new Bin(
                 runKey, cache, null, firstUses << sampleShift, misses / (double) all, followed));
       }
+      clear();
+    }
+
+    void clear() {
       bins.clear();
       firstUses = 0;
     }
@@ -166,6 +170,30 @@ final class Reuse implements ReplayListener {
       boolean write,
       Level level) {
     moveTo(index);
+    useInL2(lineAddress, mask);
+  }
+
+  /** Hears an earlier run of the trace, whose accesses are remembered and not counted. */
+  ReplayListener warmUp() {
+    return new ReplayListener() {
+      @Override
+      public void l2Request(
+          int index,
+          long cycle,
+          int sm,
+          int slice,
+          int site,
+          long lineAddress,
+          int mask,
+          boolean write,
+          Level level) {
+        useInL2(lineAddress, mask);
+        l2.clear();
+      }
+    };
+  }
+
+  private void useInL2(long lineAddress, int mask) {
     for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
       l2.use(0, lineAddress / Traffic.SECTOR_BYTES + Integer.numberOfTrailingZeros(waiting));
     }

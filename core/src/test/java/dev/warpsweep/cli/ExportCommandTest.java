@@ -91,6 +91,19 @@ class ExportCommandTest {
   }
 
   @Test
+  void aRepeatedLaunchReusesInL2AllThatTheOneBeforeTouched() throws IOException {
+    Invocation.succeeding(
+        "sweep", folder.resolve("traces"), "--arch", "h100", "--caches", "warm", "--out", results);
+    List<JsonNode> l2 =
+        export("reuse", "--where", ONE_RUN).stream()
+            .filter(row -> row.get("cache").asText().equals("l2"))
+            .toList();
+    assertThat(sum(l2, "accesses")).isEqualTo(4 * REQUESTS);
+    assertThat(l2.get(l2.size() - 1).get("capacity_bytes").asInt()).isEqualTo(128 * REQUESTS);
+    assertThat(l2.get(l2.size() - 1).get("miss_ratio").asDouble()).isZero();
+  }
+
+  @Test
   void aSampleFollowsItsSeed() throws IOException {
     List<JsonNode> first = export("requests", "--sample", "0.25");
     assertThat(first).hasSizeBetween(60, 130).isEqualTo(export("requests", "--sample", "0.25"));
