@@ -108,6 +108,19 @@ class CompiledTest {
                 .hasMessageContaining(message));
   }
 
+  @Test
+  void readyMadePtxIsRefusedAtItsOwnLineOrForAnEarlierGpu() {
+    String ptx =
+        ".version 8.0\n.target %s\n.address_size 64\n\n// note\n.entry k(.param .u64 p) {\n\n  nosuch;\n}\n";
+    String workload = "kernel: k\nsource: k.ptx\n" + LAUNCH;
+
+    workloads.write("k.ptx", ptx.formatted("sm_80"));
+    assertThatThrownBy(() -> workloads.compile(workload)).hasMessageContaining("k.ptx, line 8");
+    workloads.write("k.ptx", ptx.formatted("sm_100"));
+    assertThatThrownBy(() -> workloads.compile(workload))
+        .hasMessageContaining("is for sm_100 and later");
+  }
+
   private static Binary binary(Compiled compiled) {
     return ((Compiled.Ready) compiled).binary();
   }

@@ -57,7 +57,9 @@ final class BinaryCache {
         Files.deleteIfExists(partial);
       }
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw new UncheckedIOException(
+          new IOException(
+              "cannot write the cache " + folder + " (" + e + "); XDG_CACHE_HOME moves it", e));
     }
   }
 

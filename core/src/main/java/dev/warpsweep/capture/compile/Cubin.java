@@ -62,6 +62,11 @@ public record Cubin(byte[] image, String report) {
     return module.target().matches(target + "[af]") ? module.target() : target;
   }
 
+  /** The number in a target: 90 for {@code sm_90a}. */
+  public static int generation(String target) {
+    return Integer.parseInt("0" + target.replaceAll("\\D", ""));
+  }
+
   /** Runs nvdisasm. */
   public MachineCode disassemble() {
     return MachineCode.of(listing(), resources());

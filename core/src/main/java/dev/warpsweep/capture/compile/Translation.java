@@ -29,8 +29,9 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
     if (unit.isPtx()) {
       return new Translation(files.text(path), Map.of(), Map.of(path, files.digest(path)));
     }
-    if (path.matches("(?s).*[\"\\n\\r].*")) {
-      throw new CompileException(path + ": a path with a double quote cannot be included");
+    if (path.matches("(?s).*[\"\\\\\\n\\r].*")) {
+      throw new CompileException(
+          path + ": nvcc cannot take a path with a double quote or a backslash");
     }
     try (Workspace work = new Workspace()) {
       Files.writeString(work.file(UNIT + ".cu"), unit.text());

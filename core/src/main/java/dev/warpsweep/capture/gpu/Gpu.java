@@ -1,6 +1,7 @@
 package dev.warpsweep.capture.gpu;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.capture.compile.Cubin;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -85,7 +86,7 @@ public final class Gpu {
 
   /** Whether PTX for a target can be assembled for this GPU. */
   public boolean runs(String target) {
-    return Integer.parseInt("0" + target.replaceAll("\\D", "")) <= generation();
+    return Cubin.generation(target) <= generation();
   }
 
   public int sms() {
