@@ -1,6 +1,7 @@
 package dev.warpsweep.advice;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.Parallel;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.Replay;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -40,6 +42,7 @@ import java.util.stream.IntStream;
  */
 public final class Reviewer {
   private static final int MOST_CASES = 400;
+  private static final long REPLAY_BYTES = 384 << 20;
 
   /** The budget for replays, in requests: a share of what the sweep replayed, within bounds. */
   private static final double BUDGET_SHARE = 0.1;
@@ -75,6 +78,7 @@ public final class Reviewer {
   private final boolean thorough;
   private final Map<String, Architecture> gpus = new ConcurrentHashMap<>();
   private final Set<String> unreadable = new ConcurrentSkipListSet<>();
+  private final Set<String> faults = new ConcurrentSkipListSet<>();
   private final List<String> notes = new ArrayList<>();
 
   private Reviewer(Results results, Function<Subject, Trace> traces, boolean thorough) {
@@ -106,6 +110,9 @@ public final class Reviewer {
                         + reviewer.unreadable.size()
                         + "). "
                         + first));
+    reviewer.faults.forEach(
+        fault ->
+            reviewer.notes.add("Some advice is missing, through a fault in warpsweep: " + fault));
     return new Review(advice, reviewer.notes);
   }
 
@@ -196,10 +203,7 @@ public final class Reviewer {
               + " more signs of trouble, or checks for a missing barrier, were left out. 'warpsweep report --thorough' looks into all.");
     }
     Map<List<Object>, List<Finding>> alike = new LinkedHashMap<>();
-    for (Finding found :
-        suspects.subList(0, cases).parallelStream()
-            .flatMap(suspect -> diagnose(suspect).stream())
-            .toList()) {
+    for (Finding found : inParallel(suspects.subList(0, cases), this::diagnose)) {
       Advisor advisor = found.suspect.advisor;
       // What was looked for in every variant is told once for all that have it.
       List<Object> key =
@@ -260,10 +264,10 @@ public final class Reviewer {
           unaffordable.cardinality()
               + " pieces of advice have no estimate of the time saved. 'warpsweep report --thorough' replays them all.");
     }
-    return IntStream.range(0, findings.size())
-        .parallel()
-        .mapToObj(index -> advise(findings.get(index), !unaffordable.get(index)))
-        .flatMap(Optional::stream)
+    return inParallel(
+            IntStream.range(0, findings.size()).boxed().toList(),
+            index -> advise(findings.get(index), !unaffordable.get(index)))
+        .stream()
         .sorted(Comparator.comparingDouble(Advice::urgency).reversed())
         .toList();
   }
@@ -311,6 +315,26 @@ public final class Reviewer {
             suspect.place.tied(),
             suspect.variants,
             saving));
+  }
+
+  /** A sweep's results must not be lost to a fault in its advice, so that only leaves a note. */
+  private <T, R> List<R> inParallel(List<T> items, Function<T, Optional<R>> work) {
+    // A cluster's driver may have many cores and little memory.
+    Semaphore room =
+        new Semaphore((int) Math.max(1, Runtime.getRuntime().maxMemory() / REPLAY_BYTES));
+    Function<T, Optional<R>> guarded =
+        item -> {
+          room.acquireUninterruptibly();
+          try {
+            return work.apply(item);
+          } catch (RuntimeException e) {
+            faults.add(e.toString());
+            return Optional.empty();
+          } finally {
+            room.release();
+          }
+        };
+    return Parallel.map(items, guarded).stream().flatMap(Optional::stream).toList();
   }
 
   private Architecture gpu(ResultRow row) {

@@ -76,16 +76,16 @@ public final class ResultFiles {
 
   /** Reads from a path or a URI. */
   public static Results read(Platform platform, String folder) throws IOException {
+    if (platform.store(folder).find(folder + "/" + METADATA).isEmpty()) {
+      throw new BadInputException(
+          folder + " has no " + METADATA + ": expected the --out folder of a sweep");
+    }
     try (Scratch copies = Scratch.create()) {
       return read(copies.local(platform, folder));
     }
   }
 
   public static Results read(Path folder) {
-    if (!Files.isRegularFile(folder.resolve(METADATA))) {
-      throw new BadInputException(
-          folder + " has no " + METADATA + ": expected the --out folder of a sweep");
-    }
     Metadata metadata = JSON.read(folder.resolve(METADATA)).contents();
     Function<String, TableReader> tables =
         name ->

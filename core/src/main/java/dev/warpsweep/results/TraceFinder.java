@@ -5,6 +5,7 @@ import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.work.Platform;
 import dev.warpsweep.work.Scratch;
+import dev.warpsweep.work.Store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +16,9 @@ import java.util.function.Function;
 
 /** Opens the traces that rows were made from, wherever they lie. Threads may share it. */
 public final class TraceFinder implements Function<Subject, Trace>, Closeable {
+  /** Traces on another file system are copied here to be read, if they are no larger than this. */
+  private static final long MOST_COPIED_BYTES = 32 << 20;
+
   private final Platform platform;
   private final Scratch copies;
   private final Map<Subject, Trace> opened = new ConcurrentHashMap<>();
@@ -55,6 +59,13 @@ public final class TraceFinder implements Function<Subject, Trace>, Closeable {
 
   private Path local(String location) {
     try {
+      if (Store.isRemote(location)
+          && platform.store(location).files(location).values().stream()
+                  .mapToLong(Store.Item::bytes)
+                  .sum()
+              > MOST_COPIED_BYTES) {
+        throw new BadInputException(location + " is too large to copy to the driver");
+      }
       return copies.local(platform, location);
     } catch (IOException e) {
       throw new BadInputException("cannot read " + location + ": " + e.getMessage(), e);

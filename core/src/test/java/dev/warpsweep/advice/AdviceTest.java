@@ -34,7 +34,9 @@ class AdviceTest {
         "sweep", "../traces/advice/*.yaml", "--arch", "h100", "--on", "cpu", "--out", folder);
     results = ResultFiles.read(folder);
     try (TraceFinder traces = new TraceFinder(new Platform.Plain())) {
-      advice = Reviewer.review(results, traces, true).advice();
+      Review review = Reviewer.review(results, traces, true);
+      assertThat(review.notes()).isEmpty();
+      advice = review.advice();
     }
   }
 

@@ -45,10 +45,10 @@ final class Tokens implements Closeable {
       while (end == filled ? refill() : buffer[end] != '\n') {
         end += buffer[end] == '\n' ? 0 : 1;
       }
+      nextLine = Math.min(end + 1, filled);
       if (at == filled) {
         return false;
       }
-      nextLine = Math.min(end + 1, filled);
       if (lineNumber == 1 && rest().startsWith("\uFEFF")) {
         at += 3;
       }

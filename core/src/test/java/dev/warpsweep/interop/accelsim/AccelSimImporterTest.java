@@ -4,12 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Architectures;
+import dev.warpsweep.interop.T4;
+import dev.warpsweep.model.Counter;
+import dev.warpsweep.model.LaunchResult;
+import dev.warpsweep.model.Replay;
+import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Trace;
-import dev.warpsweep.trace.store.SampleTraces;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.trace.store.TraceWriter;
 import java.io.ByteArrayOutputStream;
@@ -30,6 +36,8 @@ import org.tukaani.xz.LZMA2Options;
 import org.tukaani.xz.XZOutputStream;
 
 class AccelSimImporterTest {
+  private static final Architecture T4 = Architectures.load("t4");
+
   @TempDir Path root;
 
   private static String file(int version, String... lines) {
@@ -184,6 +192,21 @@ class AccelSimImporterTest {
   }
 
   @Test
+  void blocksAndWarpsThatRecordedNothingStillReplay() throws IOException {
+    String text =
+        file(5, "0000 ffffffff 0 BAR.SYNC 0 0 0", "0010 00000003 1 R8 LDG.E 1 R2 4 1 0x10000000 4");
+    Trace trace =
+        read(
+            text.replace("(1,1,1)", "(3,1,1)")
+                .replace("= 0,0,0", "= 2,0,0")
+                .replace("(32,1,1)", "(96,1,1)")
+                .replace("warp = 0", "warp = 1"));
+    LaunchResult.Ran ran = (LaunchResult.Ran) Replay.run(trace, T4, ReplayOptions.DEFAULT).get(0);
+    assertThat(ran.warpInstructions()).isEqualTo(2);
+    assertThat(ran.total().get(Counter.GLOBAL_LOAD_SECTORS)).isEqualTo(1);
+  }
+
+  @Test
   void aMalformedLineIsNamed() {
     assertThatThrownBy(() -> read(file(5, "0000 00000007 1 R8 LDG.E 1 R2 4 2 0x10000000 4")))
         .hasMessageEndingWith(
@@ -195,6 +218,8 @@ class AccelSimImporterTest {
     assertThatThrownBy(
             () -> read(file(5, "0000 00000001 0 EXIT 0 0").replace("(1,1,1)", "(2,1,1)")))
         .hasMessageContaining("cut short: found 1 blocks, expected 2");
+    assertThatThrownBy(() -> read(file(5).split("#")[0]))
+        .hasMessageContaining("cut short: found 0 blocks");
   }
 
   @Test
@@ -220,7 +245,7 @@ class AccelSimImporterTest {
             (byte) alphabet.charAt(random.nextInt(alphabet.length()));
       }
       try {
-        assertThat(SampleTraces.events(read("kernel-1.traceg", text))).isNotEmpty();
+        assertThat(Replay.run(read("kernel-1.traceg", text), T4, ReplayOptions.DEFAULT)).hasSize(1);
       } catch (BadInputException e) {
         assertThat(e.getMessage()).containsPattern("kernel-1.traceg:\\d+: ");
         refused++;
