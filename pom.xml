@@ -16,6 +16,7 @@
   <modules>
     <module>core</module>
     <module>spark-job</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -89,7 +89,10 @@ public final class Main {
       err.println("warpsweep: " + e.getMessage());
       return ExitCode.USAGE;
     } else if (e instanceof IOException || e instanceof UncheckedIOException) {
-      err.println("warpsweep: " + (e instanceof IOException ? e : e.getCause()));
+      Throwable cause = e instanceof IOException ? e : e.getCause();
+      // A subclass's name is often all that says what went wrong: AccessDeniedException.
+      boolean plain = cause != null && cause.getClass() == IOException.class;
+      err.println("warpsweep: " + (cause != null && plain ? cause.getMessage() : cause));
     } else {
       e.printStackTrace(err);
     }

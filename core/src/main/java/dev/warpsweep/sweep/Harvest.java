@@ -79,7 +79,7 @@ public final class Harvest {
     return all;
   }
 
-  /** Whether any complaint is of a bug in warpsweep. */
+  /** Whether any complaint is none of the input's fault. */
   public boolean crashed() {
     return crashed;
   }

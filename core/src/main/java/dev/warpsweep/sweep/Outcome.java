@@ -24,7 +24,7 @@ public record Outcome(
     VARIANT,
     /** An input is damaged. */
     INPUT,
-    /** A bug in warpsweep. */
+    /** A bug in warpsweep, or too little memory. */
     INTERNAL
   }
 

@@ -30,13 +30,26 @@ public record SweepTask(
 
   @Override
   public Outcome run(Function<String, Path> local) {
+    try {
+      return attempt(local);
+    } catch (UncheckedIOException faultOfTheMachine) {
+      throw faultOfTheMachine; // Spark tries the task again elsewhere.
+    } catch (OutOfMemoryError e) {
+      return failed(
+          Outcome.Fault.INTERNAL, "out of memory; give Java a larger heap or fewer cores");
+    } catch (RuntimeException bug) {
+      StringWriter stack = new StringWriter();
+      bug.printStackTrace(new PrintWriter(stack));
+      return failed(Outcome.Fault.INTERNAL, "internal error: " + stack);
+    }
+  }
+
+  private Outcome attempt(Function<String, Path> local) {
     Path folder;
     try {
       folder = origin.open(local);
     } catch (BadInputException e) {
       return failed(Outcome.Fault.VARIANT, String.valueOf(e.getMessage()));
-    } catch (RuntimeException e) {
-      return crashed(e);
     }
     String location =
         origin instanceof Origin.Stored stored ? stored.subject().trace() : folder.toString();
@@ -45,8 +58,6 @@ public record SweepTask(
     } catch (BadInputException e) {
       return failed(
           Outcome.Fault.INPUT, String.valueOf(e.getMessage()).replace(folder.toString(), location));
-    } catch (RuntimeException e) {
-      return crashed(e);
     }
   }
 
@@ -68,16 +79,6 @@ public record SweepTask(
     }
     return new Outcome(
         runs, stored.manifest().sources(), Schedule.cost(stored.summary()), Outcome.Fault.NONE, "");
-  }
-
-  /** A bug costs the rows of one task. A fault of the machine ends the task, for Spark to retry. */
-  private Outcome crashed(RuntimeException e) {
-    if (e instanceof UncheckedIOException) {
-      throw e;
-    }
-    StringWriter stack = new StringWriter();
-    e.printStackTrace(new PrintWriter(stack));
-    return failed(Outcome.Fault.INTERNAL, "internal error: " + stack);
   }
 
   private Outcome failed(Outcome.Fault fault, String reason) {

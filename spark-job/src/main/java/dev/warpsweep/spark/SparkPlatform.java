@@ -9,6 +9,7 @@ import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.deploy.SparkHadoopUtil;
+import org.apache.spark.serializer.JavaSerializer;
 import org.apache.spark.serializer.KryoSerializer;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
@@ -58,9 +59,14 @@ final class SparkPlatform implements Platform {
       conf.set("spark.executor.extraClassPath", JavaSparkContext.jarOfClass(SparkMain.class)[0])
           .setExecutorEnv("SPARK_SCALA_VERSION", "2.13");
     }
+    // A standalone worker starts a cluster-mode driver with this closed, and then Kryo cannot
+    // start.
+    boolean kryoWorks =
+        Object.class.getModule().isOpen("java.nio", SparkPlatform.class.getModule());
     return conf.setMaster(master)
         .setAppName(conf.get("spark.app.name", "warpsweep"))
-        .set("spark.serializer", KryoSerializer.class.getName())
+        .set(
+            "spark.serializer", (kryoWorks ? KryoSerializer.class : JavaSerializer.class).getName())
         .set("spark.kryo.registrator", Registrator.class.getName())
         .set("spark.kryo.registrationRequired", "true")
         .setIfMissing("spark.kryoserializer.buffer.max", "1g")

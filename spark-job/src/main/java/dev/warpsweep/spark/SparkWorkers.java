@@ -9,10 +9,13 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkException;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import scala.Function1;
@@ -41,13 +44,12 @@ final class SparkWorkers implements Workers {
 
   @Override
   public int cores() {
-    return Math.max(
-        context.join().defaultParallelism(), inOneJvm(master) ? 1 : LEAST_CLUSTER_CORES);
+    return Math.max(spark().defaultParallelism(), inOneJvm(master) ? 1 : LEAST_CLUSTER_CORES);
   }
 
   @Override
   public int coresPerJvm() {
-    return inOneJvm(master) ? cores() : context.join().getConf().getInt("spark.executor.cores", 1);
+    return inOneJvm(master) ? cores() : spark().getConf().getInt("spark.executor.cores", 1);
   }
 
   @Override
@@ -60,7 +62,17 @@ final class SparkWorkers implements Workers {
     if (tasks.isEmpty()) {
       return;
     }
-    JavaSparkContext spark = context.join();
+    try {
+      runJob(spark(), tasks, done);
+    } catch (SparkException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Scala declares no exceptions, so this does it for Spark. */
+  private <R> void runJob(
+      JavaSparkContext spark, List<? extends Task<R>> tasks, ObjIntConsumer<R> done)
+      throws SparkException {
     Parcels parcels =
         Parcels.pack(
             spark,
@@ -89,6 +101,20 @@ final class SparkWorkers implements Workers {
   @Override
   public void close() {
     context.thenAccept(JavaSparkContext::close).exceptionally(alreadyReported -> null).join();
+  }
+
+  private JavaSparkContext spark() {
+    try {
+      return context.join();
+    } catch (CompletionException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Spark has logged the details; the first cause says what went wrong. */
+  private static UncheckedIOException failure(Exception e) {
+    String cause = ExceptionUtils.getRootCauseMessage(e).lines().findFirst().orElse("");
+    return new UncheckedIOException(new IOException("Spark stopped: " + cause, e));
   }
 
   private record Runner<R>(Parcels parcels)

@@ -1,0 +1,98 @@
+package dev.warpsweep.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.warpsweep.capture.compile.Tool;
+import dev.warpsweep.work.LocalStore;
+import dev.warpsweep.work.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Runs the packaged jar with the Spark that Maven brought. */
+class EmbeddedIT {
+  private static final String SEPARATE_EXECUTORS = "local-cluster[2,1,1024]";
+
+  @TempDir static Path reference;
+  private static byte[] expected;
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void sweepWithoutSpark() throws IOException {
+    expected = Sweeps.withoutSpark(List.of(Sweeps.TRACES.toString()), reference);
+  }
+
+  private Child sweep(String master, Path input) throws IOException {
+    Path home = Path.of("target").toAbsolutePath();
+    List<String> java = List.of(Child.JAVA, "-Djava.io.tmpdir=" + folder, "-jar", Child.JAR);
+    return Child.start(
+        folder,
+        home.toString(),
+        Sweeps.words(java, List.of(input.toString(), "--master", master), "out"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"local[1]", "local[2]"})
+  void sparkGivesTheSameBytesAsPlainThreadsAndSaysNothing(String master) throws Exception {
+    try (Child driver = sweep(master, Sweeps.TRACES)) {
+      assertThat(driver.succeed()).doesNotContain("INFO", "WARN", "ERROR", "log4j", "Spark");
+    }
+    assertThat(folder.resolve("out/results.csv")).hasBinaryContent(expected);
+  }
+
+  @Test
+  void losingAnExecutorAndTheDriversFilesHalfWayChangesNothing() throws Exception {
+    Store disk = new LocalStore();
+    Path traces = folder.resolve("traces");
+    disk.copy(Sweeps.TRACES.toString(), disk, traces.toString());
+    try (Child driver = sweep(SEPARATE_EXECUTORS, traces)) {
+      driver.await(() -> disk.list(folder + "/out/.warpsweep/finished").size() >= 2);
+      disk.delete(traces.toString());
+      driver.process().children().findFirst().orElseThrow().destroyForcibly();
+      assertThat(driver.succeed()).contains("Lost executor");
+    }
+    assertThat(folder.resolve("out/results.csv")).hasBinaryContent(expected);
+  }
+
+  @Test
+  void separateExecutorsCaptureAWorkloadWithItsData() throws Exception {
+    assumeTrue(Tool.allInstalled(), "needs the CUDA compiler");
+    Files.writeString(
+        folder.resolve("gather.cu"),
+        """
+        __global__ void gather(const unsigned char *index, float *out) {
+          out[32 * index[blockIdx.x * BLOCK + threadIdx.x]] = 1;
+        }
+        """);
+    byte[] indices = new byte[4096];
+    new SplittableRandom(0).nextBytes(indices);
+    Files.write(folder.resolve("index.bin"), indices);
+    Path workload =
+        Files.writeString(
+            folder.resolve("gather.yaml"),
+            """
+        kernel: gather
+        source: gather.cu
+        params: {BLOCK: [64, 2048]}
+        grid: 4096 / BLOCK
+        block: BLOCK
+        args:
+          - {name: index, type: uint8, file: index.bin}
+          - {name: out, type: float32, count: 32 * 256}
+        """);
+    try (Child driver = sweep(SEPARATE_EXECUTORS, workload)) {
+      assertThat(driver.succeed()).contains("past the limit of 1024 threads");
+    }
+    assertThat(folder.resolve("out/results.csv"))
+        .hasBinaryContent(
+            Sweeps.withoutSpark(List.of(workload.toString()), folder.resolve("plain")));
+  }
+}
