@@ -17,13 +17,16 @@ sm:
   fp64_lanes: 64             # [guide]
   special_lanes: 16          # [guide]
   tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
-  branch_cycles: 8           # [fit]
-  barrier_cycles: 20         # [fit]
+  branch_cycles: 5           # [probe] a timed loop
+  barrier_cycles: 8          # [probe] timed barriers
+  arrival_cycles: 2          # [probe] timed barriers
+  fetch_cycles: 2.9          # [probe] probe-code
+  instruction_cache_kib: 32  # [probe] probe-code
 launch:
-  kernel_ns: 2150            # [probe] probe-launch
+  kernel_ns: 2250            # [probe] probe-launch
   block_ns: 0.602            # [probe] probe-launch
-  refill_cycles: 270         # [probe] probe-launch, occupancy
-  warp_cycles: 2             # [fit]
+  refill_cycles: 290         # [probe] clocks at the ends of blocks
+  warp_cycles: 2.2           # [probe] clocks at the starts of warps
 shared:
   carveouts_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]  # [occ]
   reserved_bytes: 1024       # [occ]
@@ -41,7 +44,7 @@ l1:
   queue_requests: 16         # [fit]
   in_flight: 384             # [fit]
 texture:
-  latency_cycles: 90         # [assumed]
+  latency_cycles: 100        # [probe] calibrate
   quad_cycles: 1             # [probe] filter-texture
 constant:
   size_kib: 2                # [mt4g]
@@ -50,8 +53,8 @@ constant:
   miss_cycles: 105           # [mt4g]
   fill_cycles: 15            # [fit]
 crossbar:
-  send_bytes: 32             # [fit]
-  return_bytes: 64           # [ncu]
+  send_bytes: 32             # [probe] one SM writing
+  return_bytes: 128          # [probe] one SM reading L2
   merged_reads: 4            # [probe] probe-l1-capacity
   merge_cycles: 150          # [fit]
 l2:
@@ -66,11 +69,11 @@ l2:
   slices: 80                 # [probe] Nsight Compute's L2 throughput over the counters
   clock_mhz: 1720            # [probe] the same
   read_bytes: 64             # [probe] the same
-  fill_cycles: 0.25          # [fit]
-  atomic_cycles: 1.3         # [probe] probe-atomics
+  fill_cycles: 0             # [fit]
+  atomic_cycles: 1.45        # [probe] probe-atomics
   latency_cycles: 283        # [probe] probe-latency
   far_cycles: 200            # [bench]
-  fabric_gb_per_s: 1400      # [fit]
+  fabric_gb_per_s: 1030      # [probe] probe-stream
 dram:
   gb_per_s: 3352             # [spec]
   latency_ns: 142            # [probe] probe-latency

@@ -8,7 +8,7 @@ launch:
 l2:
   size_mib: 60               # [spec]
   slices: 96                 # [probe] Nsight Compute's L2 throughput over the counters
-  fabric_gb_per_s: 1680      # [fit]
+  fabric_gb_per_s: 1240      # [assumed] the H100's for each slice
 dram:
   gb_per_s: 4814             # [spec] 6016 bits at 3201 MHz
   latency_ns: 129            # [probe] probe-latency

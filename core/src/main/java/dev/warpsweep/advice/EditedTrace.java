@@ -70,6 +70,7 @@ record EditedTrace(
                     0,
                     Instruction.NONE,
                     0,
+                    Instruction.Reads.NONE,
                     i.sites(),
                     i.source());
     Code edited =

@@ -19,7 +19,7 @@ public enum Key {
   SM_CLOCK_MHZ(real(100, 10_000), "The SM clock, in which all cycles but L2's are counted"),
   SM_TENSOR_CLOCK_MHZ(
       real(100, 10_000), "What the clock falls to in a kernel that uses tensor cores"),
-  SM_SCHEDULERS(whole(1, 8), "Warp schedulers, each with its share of the registers and pipes"),
+  SM_SCHEDULERS(whole(1, 6), "Warp schedulers, each with its share of the registers and pipes"),
   SM_MAX_WARPS(whole(1, 64), "Resident warps"),
   SM_MAX_BLOCKS(whole(1, 64), "Resident blocks"),
   SM_BARRIERS(whole(1, 1024), "Barriers that the resident blocks share"),
@@ -31,6 +31,10 @@ public enum Key {
   SM_TENSOR_FMAS(real(1, 1 << 16), "Half-precision multiply-adds a cycle through mma.sync"),
   SM_BRANCH_CYCLES(real(0, 1000), "What a taken branch adds to its warp's time"),
   SM_BARRIER_CYCLES(real(0, 1000), "From the last warp's arrival at a barrier to the release"),
+  SM_ARRIVAL_CYCLES(real(0, 1000), "The interval at which warps can arrive at barriers"),
+  SM_FETCH_CYCLES(
+      real(0, 1000), "Fetching an instruction that the SM does not hold, in straight code"),
+  SM_INSTRUCTION_CACHE_KIB(whole(1, 1 << 16), "The code that an SM holds"),
   LAUNCH_KERNEL_NS(real(0, 1e6), "The time of an empty kernel, less that of its one block"),
   LAUNCH_BLOCK_NS(real(0.01, 1e4), "The interval at which the chip can start blocks"),
   LAUNCH_REFILL_CYCLES(

@@ -27,7 +27,11 @@ final class AddressMap {
   }
 
   int columnOf(long segment) {
-    return overColumns.placeOf(segment >> PIECE_SHIFT - segmentShift);
+    long piece = segment >> PIECE_SHIFT - segmentShift;
+    long round = overColumns.roundOf(piece);
+    // Rounds mostly differ by a turn of one, so that a small table's pieces share no column.
+    long turn = Spread.below(round >> 3, columns) + (round & 7);
+    return (int) (piece + turn - overColumns.roundOf(piece + turn) * columns);
   }
 
   /** The partition whose DRAM holds a segment. */

@@ -47,8 +47,8 @@ final class Chip {
     epochTicks = quickest / Sm.SLOT_TICKS * Sm.SLOT_TICKS;
     arrivalSlices = (int) (epochTicks >> ARRIVAL_SHIFT) + 1;
     start = setup.startTick();
-    // SMs that get no block are left out: they would only cost memory.
-    sms = new Sm[(int) Math.min(gpu.sms(), 2 * Math.min(gpu.sms(), setup.launch().grid().count()))];
+    // A small grid spreads over the GPCs, and the SMs that get no block would only cost memory.
+    sms = new Sm[(int) Math.min(gpu.sms(), setup.launch().grid().count())];
 
     crews = new Crew[Math.max(1, Math.min(threads, Math.min(sms.length / 4, map.columns)))];
     Arrays.setAll(crews, index -> new Crew(index, setup, contents));

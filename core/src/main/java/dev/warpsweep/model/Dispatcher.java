@@ -4,8 +4,11 @@ import dev.warpsweep.arch.Key;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Route;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +41,14 @@ final class Dispatcher {
     intervalTicks = setup.clock().ns(Key.LAUNCH_BLOCK_NS);
     refillTicks = setup.clock().cycles(Key.LAUNCH_REFILL_CYCLES);
     nextStart = setup.startTick();
-    // The first wave goes to one SM of each pair, then to the other, then round again.
+    // The first wave gives each SM a block, GPC by GPC, and then goes round again.
+    List<Sm> order =
+        Arrays.stream(sms)
+            .sorted(Comparator.comparingInt(sm -> setup.clusterOf(sm.number)))
+            .toList();
     for (int place = 0; place < sms[0].blocks.length; place++) {
-      for (int side = 0; side < 2; side++) {
-        for (int sm = side; sm < sms.length; sm += 2) {
-          offer(sms[sm].blocks[place]);
-        }
+      for (Sm sm : order) {
+        offer(sm.blocks[place]);
       }
     }
     nextChunk();

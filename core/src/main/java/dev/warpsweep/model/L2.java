@@ -110,7 +110,7 @@ final class L2 {
       recent[slot] = key;
       recent[slot + 1] = done << 8 | 1;
     } else {
-      long arrival = near.ingress.take(request.now, time, (1 + count) * timing.cycleTicks);
+      long arrival = near.ingress.take(request.now, time, port.packets(index) * timing.cycleTicks);
       done +=
           kind == Port.WRITE
               ? near.write(request, counts, port, shift, arrival)

@@ -90,7 +90,8 @@ final class LoadStoreUnit {
       // With every lane predicated off, the instruction still goes down the pipe.
       boolean passes =
           step.access.origin() != Site.Origin.GENERIC && step.action != Step.Action.CONSTANT;
-      return passes ? queued(pass(now, time, 1), time, requestTicks) : time;
+      pass(now, time, passes ? 1 : 0);
+      return time;
     }
     long base = warp.base(request);
     if (log != null) {
@@ -116,9 +117,9 @@ final class LoadStoreUnit {
     if (step.action == Step.Action.SHUFFLE) {
       sharedTicks += requestTicks;
       issued(warp, step, -1, start, start + sharedLatency);
-      return queued(start, time, requestTicks);
+      return queued(array, time, requestTicks);
     }
-    return step.action == Step.Action.FENCE ? start + 2 * l2Latency : start;
+    return start + 2 * l2Latency;
   }
 
   private long shared(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
@@ -129,7 +130,7 @@ final class LoadStoreUnit {
     sharedTicks += ticks;
     long start = array.take(now, time, ticks);
     issued(warp, step, row, start, start + ticks - requestTicks + sharedLatency);
-    return queued(start, time, ticks);
+    return queued(array, time, ticks);
   }
 
   private long global(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
@@ -204,7 +205,7 @@ final class LoadStoreUnit {
       ready = Math.max(ready, l1.access(warp, step, print, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
-    return queued(start, time, ticks);
+    return queued(array, time, ticks);
   }
 
   private long texture(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
@@ -226,13 +227,14 @@ final class LoadStoreUnit {
             << Coalescer.LINE_SHIFT - segmentShift;
     long filled = l1.access(warp, step, print, segment, row, counts, now, start);
     issued(warp, step, row, start, Math.max(filled, start + ticks + textureLatency));
-    return queued(start, time, ticks);
+    return queued(filter, time, ticks);
   }
 
   private long constant(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
     int row = warp.firstRow + step.site;
     long ready =
         constants.read(coalescer.constant(pattern), base, step.uniform, tally.row(row), now, time);
+    constants.lookup.queueTicks = queueRequests * requestTicks;
     if (step.scoreboard == Step.UNNAMED) {
       // A uniform load has no scoreboard: its warp stands still until the value is there.
       tally.row(row)[Tally.STALL_TICKS] += ready - time;
@@ -261,8 +263,9 @@ final class LoadStoreUnit {
     }
   }
 
-  /** A warp gets past an instruction once the unit's queue has room for it. */
-  private long queued(long start, long time, long ticks) {
-    return Math.max(time, start - queueRequests * ticks);
+  /** A unit's queue holds so many instructions, which are taken to be like the latest. */
+  private long queued(Unit unit, long time, long ticks) {
+    unit.queueTicks = queueRequests * ticks;
+    return time;
   }
 }

@@ -17,7 +17,10 @@ enum Pipe {
   FMA_HEAVY(Bottleneck.FMA),
   FP64(Bottleneck.FP64),
   SPECIAL(Bottleneck.SPECIAL_FUNCTION),
-  TENSOR(Bottleneck.TENSOR);
+  TENSOR(Bottleneck.TENSOR),
+  /** The banks of the register file, which are no pipes but hold up issue in the same way. */
+  EVEN_REGISTERS(Bottleneck.ISSUE),
+  ODD_REGISTERS(Bottleneck.ISSUE);
 
   static final int COUNT = values().length;
   private static final Pattern SHAPE =
@@ -80,10 +83,11 @@ enum Pipe {
   double cycles(String opcode, Architecture gpu) {
     double lanes = (double) LanePattern.LANES * gpu.whole(Key.SM_SCHEDULERS);
     return switch (this) {
-      case NONE -> 0;
+      case NONE, EVEN_REGISTERS, ODD_REGISTERS -> 0;
       case ALU -> lanes / gpu.real(Key.SM_INT_LANES);
       case FMA -> lanes / gpu.real(Key.SM_FP32_LANES);
-      case FMA_HEAVY -> lanes / gpu.real(Key.SM_INT_LANES);
+      case FMA_HEAVY ->
+          lanes * (opcode.matches("IMAD.(WIDE|HI).*") ? 2 : 1) / gpu.real(Key.SM_INT_LANES);
       case FP64 -> lanes * Math.max(1, matrixFmas(opcode) / 64.0) / gpu.real(Key.SM_FP64_LANES);
       case SPECIAL -> lanes / gpu.real(Key.SM_SPECIAL_LANES);
       case TENSOR -> {

@@ -52,11 +52,12 @@ final class Port {
   int add(long segment, int kind, int masks, int row, long now, long ready) {
     int index = indexOf(added++);
     long leaves = Math.max(estimate, now);
-    estimate = leaves + sendingTicks(kind, masks & 15);
+
     ring[index * STRIDE] = segment;
     ring[index * STRIDE + 1] = (long) row << 16 | kind << 8 | masks;
     ring[index * STRIDE + 2] = Math.max(leaves, ready);
     ring[index * STRIDE + 3] = Clock.UNKNOWN;
+    estimate = leaves + sendingTicks(index);
     return index;
   }
 
@@ -91,7 +92,7 @@ final class Port {
       if (Math.max(out.freeAt, room) >= end) {
         break;
       }
-      out.take(Math.max(start, room), leaves, sendingTicks(kind(index), sectors(index)));
+      out.take(Math.max(start, room), leaves, sendingTicks(index));
       ring[index * STRIDE + 2] = leaves;
     }
     estimate = Math.max(estimate, out.freeAt);
@@ -179,9 +180,15 @@ final class Port {
     ring[index * STRIDE + 3] = time;
   }
 
-  private long sendingTicks(int kind, int sectors) {
-    return kind == READ
+  /** Packets of 32 bytes. A mask of bytes or an atomic's operation needs a packet of its own. */
+  int packets(int index) {
+    boolean plain = kind(index) == WRITE && wholeSectors(index) == sectors(index);
+    return kind(index) == READ ? 1 : Integer.bitCount(sectors(index)) + (plain ? 0 : 1);
+  }
+
+  private long sendingTicks(int index) {
+    return kind(index) == READ
         ? Math.min(sendTicks, Clock.TICKS_PER_CYCLE)
-        : sendTicks * Integer.bitCount(sectors);
+        : sendTicks * packets(index);
   }
 }

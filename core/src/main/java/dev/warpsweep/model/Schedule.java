@@ -23,15 +23,19 @@ import java.util.stream.IntStream;
  */
 final class Schedule {
   /** Longer runs are cut, so that a scheduler's warps take turns. */
-  private static final int RUN_INSTRUCTIONS = 48;
+  private static final int RUN_CYCLES = (int) Tune.of("run", 32);
 
   // Results that arrive through a scoreboard after a time that no other warp changes much.
-  private static final int SPECIAL_REGISTER_CYCLES = 20;
-  private static final int FUNCTION_CYCLES = 18;
+  private static final int SPECIAL_REGISTER_CYCLES = (int) Tune.of("s2r", 25);
+  private static final int FUNCTION_CYCLES = 17;
   private static final int OPERAND_READ_CYCLES = 8;
+  private static final long INSTRUCTION_BYTES = 16;
 
   /** The first step of each stretch. */
   final Step[] stretches;
+
+  /** What fetching its instructions adds to an SM's first pass through each stretch. */
+  final long[] coldTicks;
 
   private final Architecture gpu;
   private final Code code;
@@ -65,6 +69,7 @@ final class Schedule {
     int count = code.stretches().size();
     pipeTicks = new long[count][Pipe.COUNT];
     flopsPerLane = new int[count];
+    coldTicks = new long[count];
     stretches = IntStream.range(0, count).mapToObj(this::compile).toArray(Step[]::new);
   }
 
@@ -98,12 +103,26 @@ final class Schedule {
         Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
     Cutter cutter = new Cutter(busiest, code.firstSite(stretch));
     instructions.forEach(cutter::add);
+    long fetchTicks = instructions.size() * Clock.cycles(gpu.real(Key.SM_FETCH_CYCLES));
+    long lateTicks = Math.max(0, fetchTicks - cutter.clock);
+    if (instructions.size() * INSTRUCTION_BYTES > 1024L * gpu.whole(Key.SM_INSTRUCTION_CACHE_KIB)) {
+      // It does not fit in the instruction cache, so every pass is as slow as the first.
+      for (Step step = cutter.first; step != null; step = step.next) {
+        step.ticks += lateTicks * step.issueTicks / demand[Pipe.NONE.ordinal()];
+      }
+    } else {
+      coldTicks[stretch] = lateTicks;
+    }
     return cutter.first;
   }
 
   private long ticksOn(Pipe pipe, Instruction instruction) {
     if (pipe == Pipe.NONE) {
-      return Clock.TICKS_PER_CYCLE;
+      return issueTicks(instruction);
+    }
+    if (pipe == Pipe.EVEN_REGISTERS || pipe == Pipe.ODD_REGISTERS) {
+      return Clock.cycles(
+          pipe == Pipe.EVEN_REGISTERS ? instruction.reads().even() : instruction.reads().odd());
     }
     Pipe own = Pipe.of(instruction.opcode());
     // An integer multiply also takes its lanes from floating point, where one pipe does both.
@@ -120,7 +139,7 @@ final class Schedule {
     private Step step = first;
     private int site;
     private int mayBeBusy = timedScoreboards | countedScoreboards;
-    private long clock;
+    long clock;
 
     Cutter(Pipe busiest, int firstSite) {
       this.busiest = busiest;
@@ -129,7 +148,7 @@ final class Schedule {
 
     void add(Instruction instruction) {
       int waits = instruction.waitMask() & mayBeBusy;
-      boolean full = step.issueTicks >= Clock.cycles(RUN_INSTRUCTIONS);
+      boolean full = Math.max(step.issueTicks, step.pipeTicks) >= Clock.cycles(RUN_CYCLES);
       if (step.action != Action.NONE
           || step.closesGroup
           || full
@@ -138,7 +157,7 @@ final class Schedule {
       }
       await(instruction, waits);
       long stall = Clock.cycles(Math.max(1, instruction.stallCycles()));
-      step.issueTicks += Clock.TICKS_PER_CYCLE;
+      step.issueTicks += issueTicks(instruction);
       step.ticks += stall;
       if (busiest != Pipe.NONE && ticksOn(busiest, instruction) > 0) {
         step.pipe = busiest.ordinal();
@@ -260,6 +279,13 @@ final class Schedule {
       case CONSTANT -> Action.CONSTANT;
       case TEXTURE -> Action.TEXTURE;
     };
+  }
+
+  private static long issueTicks(Instruction instruction) {
+    return Clock.cycles(
+        Pipe.mnemonic(instruction.opcode()).equals("BRA")
+            ? Tune.of("braissue", 2)
+            : Tune.of("issue", 1));
   }
 
   private static boolean commitsCopies(Instruction instruction) {

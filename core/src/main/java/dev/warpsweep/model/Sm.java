@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * One streaming multiprocessor: its warps take turns at their schedulers, wait for their loads and
@@ -17,7 +18,7 @@ final class Sm {
   static final long SLOT_TICKS = 1L << SLOT_SHIFT;
 
   /** A warp that is not held up runs on this far before the others get a turn. */
-  private static final long RUN_AHEAD_TICKS = Clock.cycles(Tune.of("ahead", 32));
+  private static final long RUN_AHEAD_TICKS = Clock.cycles(Tune.of("ahead", 24));
 
   final int number;
   final Port port;
@@ -38,8 +39,30 @@ final class Sm {
   private final Warp[] warps;
   private final long[] wheel = new long[SLOTS];
 
-  /** When each pipe of each scheduler is free; the issue port is pipe NONE. */
-  private final long[] pipeFree;
+  /** Each scheduler's pipes, its issue port first; then the units that memory instructions need. */
+  private final Unit[] units;
+
+  private final int firstMemoryUnit;
+
+  /** Stands for the port, which once full stays so for the rest of the epoch. */
+  private final Unit portGate = new Unit();
+
+  private final Unit barriers = new Unit();
+
+  /** The slots of each resident block's warps, oldest block first. */
+  private final long[] byAge;
+
+  private final long[] coldTicks;
+
+  /** When each stretch's instructions are first here; 0 if no warp has asked for them yet. */
+  private final long[] fetchedAt;
+
+  private final long arrivalTicks;
+
+  /** A bit for each unit that some warp waits for. */
+  private long wanted;
+
+  private static final boolean BY_AGE = Tune.of("age", 1) > 0;
 
   private final Tally tally;
   private final int rowsPerPart;
@@ -50,7 +73,6 @@ final class Sm {
   private long starterFree;
   private int residentBlocks;
   private long activeSince;
-  private int throttled;
 
   Sm(int number, Setup setup, Tally tally, Coalescer coalescer) {
     this.number = number;
@@ -71,9 +93,22 @@ final class Sm {
                 slot % schedulers * Pipe.COUNT,
                 blocks[slot / warpsPerBlock],
                 setup.schedule().waitsByCount));
-    pipeFree = new long[schedulers * Pipe.COUNT];
+
     port = new Port(clock, setup.l1Sets() * clock.gpu().whole(Key.L1_WAYS));
     memory = new LoadStoreUnit(number, setup, port, tally, coalescer);
+    firstMemoryUnit = schedulers * Pipe.COUNT;
+    units =
+        Stream.concat(
+                Stream.generate(Unit::new).limit(firstMemoryUnit),
+                Stream.of(memory.array, memory.filter, memory.constants.lookup, portGate))
+            .toArray(Unit[]::new);
+    for (int unit = 0; unit < firstMemoryUnit; unit++) {
+      units[unit].queueTicks = Clock.cycles(Tune.of("iq", 8));
+    }
+    byAge = new long[blocks.length];
+    coldTicks = setup.schedule().coldTicks;
+    fetchedAt = new long[coldTicks.length];
+    arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
     branchTicks = clock.cycles(Key.SM_BRANCH_CYCLES);
     barrierTicks = clock.cycles(Key.SM_BARRIER_CYCLES);
     startTicks = clock.cycles(Key.LAUNCH_WARP_CYCLES);
@@ -89,6 +124,9 @@ final class Sm {
    */
   long fetch(long start, long end) {
     long due = memory.l1.waitingWarps();
+    for (long left = wanted; left != 0; left &= left - 1) {
+      due |= units[Long.numberOfTrailingZeros(left)].waiting;
+    }
     for (long now = start; now < end; now += SLOT_TICKS) {
       due |= wheel[(int) (now >> SLOT_SHIFT) & SLOTS - 1];
     }
@@ -117,21 +155,87 @@ final class Sm {
       admit(arriving.get(index), start);
     }
     arriving.clear();
-    throttled = 0;
     for (long now = start; now < end; now += SLOT_TICKS) {
       int slot = (int) (now >> SLOT_SHIFT) & SLOTS - 1;
-      for (long due; (due = wheel[slot]) != 0; ) {
-        wheel[slot] = due & due - 1;
-        advance(warps[Long.numberOfTrailingZeros(due)], now, start, end);
+      if ((wheel[slot] | wanted) != 0) {
+        runSlot(slot, now, start, end);
       }
     }
     port.send(start, end);
+  }
+
+  /** Of the warps that are due, and those whose unit has room again, the oldest goes first. */
+  private void runSlot(int slot, long now, long start, long end) {
+    while (true) {
+      long able = wheel[slot];
+      for (long left = wanted; left != 0; left &= left - 1) {
+        Unit unit = units[Long.numberOfTrailingZeros(left)];
+        able |= unit.hasRoomAt(now + SLOT_TICKS - 1) ? unit.waiting : 0;
+      }
+      if (able == 0) {
+        return;
+      }
+      Warp warp = warps[oldestOf(able)];
+      wheel[slot] &= ~(1L << warp.slot);
+      if (warp.unit >= 0) {
+        Unit unit = units[warp.unit];
+        unit.waiting &= ~(1L << warp.slot);
+        wanted &= unit.waiting == 0 ? ~(1L << warp.unit) : -1;
+        long resume = Math.max(warp.time, Math.max(now, unit.freeAt - unit.queueTicks));
+        stall(
+            warp.unit >= firstMemoryUnit
+                ? warp.firstRow + Objects.requireNonNull(warp.step).site
+                : -1,
+            resume - warp.time);
+        warp.time = resume;
+        warp.unit = -1;
+      }
+      advance(warp, now, start, end);
+    }
+  }
+
+  private int oldestOf(long slots) {
+    if (BY_AGE && (slots & slots - 1) != 0) {
+      for (int index = 0; index < residentBlocks; index++) {
+        if ((slots & byAge[index]) != 0) {
+          return Long.numberOfTrailingZeros(slots & byAge[index]);
+        }
+      }
+    }
+    return Long.numberOfTrailingZeros(slots);
+  }
+
+  /** The unit that has no room for a step at a time, or -1. */
+  private int fullUnit(Warp warp, Step step, long time, long start, long end) {
+    if (!units[warp.scheduler].hasRoomAt(time)) {
+      return warp.scheduler;
+    }
+    if (step.pipe != 0 && !units[warp.scheduler + step.pipe].hasRoomAt(time)) {
+      return warp.scheduler + step.pipe;
+    }
+    if (step.access == null && step.action != Step.Action.SHUFFLE) {
+      return -1;
+    }
+    int unit =
+        firstMemoryUnit
+            + (step.action == Step.Action.TEXTURE
+                ? 1
+                : step.action == Step.Action.CONSTANT ? 2 : 0);
+    if (!units[unit].hasRoomAt(time + step.ticks)) {
+      return unit;
+    }
+    if (step.reachesL2 && port.mayBeFull() && !port.send(start, end)) {
+      portGate.freeAt = end;
+      return firstMemoryUnit + 3;
+    }
+    return -1;
   }
 
   private void admit(Block block, long now) {
     Chunk chunk = Objects.requireNonNull(block.chunk);
     int first = (int) (block.number - chunk.firstBlock()) * warpsPerBlock;
     block.liveWarps = warpsPerBlock;
+    byAge[residentBlocks] = -1L >>> -warpsPerBlock << block.firstWarp;
     activeSince = residentBlocks++ == 0 ? block.time : activeSince;
     starterFree = Math.max(starterFree, block.time);
     for (int index = 0; index < warpsPerBlock; index++) {
@@ -139,7 +243,7 @@ final class Sm {
       warp.start(chunk, block.patterns, first + index);
       warp.firstRow = block.part * rowsPerPart;
       warp.step = warp.stretches.length == 0 ? null : stretches[warp.stretches[0]];
-      warp.time = starterFree;
+      warp.time = warp.step == null ? starterFree : fetched(warp.stretches[0], starterFree);
       warpTicks -= starterFree;
       starterFree += startTicks;
       wakeAt(warp, warp.time, now);
@@ -171,12 +275,10 @@ final class Sm {
         finish(warp, time, now);
         break;
       }
-      if (step.reachesL2 && port.mayBeFull() && !port.send(start, end)) {
-        // Waking in the order of stopping keeps the turns fair.
-        long resume = end + throttled++ / 4 * SLOT_TICKS;
-        stall(warp.firstRow + step.site, Math.max(0, resume - time));
-        time = Math.max(time, resume);
-        wakeAt(warp, time, now);
+      warp.unit = fullUnit(warp, step, time, start, end);
+      if (warp.unit >= 0) {
+        units[warp.unit].waiting |= 1L << warp.slot;
+        wanted |= 1L << warp.unit;
         break;
       }
       time = issue(warp, step, time, now);
@@ -185,6 +287,7 @@ final class Sm {
       if (step == null && ++warp.stretch < warp.stretches.length) {
         int stretch = warp.stretches[warp.stretch];
         time += stretch == warp.stretches[warp.stretch - 1] + 1 ? 0 : branchTicks;
+        time = fetched(stretch, time);
         step = stretches[stretch];
       }
       if (done.action == Step.Action.BARRIER) {
@@ -212,7 +315,9 @@ final class Sm {
     if (step.passes != 0) {
       memory.pass(now, time, step.passes);
     }
-    if (step.action != Step.Action.NONE) {
+    if (step.action == Step.Action.BARRIER) {
+      time = barriers.take(now, time - step.actionTicks, arrivalTicks) + step.actionTicks;
+    } else if (step.action != Step.Action.NONE) {
       time = memory.execute(warp, step, now, time - step.actionTicks) + step.actionTicks;
     }
     warp.groups += step.closesGroup ? 1 : 0;
@@ -220,8 +325,14 @@ final class Sm {
   }
 
   private long occupy(int pipe, long now, long ticks) {
-    pipeFree[pipe] = Math.max(pipeFree[pipe], now) + ticks;
-    return pipeFree[pipe];
+    return units[pipe].take(now, now, ticks) + ticks;
+  }
+
+  private long fetched(int stretch, long time) {
+    if (fetchedAt[stretch] == 0) {
+      fetchedAt[stretch] = time + coldTicks[stretch] + 1;
+    }
+    return Math.max(time, fetchedAt[stretch] - 1);
   }
 
   private void stall(int row, long ticks) {
@@ -249,6 +360,11 @@ final class Sm {
     release(block.leave(), time, now);
     if (block.liveWarps == 0) {
       lastTick = Math.max(lastTick, block.time);
+      int age = 0;
+      while ((byAge[age] >>> warp.slot & 1) == 0) {
+        age++;
+      }
+      System.arraycopy(byAge, age + 1, byAge, age, residentBlocks - age - 1);
       activeTicks += --residentBlocks == 0 ? block.time - activeSince : 0;
       block.chunk = null;
       ended.add(block);

@@ -33,6 +33,9 @@ final class Warp {
   /** Whether it waits for an answer from L2 whose time is not known yet. */
   boolean parked;
 
+  /** The unit of its SM that it waits for room in, or -1. */
+  int unit = -1;
+
   int groups;
   int waitedGroups;
 

@@ -24,8 +24,15 @@ public record Instruction(
     int waitLeaves,
     int barrier,
     int barrierThreads,
+    Reads reads,
     List<Site> sites,
     SourceLine source) {
   public static final int NONE = -1;
   public static final int SCOREBOARDS = 6;
+
+  /** The operands read from each bank of the register file, which gives one a cycle. */
+  public record Reads(int even, int odd) {
+    /** Also for a trace that does not say. */
+    public static final Reads NONE = new Reads(0, 0);
+  }
 }

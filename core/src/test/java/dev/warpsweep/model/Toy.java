@@ -198,7 +198,18 @@ final class Toy {
 
   private Toy add(String opcode, int sets, int waits, int barrier, List<Site> sites) {
     instructions.add(
-        new Instruction(opcode, 1, sets, -1, waits, 0, barrier, 0, sites, SourceLine.UNKNOWN));
+        new Instruction(
+            opcode,
+            1,
+            sets,
+            -1,
+            waits,
+            0,
+            barrier,
+            0,
+            Instruction.Reads.NONE,
+            sites,
+            SourceLine.UNKNOWN));
     return this;
   }
 }

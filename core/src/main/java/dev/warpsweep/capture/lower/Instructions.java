@@ -2,6 +2,7 @@ package dev.warpsweep.capture.lower;
 
 import dev.warpsweep.sass.MachineBlock;
 import dev.warpsweep.sass.Operation;
+import dev.warpsweep.sass.RegisterReads;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.Site;
 import java.util.List;
@@ -25,12 +26,15 @@ final class Instructions {
             .collect(
                 Collectors.groupingBy(
                     Binding::operation, Collectors.mapping(Binding::site, Collectors.toList())));
+    RegisterReads reads = new RegisterReads();
     return IntStream.range(0, block.operations().size())
-        .mapToObj(at -> of(block.operations().get(at), sites.getOrDefault(at, List.of()), lines))
+        .mapToObj(
+            at -> of(block.operations().get(at), sites.getOrDefault(at, List.of()), reads, lines))
         .toList();
   }
 
-  private static Instruction of(Operation operation, List<Site> sites, PtxLines lines) {
+  private static Instruction of(
+      Operation operation, List<Site> sites, RegisterReads reads, PtxLines lines) {
     int waitMask = operation.waitMask();
     int waitLeaves = 0;
     Matcher dependency = DEPENDENCY.matcher(operation.operands());
@@ -57,6 +61,7 @@ final class Instructions {
         waitLeaves,
         barrier,
         barrierThreads,
+        reads.of(operation),
         List.copyOf(sites),
         sites.isEmpty() ? lines.source(operation.ptxLine()) : sites.get(0).source());
   }

@@ -46,6 +46,7 @@ final class Witnesses {
     final Set<Integer> predicatedIn = new HashSet<>();
     double weight = Double.MAX_VALUE;
     boolean firm = true;
+    boolean isAccess;
   }
 
   private final List<List<Witness>> byMachineBlock = new ArrayList<>();
@@ -117,10 +118,12 @@ final class Witnesses {
           inLoop
               && vote.copies.values().stream().allMatch(copies -> copies == 1)
               && blocks.stream().allMatch(block -> machineOrder.loopOf(block) == FlowOrder.NO_LOOP);
-      double trust = outside || (early && !vote.firm) ? HOISTED : 1;
-      support.merge(vote.copies, vote.weight * trust, Double::sum);
+      if (!early || vote.firm || vote.isAccess) {
+        support.merge(vote.copies, vote.weight * (outside ? HOISTED : 1), Double::sum);
+      }
     }
     return votes.stream()
+        .filter(vote -> support.containsKey(vote.copies))
         .max(
             Comparator.comparingDouble((Vote vote) -> support.getOrDefault(vote.copies, 0.0))
                 .thenComparing(vote -> vote.firm)
@@ -144,6 +147,7 @@ final class Witnesses {
       boolean exact = binding.form() != Binding.Form.MERGED && site.space() != Space.CONSTANT;
       double weight = site.access().writes() ? 50 : site.space() == Space.SHARED ? 6 : 10;
       Vote vote = votes.computeIfAbsent(binding.source().instruction().line(), line -> new Vote());
+      vote.isAccess = true;
       vote.copies.merge(block, binding.copies(), Math::max);
       note(vote, block, exact ? weight : 1, site.space() != Space.CONSTANT, binding.predicated());
     }

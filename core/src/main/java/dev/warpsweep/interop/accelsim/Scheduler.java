@@ -153,6 +153,7 @@ final class Scheduler {
               traced.immediate,
               traced.mnemonic.equals("BAR") ? 0 : Instruction.NONE,
               0,
+              Instruction.Reads.NONE,
               traced.sites,
               traced.source));
       now = next;

@@ -50,6 +50,8 @@ final class CodeTables {
         column(rows, "wait_leaves", Column.Type.INT, row -> row.instruction.waitLeaves()),
         column(rows, "barrier", Column.Type.INT, row -> row.instruction.barrier()),
         column(rows, "barrier_threads", Column.Type.INT, row -> row.instruction.barrierThreads()),
+        column(rows, "even_reads", Column.Type.INT, row -> row.instruction.reads().even()),
+        column(rows, "odd_reads", Column.Type.INT, row -> row.instruction.reads().odd()),
         column(rows, "sites", Column.Type.INT, row -> row.instruction.sites().size()),
         column(rows, "file", Column.Type.TEXT, row -> row.instruction.source().file()),
         column(rows, "line", Column.Type.INT, row -> row.instruction.source().line()));
@@ -92,6 +94,8 @@ final class CodeTables {
     int[] waitLeaves = table.column("wait_leaves").ints();
     int[] barrier = table.column("barrier").ints();
     int[] barrierThreads = table.column("barrier_threads").ints();
+    int[] evenReads = table.column("even_reads").ints();
+    int[] oddReads = table.column("odd_reads").ints();
     int[] siteCount = table.column("sites").ints();
     List<SourceLine> sources = sources(table);
     List<Code> codes = new ArrayList<>();
@@ -103,7 +107,9 @@ final class CodeTables {
         List<Instruction> run = new ArrayList<>();
         while (row < code.length && code[row] == codes.size() && stretch[row] == stretches.size()) {
           Flaw.unless(
-              (stall[row] | waitLeaves[row] | barrierThreads[row]) >= 0, "a negative count");
+              (stall[row] | waitLeaves[row] | barrierThreads[row] | evenReads[row] | oddReads[row])
+                  >= 0,
+              "a negative count");
           run.add(
               new Instruction(
                   opcode[row],
@@ -114,6 +120,7 @@ final class CodeTables {
                   waitLeaves[row],
                   noneOrBelow(barrier[row], BARRIERS),
                   barrierThreads[row],
+                  new Instruction.Reads(evenReads[row], oddReads[row]),
                   List.copyOf(sites.subList(site, site + siteCount[row])),
                   sources.get(row)));
           site += siteCount[row++];

@@ -48,7 +48,8 @@ public final class SampleTraces {
   }
 
   public static Instruction instruction(String opcode, Site... sites) {
-    return new Instruction(opcode, 2, -1, -1, 0, 0, -1, 0, List.of(sites), LINE);
+    return new Instruction(
+        opcode, 2, -1, -1, 0, 0, -1, 0, new Instruction.Reads(1, 2), List.of(sites), LINE);
   }
 
   public static Manifest manifest(String workload, Map<String, String> params, int blocks) {
