@@ -62,7 +62,17 @@ class SamplingTest {
             List.of(
                 List.of(
                     new Instruction(
-                        "NOP", 1, -1, -1, 0, 0, -1, 0, List.of(), SourceLine.UNKNOWN))));
+                        "NOP",
+                        1,
+                        -1,
+                        -1,
+                        0,
+                        0,
+                        -1,
+                        0,
+                        Instruction.Reads.NONE,
+                        List.of(),
+                        SourceLine.UNKNOWN))));
     Consumer<LongUnaryOperator> review =
         work -> {
           SampleReview watch = new SampleReview(plan);
