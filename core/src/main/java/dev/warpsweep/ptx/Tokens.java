@@ -29,7 +29,7 @@ final class Tokens {
   private boolean spaced;
 
   Tokens(String source, String fileName) {
-    this.source = source;
+    this.source = source.replace("\r\n", "\n").replace('\r', '\n');
     this.fileName = fileName;
     position = source.startsWith("\uFEFF") ? 1 : 0;
     scan();

@@ -88,7 +88,9 @@ class PtxModuleTest {
   }
 
   @Test
-  void aByteOrderMarkWindowsLineEndsAndAClosingZeroChangeNothing() {
+  void aByteOrderMarkOtherLineEndsAndAClosingZeroChangeNothing() {
+    assertThat(PtxModule.parse(SAMPLE.replace('\n', '\r'), "k.ptx").text())
+        .isEqualTo(module.text());
     assertThat(PtxModule.parse("\uFEFF" + SAMPLE.replace("\n", "\r\n") + "\0", "k.ptx").text())
         .isEqualTo(module.text());
   }
