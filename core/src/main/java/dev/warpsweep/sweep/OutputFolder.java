@@ -5,22 +5,18 @@ import dev.warpsweep.work.LocalStore;
 import dev.warpsweep.work.Store;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
- * The folder that {@code --out} names. It lists what warpsweep wrote there, and touches no more.
+ * The folder that {@code --out} names. It notes what warpsweep wrote there, and touches no more.
  *
  * <pre>
- * .warpsweep/written    the names of the last results, one a line
+ * .warpsweep/written    an empty file NAME=BYTES for each result; one of another size was edited
  * .warpsweep/incoming   the next results, until all of them are there
  * .warpsweep/finished   the {@link Journal} of a sweep that has not ended
  * </pre>
@@ -43,43 +39,29 @@ public final class OutputFolder {
     if (store.find(folder).filter(item -> !item.folder()).isPresent()) {
       throw new BadInputException("--out: " + folder + " is a file, expected a folder");
     }
-    Set<String> ours = written();
     for (Store.Item item : store.list(folder)) {
-      if (names.contains(item.name()) && !ours.contains(item.name())) {
+      // Another run may replace the item and its claim just now, so a miss gets a second look.
+      if (names.contains(item.name()) && !isFree(item.name()) && !isFree(item.name())) {
         throw new BadInputException(
             "--out: "
                 + item.location()
-                + " was not written by warpsweep; move it, or choose another folder");
+                + " was not written by warpsweep, or was changed since; move it, or choose another folder");
       }
     }
   }
 
   /**
-   * Replaces the last results by what {@code ready} holds. Nothing is touched until all has been
-   * copied. Then the names in {@code last} leave first and arrive last, so that while one of them
-   * is there, every result beside it is of the same sweep.
+   * Ends a sweep by putting in what the local folder {@code ready} holds. Nothing is replaced until
+   * all has been copied. Then the names in {@code last} leave first and arrive last, so that while
+   * one of them is there, every result beside it is of the same sweep.
    */
   public void publish(Path ready, List<String> last) throws IOException {
-    Store local = new LocalStore();
-    Comparator<String> arrival = Comparator.comparing(last::indexOf);
-    List<String> names =
-        local.list(ready.toString()).stream().map(Store.Item::name).sorted(arrival).toList();
     String incoming = own("incoming");
     try (Closeable unused = store.lock(own("lock"))) {
-      checkFree(names);
       try {
         store.delete(incoming);
-        local.copy(ready.toString(), store, incoming + "/results");
-        Set<String> old = written();
-        // Claiming old and new names at once lets a later run clear up after a crash.
-        claim(Stream.concat(old.stream(), names.stream()).toList());
-        for (String name : old.stream().sorted(arrival.reversed()).toList()) {
-          store.delete(folder + "/" + name);
-        }
-        for (String name : names) {
-          store.move(incoming + "/results/" + name, folder + "/" + name);
-        }
-        claim(names);
+        new LocalStore().copy(ready.toString(), store, incoming);
+        moveIn(incoming, Comparator.comparing(last::indexOf));
         journal().clear();
       } finally {
         store.delete(incoming);
@@ -89,16 +71,8 @@ public final class OutputFolder {
 
   /** Moves in all that {@code staged}, a folder on the same file system, holds. The rest stays. */
   public void add(String staged) throws IOException {
-    List<String> names = store.list(staged).stream().map(Store.Item::name).toList();
     try (Closeable unused = store.lock(own("lock"))) {
-      checkFree(names);
-      claim(Stream.concat(written().stream(), names.stream()).distinct().toList());
-      for (String name : names) {
-        if (store.find(folder + "/" + name).isPresent()) {
-          store.move(folder + "/" + name, staged + "/.old-" + name);
-        }
-        store.move(staged + "/" + name, folder + "/" + name);
-      }
+      moveIn(staged, Comparator.naturalOrder());
     }
   }
 
@@ -107,24 +81,43 @@ public final class OutputFolder {
     return own("staged-" + UUID.randomUUID());
   }
 
-  private void claim(List<String> names) throws IOException {
-    try (OutputStream out = store.create(own("incoming/written"))) {
-      out.write(String.join("\n", names).getBytes(StandardCharsets.UTF_8));
+  /**
+   * What is replaced ends up in {@code staged}. Old and new are both claimed, in case of a crash.
+   */
+  private void moveIn(String staged, Comparator<String> arrival) throws IOException {
+    List<String> names = store.list(staged).stream().map(Store.Item::name).sorted(arrival).toList();
+    checkFree(names);
+    Set<String> claims = new HashSet<>();
+    for (String name : names) {
+      String claim = claim(staged, name);
+      store.create(own("written/" + claim)).close();
+      claims.add(claim);
     }
-    store.delete(own("written"));
-    store.move(own("incoming/written"), own("written"));
+    for (String name : names.stream().sorted(arrival.reversed()).toList()) {
+      if (store.find(folder + "/" + name).isPresent()) {
+        store.move(folder + "/" + name, staged + "/.old-" + name);
+      }
+    }
+    for (String name : names) {
+      store.move(staged + "/" + name, folder + "/" + name);
+    }
+    for (Store.Item claim : store.list(own("written"))) {
+      if (names.contains(claim.name().replaceFirst("=\\d+$", ""))
+          && !claims.contains(claim.name())) {
+        store.delete(claim.location());
+      }
+    }
   }
 
-  private Set<String> written() throws IOException {
-    if (store.find(own("written")).isEmpty()) {
-      return Set.of();
-    }
-    try (InputStream in = store.open(own("written"))) {
-      return new String(in.readAllBytes(), StandardCharsets.UTF_8)
-          .lines()
-          .filter(name -> name.matches("\\w[\\w.-]*"))
-          .collect(Collectors.toSet());
-    }
+  private boolean isFree(String name) throws IOException {
+    return store.find(own("written/" + claim(folder, name))).isPresent()
+        || store.find(folder + "/" + name).isEmpty();
+  }
+
+  private String claim(String parent, String name) throws IOException {
+    return name
+        + "="
+        + store.files(parent + "/" + name).values().stream().mapToLong(Store.Item::bytes).sum();
   }
 
   private String own(String name) {

@@ -62,6 +62,7 @@ public final class Workload {
   private final Entry root;
   private final Map<String, List<String>> axes = new LinkedHashMap<>();
   private final List<String> swept;
+  private final List<String> widened;
   private final Map<String, Expression> expressions = new HashMap<>();
   private final Map<Map<String, ?>, List<Variant>> variantsByArch = new HashMap<>();
   private final Map<String, DataFile> dataFiles = new HashMap<>();
@@ -91,6 +92,11 @@ public final class Workload {
                 !param.getValue().isList()
                     && overrides.getOrDefault(param.getKey(), List.of()).size() < 2);
     swept = List.copyOf(params.keySet());
+    widened =
+        params.entrySet().stream()
+            .filter(param -> !param.getValue().isList())
+            .map(Map.Entry::getKey)
+            .toList();
     if (Axes.size(axes) > MAX_COMBINATIONS) {
       throw root.get("params")
           .error(
@@ -161,7 +167,9 @@ public final class Workload {
   public List<Variant> variants(Map<String, ?> arch) {
     List<Variant> variants = variantsByArch.get(readOf(arch));
     if (variants == null) {
-      variants = expand(arch);
+      variants = expand(arch, paramsUnder("problem"));
+      List<String> sizes = root.has("problem") ? List.of() : sizesAmong(widened, variants);
+      variants = sizes.isEmpty() ? variants : expand(arch, sizes);
       variantsByArch.put(readOf(arch), variants);
     }
     return variants;
@@ -178,7 +186,28 @@ public final class Workload {
     return read;
   }
 
-  private List<Variant> expand(Map<String, ?> arch) {
+  /**
+   * The parameters that change the size of the largest buffer. A file that fixes its size has no
+   * reason to name a problem, but the winner of {@code --param N=256,512} must not be 256.
+   */
+  private static List<String> sizesAmong(List<String> names, List<Variant> variants) {
+    return names.stream().filter(name -> changesSize(name, variants)).toList();
+  }
+
+  private static boolean changesSize(String name, List<Variant> variants) {
+    Map<Map<String, String>, Long> bytesByOthers = new HashMap<>();
+    for (Variant variant : variants) {
+      Map<String, String> others = new HashMap<>(variant.params());
+      others.remove(name);
+      long bytes = variant.buffers().stream().mapToLong(Allocation::bytes).max().orElse(0);
+      if (bytesByOthers.computeIfAbsent(others, first -> bytes) != bytes) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<Variant> expand(Map<String, ?> arch, List<String> problem) {
     List<Entry> conditions = root.list("where");
     List<Variant> variants = new ArrayList<>();
     Axes.product(axes)
@@ -199,7 +228,7 @@ public final class Workload {
                               + MAX_VARIANTS
                               + " variants; narrow them with 'where' or --param");
                 }
-                variants.add(variant(name, params, scope));
+                variants.add(variant(name, params, problem, scope));
               }
             });
     if (variants.isEmpty()) {
@@ -208,7 +237,8 @@ public final class Workload {
     return List.copyOf(variants);
   }
 
-  private Variant variant(String name, Map<String, String> params, Scope scope) {
+  private Variant variant(
+      String name, Map<String, String> params, List<String> problem, Scope scope) {
     AllocationReader allocations =
         new AllocationReader(
             scope, path -> dataFiles.computeIfAbsent(path, unused -> DataFile.read(beside(path))));
@@ -236,7 +266,7 @@ public final class Workload {
         name,
         params,
         swept,
-        paramsUnder("problem"),
+        problem,
         root.find("group").map(Entry::text).orElse(name()),
         source(params, scope, launches.stream().anyMatch(call -> call.kernel().contains("<"))),
         arguments.buffers(),

@@ -19,6 +19,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -270,5 +271,9 @@ class SweepCommandTest {
     assertThat(sweep("@traces/TRIPS=2 --arch t4 --out @out")).isZero();
     assertThat(runs()).containsExactly("TRIPS=2 t4");
     assertThat(notes).hasContent("mine");
+
+    Files.writeString(clash, "my remark", StandardOpenOption.APPEND);
+    assertThat(sweep("@traces --arch t4 --out @out")).isEqualTo(2);
+    assertThat(clash).content().endsWith("my remark");
   }
 }

@@ -69,6 +69,17 @@ class WorkloadTest {
   }
 
   @Test
+  void aFixedSizeThatIsSweptFromTheCommandLineIsAProblem() throws IOException {
+    String text =
+        SHAPE
+            + """
+        params: {N: 64, B: 2}
+        args: [{name: in, type: int8, count: N}, {name: out, type: int8, count: N / B}]
+        """;
+    assertThat(variants(text, "N=64,128", "B=2,4").get(0).problem()).containsExactly("N");
+  }
+
+  @Test
   void aTemplateTakesTheParametersAndDefinesNone() throws IOException {
     Variant variant =
         variants(
