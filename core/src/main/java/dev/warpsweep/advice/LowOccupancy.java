@@ -86,7 +86,11 @@ final class LowOccupancy implements Advisor {
                 + " blocks that it has warps for. Achieved occupancy is "
                 + Words.percent(row.get(Figure.ACHIEVED_OCCUPANCY_PCT))
                 + ".",
-            "Get down to " + String.join(" and ", aims) + ".",
+            "Get down to "
+                + String.join(" and ", aims)
+                + (byRegisters
+                    ? " by keeping fewer values live. A mere cap may spill, and cost more."
+                    : "."),
             suspect.editing(
                 "with twice the blocks on each SM and the same code",
                 trace -> trace.taking(mostRegisters, mostShared))));

@@ -45,10 +45,10 @@ public final class Reviewer {
   private static final long REPLAY_BYTES = 384 << 20;
 
   /** The budget for replays, in requests: a share of what the sweep replayed, within bounds. */
-  private static final double BUDGET_SHARE = 0.1;
+  private static final double BUDGET_SHARE = 0.25;
 
-  private static final double LEAST_BUDGET = 16e6;
-  private static final double MOST_BUDGET = 64e6;
+  private static final double LEAST_BUDGET = 48e6;
+  private static final double MOST_BUDGET = 96e6;
 
   /** What setting up a launch costs, and how many instructions cost as much as one request. */
   private static final double LAUNCH_REQUESTS = 100e3;
@@ -60,6 +60,10 @@ public final class Reviewer {
       Advisor advisor, Advisor.Sign sign, Ranking.Place place, ResultRow row, int variants) {
     Suspect among(int count) {
       return new Suspect(advisor, sign, place, row, count);
+    }
+
+    double stakeNs() {
+      return sign.weight() * row.timeNs();
     }
 
     List<Object> key() {
@@ -179,12 +183,11 @@ public final class Reviewer {
     List<Suspect> rest = new ArrayList<>();
     for (List<Suspect> all : alike.values()) {
       Suspect fastest = all.get(0);
-      Suspect worst =
-          Collections.max(all, Comparator.comparingDouble(suspect -> suspect.sign.weight()));
+      Suspect worst = Collections.max(all, Comparator.comparingDouble(Suspect::stakeNs));
       if (fastest.advisor.everyVariant()) {
         examples.add(fastest);
         rest.addAll(all.subList(1, all.size()));
-      } else if (fastest.place.tied() && worst.sign.weight() > 1.5 * fastest.sign.weight()) {
+      } else if (fastest.place.tied() && worst.stakeNs() > 1.5 * fastest.stakeNs()) {
         examples.addAll(List.of(fastest.among(all.size()), worst.among(all.size())));
       } else {
         examples.add((fastest.place.tied() ? fastest : worst).among(all.size()));
@@ -262,7 +265,7 @@ public final class Reviewer {
     if (!unaffordable.isEmpty()) {
       notes.add(
           unaffordable.cardinality()
-              + " pieces of advice have no estimate of the time saved. 'warpsweep report --thorough' replays them all.");
+              + " fixes were not replayed, so their advice has no saving or is left out. 'warpsweep report --thorough' replays them all.");
     }
     return inParallel(
             IntStream.range(0, findings.size()).boxed().toList(),
@@ -287,7 +290,7 @@ public final class Reviewer {
     } catch (BadInputException e) {
       unreadable.add(String.valueOf(e.getMessage()));
     }
-    if (saving != null && !saving.matters() && suspect.advisor.needsSaving()) {
+    if (suspect.advisor.needsSaving() && (saving == null || !saving.matters())) {
       return Optional.empty();
     }
     Subject subject = suspect.row.subject();

@@ -2,6 +2,7 @@ package dev.warpsweep.advice;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.model.Counter;
+import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Words;
 import dev.warpsweep.trace.Buffer;
@@ -12,6 +13,9 @@ import java.util.Optional;
 
 /** Global accesses whose lanes lie apart, so that most of each sector moved is not wanted. */
 final class Uncoalesced implements Advisor {
+  /** Fewer floats than this do not fill a sector. */
+  private static final int NARROW_BLOCK = 8;
+
   @Override
   public String name() {
     return "uncoalesced";
@@ -37,10 +41,7 @@ final class Uncoalesced implements Advisor {
             + (stride == 0
                 ? ""
                 : " Neighbouring lanes lie " + Words.count((double) stride) + " bytes apart.");
-    String fix =
-        stride == 0
-            ? "Order the data or the indices so that the lanes of a warp touch neighbouring addresses."
-            : "Let threadIdx.x run along the innermost index, or pass the data through a tile in shared memory.";
+
     WhatIf whatIf =
         suspect.editing(
             "if the data were laid out so that those lanes are neighbours",
@@ -52,7 +53,24 @@ final class Uncoalesced implements Advisor {
                             ? EditedTrace::sideBySide
                             : transposed(stride, trace.manifest().buffers())));
     return Optional.of(
-        new Diagnosis("Uncoalesced global access", suspect.line().source(), evidence, fix, whatIf));
+        new Diagnosis(
+            "Uncoalesced global access",
+            suspect.line().source(),
+            evidence,
+            fix(suspect.row(), stride),
+            whatIf));
+  }
+
+  private static String fix(ResultRow row, long stride) {
+    if (stride != 0) {
+      return "Let threadIdx.x run along the innermost index, or pass the data through a tile in shared memory.";
+    } else if (row.get(Figure.BLOCK_X) < NARROW_BLOCK
+        && row.blockThreads() > row.get(Figure.BLOCK_X)) {
+      return "Widen the block: at "
+          + Words.count(row.get(Figure.BLOCK_X))
+          + " threads in x, a warp spans many rows.";
+    }
+    return "Order the data or the indices so that the lanes of a warp touch neighbouring addresses.";
   }
 
   /** The step between a request's first lanes, if it is even and skips whole elements; else 0. */
