@@ -209,32 +209,35 @@ public final class Workload {
 
   private List<Variant> expand(Map<String, ?> arch, List<String> problem) {
     List<Entry> conditions = root.list("where");
-    List<Variant> variants = new ArrayList<>();
-    Axes.product(axes)
-        .forEach(
-            params -> {
-              String name =
-                  swept.isEmpty()
-                      ? "default"
-                      : swept.stream()
-                          .map(axis -> axis + "=" + params.get(axis))
-                          .collect(Collectors.joining(";"));
-              Scope scope = new Scope(name, params, arch, expressions);
-              if (conditions.stream().allMatch(condition -> scope.whole(condition) != 0)) {
-                if (variants.size() == MAX_VARIANTS) {
-                  throw root.get("params")
-                      .error(
-                          "more than the limit of "
-                              + MAX_VARIANTS
-                              + " variants; narrow them with 'where' or --param");
-                }
-                variants.add(variant(name, params, problem, scope));
-              }
-            });
-    if (variants.isEmpty()) {
+    Function<Map<String, String>, Scope> scopeOf =
+        params -> new Scope(nameOf(params), params, arch, expressions);
+    Predicate<Scope> kept =
+        scope -> conditions.stream().allMatch(condition -> scope.whole(condition) != 0);
+    List<Map<String, String>> points =
+        Axes.product(axes)
+            .filter(params -> kept.test(scopeOf.apply(params)))
+            .limit(MAX_VARIANTS + 1)
+            .toList();
+    if (points.isEmpty()) {
       throw root.get("where").error("keeps none of the variants");
+    } else if (points.size() > MAX_VARIANTS) {
+      throw root.get("params")
+          .error(
+              "more than the limit of "
+                  + MAX_VARIANTS
+                  + " variants; narrow them with 'where' or --param");
     }
-    return List.copyOf(variants);
+    return points.stream()
+        .map(params -> variant(nameOf(params), params, problem, scopeOf.apply(params)))
+        .toList();
+  }
+
+  private String nameOf(Map<String, String> params) {
+    return swept.isEmpty()
+        ? "default"
+        : swept.stream()
+            .map(axis -> axis + "=" + params.get(axis))
+            .collect(Collectors.joining(";"));
   }
 
   private Variant variant(

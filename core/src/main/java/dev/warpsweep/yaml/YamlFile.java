@@ -5,6 +5,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
+import java.io.StringReader;
+import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -51,7 +53,11 @@ public final class YamlFile {
     options.setNestingDepthLimit(MAX_DEPTH);
     options.setMaxAliasesForCollections(MAX_ALIASES);
     try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
-      Node root = new Yaml(options).compose(reader);
+      StringWriter text = new StringWriter();
+      reader.transferTo(text);
+      // Text copied from a web page has no-break spaces, which look like those that YAML wants.
+      Node root =
+          new Yaml(options).compose(new StringReader(text.toString().replace('\u00a0', ' ')));
       if (root == null) {
         throw new BadInputException(name + ": the file is empty");
       }
@@ -62,11 +68,9 @@ public final class YamlFile {
       throw new BadInputException(
           name + ":" + (mark.getLine() + 1) + ": not valid YAML: " + context + e.getProblem(), e);
     } catch (YAMLException e) {
-      String cause =
-          e.getCause() instanceof CharacterCodingException
-              ? "not UTF-8 text; save it as UTF-8"
-              : "not valid YAML: " + e.getMessage();
-      throw new BadInputException(name + ": " + cause, e);
+      throw new BadInputException(name + ": not valid YAML: " + e.getMessage(), e);
+    } catch (CharacterCodingException e) {
+      throw new BadInputException(name + ": not UTF-8 text; save it as UTF-8", e);
     }
   }
 }

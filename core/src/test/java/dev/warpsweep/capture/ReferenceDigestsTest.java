@@ -1,17 +1,17 @@
 package dev.warpsweep.capture;
 
-import dev.warpsweep.capture.cpu.CpuBackend;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import java.util.Set;
-import dev.warpsweep.trace.store.StoredTrace;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.trace.store.StoredTrace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,7 +25,11 @@ class ReferenceDigestsTest {
 
   /** Checked unless {@code -Dwarpsweep.digests=all} asks for the whole reference set. */
   private static final Set<String> QUICK =
-      Set.of("probe-async-copy BYTES=16", "probe-atomics COUNTERS=32;SPACING=32", "resize-texture COLUMNS=1;BX=32", "probe-generic DIVERGE=1");
+      Set.of(
+          "probe-async-copy BYTES=16",
+          "probe-atomics COUNTERS=32;SPACING=32",
+          "resize-texture COLUMNS=1;BX=32",
+          "probe-generic DIVERGE=1");
 
   @TempDir Path folder;
 
@@ -47,7 +51,8 @@ class ReferenceDigestsTest {
     assertThat(RequestDigest.of(StoredTrace.open(folder))).isEqualTo(digest);
   }
 
-  private static Stream<Arguments> read(Path digests, Path workloads, Predicate<String> wanted) throws IOException {
+  private static Stream<Arguments> read(Path digests, Path workloads, Predicate<String> wanted)
+      throws IOException {
     return Files.readAllLines(digests.resolve("gpu-digests.txt")).stream()
         .map(line -> line.split(" "))
         .filter(words -> wanted.test(words[0] + " " + words[1]))

@@ -23,9 +23,9 @@ class YamlFileTest {
   }
 
   @Test
-  void byteOrderMarksAndWindowsLineEndsChangeNothing() throws IOException {
+  void byteOrderMarksNoBreakSpacesAndWindowsLineEndsChangeNothing() throws IOException {
     for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE)) {
-      Entry root = read("\uFEFFname: café\r\nways: '8'\r\n", charset);
+      Entry root = read("\uFEFFname: café\r\nways:\u00a0'8'\r\n", charset);
       assertThat(root.get("name").text()).isEqualTo("café");
       assertThat(root.get("ways").as(Scalars::whole)).isEqualTo(8);
     }
