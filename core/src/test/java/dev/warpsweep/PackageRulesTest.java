@@ -41,7 +41,7 @@ class PackageRulesTest {
   void theModelKnowsOnlyTracesInMemoryAndArchitectures() {
     noClasses()
         .that()
-        .resideInAPackage("dev.warpsweep.model..")
+        .resideInAnyPackage(packages("model", "cache"))
         .should()
         .dependOnClassesThat()
         .resideOutsideOfPackages(
@@ -50,6 +50,7 @@ class PackageRulesTest {
             "dev.warpsweep",
             "dev.warpsweep.trace",
             "dev.warpsweep.arch..",
+            "dev.warpsweep.cache..",
             "dev.warpsweep.model..")
         .check(CORE);
   }

@@ -8,6 +8,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
@@ -28,12 +29,11 @@ public record Threads(int cores) implements Workers {
     ExecutorService pool = Executors.newFixedThreadPool(cores);
     try {
       CompletionService<Map.Entry<Integer, R>> results = new ExecutorCompletionService<>(pool);
-      IntStream.range(0, tasks.size())
-          .forEach(
-              index -> {
-                var unused = results.submit(() -> Map.entry(index, tasks.get(index).run(Path::of)));
-              });
-      for (int left = tasks.size(); left > 0; left--) {
+      List<Future<Map.Entry<Integer, R>>> started =
+          IntStream.range(0, tasks.size())
+              .mapToObj(i -> results.submit(() -> Map.entry(i, tasks.get(i).run(Path::of))))
+              .toList();
+      for (int left = started.size(); left > 0; left--) {
         Map.Entry<Integer, R> result = results.take().get();
         done.accept(result.getValue(), result.getKey());
       }
