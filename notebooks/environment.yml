@@ -10,4 +10,3 @@ dependencies:
   - ipykernel
   - nbclient
   - notebook
-  - ruff

@@ -133,7 +133,9 @@ public final class Reviewer {
     }
     List<Deque<Suspect>> queues = new ArrayList<>();
     for (Ranking ranking : chosen.values()) {
+      // A variant that skips work is never the one to tune.
       ranking.places().stream()
+          .filter(place -> place.flag().isEmpty())
           .collect(
               Collectors.groupingBy(
                   place -> place.run().subject().workload(),

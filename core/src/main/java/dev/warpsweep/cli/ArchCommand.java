@@ -13,7 +13,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "arch",
     description = "Lists the GPUs, or the keys of one that --set can change.",
-    footerHeading = "%nExamples:%n",
     footer = {"  warpsweep arch", "  warpsweep arch h100"})
 final class ArchCommand implements Runnable {
   @Spec CommandSpec spec;

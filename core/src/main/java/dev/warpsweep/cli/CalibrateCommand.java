@@ -18,7 +18,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "calibrate",
     description = "Measures the GPU at hand and writes its architecture file.",
-    footerHeading = "%nExample:%n",
     footer = {
       "  warpsweep calibrate --out my-gpu.yaml",
       "  warpsweep sweep traces --arch my-gpu.yaml --out results"

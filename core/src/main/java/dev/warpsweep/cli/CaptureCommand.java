@@ -40,7 +40,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "capture",
     description = "Runs each variant of workloads and stores its trace.",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  warpsweep capture matmul.yaml --out my-traces",
       "  warpsweep capture matmul.yaml --out my-traces --on cpu --target sm_80 --param TILE=8,16"

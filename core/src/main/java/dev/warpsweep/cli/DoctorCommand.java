@@ -9,7 +9,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "doctor",
-    description = "Says what is missing for which command, and how to install it.")
+    description = "Says what is missing for which command, and how to install it.",
+    footer = "  warpsweep doctor")
 final class DoctorCommand implements Runnable {
   @Spec CommandSpec spec;
 

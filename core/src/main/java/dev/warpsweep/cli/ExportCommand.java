@@ -34,7 +34,6 @@ import picocli.CommandLine.Spec;
     name = "export",
     description = "Writes a sweep's results, or the requests behind them, as a dataset.",
     sortOptions = false,
-    footerHeading = "%nExamples:%n",
     footer = {
       "  warpsweep export results --table results,lines,features --out dataset",
       "  warpsweep export results --table requests --where \"arch == 'h100'\" --sample 0.01 --out dataset",

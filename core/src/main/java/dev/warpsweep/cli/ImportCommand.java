@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "import",
     description = "Converts another tool's trace into one that can be swept.",
-    footer = "%nExample:%n  warpsweep import accelsim traces/kernelslist.g --out gemm-trace")
+    footer = "  warpsweep import accelsim traces/kernelslist.g --out gemm-trace")
 final class ImportCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 

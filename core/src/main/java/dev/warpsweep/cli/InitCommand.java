@@ -23,7 +23,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "init",
     description = "Writes a first workload file from a kernel's signature.",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  warpsweep init saxpy.cu",
       "  warpsweep init matmul.cu --kernel matmul_naive --out naive.yaml"

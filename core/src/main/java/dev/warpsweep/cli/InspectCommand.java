@@ -15,7 +15,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "inspect",
     description = "Checks a trace from end to end, and says what it holds.",
-    footer = "%nExamples:%n  warpsweep inspect TRACE%n  warpsweep inspect TRACE --block 0")
+    footer = {"  warpsweep inspect TRACE", "  warpsweep inspect TRACE --block 0"})
 final class InspectCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 

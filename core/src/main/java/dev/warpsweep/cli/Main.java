@@ -22,6 +22,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     usageHelpWidth = 100,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  warpsweep sweep traces --arch all --out results",
+      "  warpsweep init kernel.cu && warpsweep sweep kernel.yaml --arch h100,t4 --out results",
+      "  warpsweep sweep --help"
+    },
     subcommands = {
       // One line a command, in the order that --help lists them.
       SweepCommand.class,

@@ -32,7 +32,6 @@ import picocli.CommandLine.Spec;
     description =
         "Writes a sweep's report again, as HTML, Markdown and JSON, and can guard it against a baseline.",
     sortOptions = false,
-    footerHeading = "%nExamples:%n",
     footer = {
       "  warpsweep report results --thorough",
       "  warpsweep report results --baseline results-main --fail-above 5"

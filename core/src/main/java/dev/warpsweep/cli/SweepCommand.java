@@ -41,7 +41,6 @@ import picocli.CommandLine.Spec;
     description =
         "Replays every variant on every GPU, ranks them, and writes results and a report.",
     sortOptions = false,
-    footerHeading = "%nExamples:%n",
     footer = {
       "  warpsweep sweep traces --arch all --out results",
       "  warpsweep sweep matmul.yaml --arch h100,t4 --param TILE=16,32 --out results",

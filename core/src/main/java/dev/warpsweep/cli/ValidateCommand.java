@@ -24,7 +24,6 @@ import picocli.CommandLine.Spec;
     name = "validate",
     description = "Holds a sweep's results against measurements from a real GPU.",
     sortOptions = false,
-    footerHeading = "%nExamples:%n",
     footer = {
       "  warpsweep validate results --arch h100 --against measured.csv",
       "  ncu --csv --page raw --set full --clock-control none ./app > ncu.csv",

@@ -20,6 +20,9 @@ final class Why {
   /** Less than this explains nothing. */
   private static final double NOTABLE_RATIO = 1.05;
 
+  /** This much more work explains a wait better than occupancy does. */
+  private static final double STRIKING_RATIO = 2;
+
   private record Load(String phrase, ToDoubleFunction<Run> amount) {
     static Load of(Traffic traffic) {
       return new Load(traffic.phrase(), traffic::of);
@@ -39,6 +42,9 @@ final class Why {
   private static final Load SHARED = Load.of(Traffic.SHARED_WAVEFRONTS);
   private static final Load L2 = Load.of(Traffic.L2_SECTORS);
   private static final Load DRAM = Load.of(Traffic.DRAM_SECTORS);
+  private static final Load CONSTANT = Load.of(Traffic.CONSTANT_REQUESTS);
+  private static final List<Load> ANY =
+      List.of(DRAM, L2, GLOBAL, LOCAL, SHARED, CONSTANT, INSTRUCTIONS);
 
   /** A bottleneck in words, the figure that says how busy it is, and the work that loads it. */
   private record Limit(String phrase, @Nullable Figure busy, List<Load> loads) {
@@ -76,7 +82,8 @@ final class Why {
   private static Optional<String> difference(Run slower, Run best, Limit limit) {
     double occupancy = slower.longest().get(Figure.ACHIEVED_OCCUPANCY_PCT);
     double bestOccupancy = best.longest().get(Figure.ACHIEVED_OCCUPANCY_PCT);
-    return largest(limit.loads, slower, best)
+    return largest(limit.loads, NOTABLE_RATIO, slower, best)
+        .or(() -> largest(ANY, STRIKING_RATIO, slower, best))
         .or(
             () ->
                 Optional.of(
@@ -85,14 +92,15 @@ final class Why {
                             + " occupancy against "
                             + Words.percent(bestOccupancy))
                     .filter(unused -> bestOccupancy > 1.15 * occupancy))
-        .or(() -> largest(List.of(DRAM, L2, GLOBAL, LOCAL, SHARED, INSTRUCTIONS), slower, best))
-        .or(() -> largest(List.of(BLOCKS), slower, best));
+        .or(() -> largest(ANY, NOTABLE_RATIO, slower, best))
+        .or(() -> largest(List.of(BLOCKS), NOTABLE_RATIO, slower, best));
   }
 
-  private static Optional<String> largest(List<Load> loads, Run slower, Run best) {
+  private static Optional<String> largest(
+      List<Load> loads, double leastRatio, Run slower, Run best) {
     return loads.stream()
         .max(Comparator.comparingDouble(load -> load.ratio(slower, best)))
-        .filter(load -> load.ratio(slower, best) >= NOTABLE_RATIO)
+        .filter(load -> load.ratio(slower, best) >= leastRatio)
         .map(
             load -> {
               double ratio = load.ratio(slower, best);
@@ -125,9 +133,7 @@ final class Why {
       case SHARED -> new Limit("shared-memory throughput", Figure.L1_BUSY_PCT, SHARED);
       case TEXTURE ->
           new Limit("the texture unit", Figure.TEXTURE_BUSY_PCT, Load.of(Traffic.TEXTURE_REQUESTS));
-      case CONSTANT ->
-          new Limit(
-              "the constant cache", Figure.CONSTANT_BUSY_PCT, Load.of(Traffic.CONSTANT_REQUESTS));
+      case CONSTANT -> new Limit("the constant cache", Figure.CONSTANT_BUSY_PCT, CONSTANT);
       case CROSSBAR -> new Limit("the links between SMs and L2", Figure.CROSSBAR_BUSY_PCT, L2);
       case L2 -> new Limit("L2 throughput", Figure.L2_BUSY_PCT, L2);
       case ATOMICS ->

@@ -34,7 +34,8 @@ public final class Sweep {
   private final Journal journal;
   private final Progress progress;
   private final Harvest harvest;
-  private final String build = Build.fingerprint("arch", "model", "results", "sweep", "trace");
+  private final String build =
+      Build.fingerprint("arch", "cache", "model", "parquet", "results", "sweep", "trace");
   private final IdentityHashMap<Configuration, String> digests = new IdentityHashMap<>();
 
   private Sweep(Plan plan, Options options, Workers workers, Journal journal, Progress progress) {

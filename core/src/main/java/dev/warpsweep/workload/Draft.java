@@ -8,16 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes a first workload for a kernel: a thread for each element, and a sweep of block sizes. */
 public final class Draft {
-  private static final Pattern SECOND_DIMENSION =
-      Pattern.compile("(threadIdx|blockIdx)\\s*\\.\\s*y");
-  private static final Pattern DEFAULTED_MACRO =
-      Pattern.compile("#\\s*ifndef\\s+(\\w+)\\s+#\\s*define\\s+\\1[ \\t]+(0|[1-9]\\d*)\\s");
+  private static final Pattern MACRO =
+      Pattern.compile(
+          "(#\\s*ifndef\\s+\\w+\\s+)?#\\s*define\\s+(\\w+)[ \\t]+(0|[1-9]\\d*)[ \\t]*(?=/[/*]|\\R)");
   private static final Pattern VECTOR =
       Pattern.compile("(u?)(char|short|int|longlong|float|double|half|__half)([1-4])");
 
@@ -27,14 +28,15 @@ public final class Draft {
   private final List<String> macros = new ArrayList<>();
   private final Set<String> typeParameters = new HashSet<>();
 
+  /** The block's extent in x and y: parameters of the draft's own, or the kernel's tile size. */
+  private final String width;
+
+  private final String height;
+
   public Draft(Declaration kernel, String source) {
     this.kernel = kernel;
-    planar = SECOND_DIMENSION.matcher(kernel.body()).find();
+    planar = mentions(kernel.body(), "(threadIdx|blockIdx)\\s*\\.\\s*y");
     params.put("N", planar ? "512" : "1048576");
-    params.put("BX", planar ? "[8, 16, 32]" : "[64, 128, 256, 512, 1024]");
-    if (planar) {
-      params.put("BY", "[8, 16, 32]");
-    }
     for (Declaration.Parameter parameter : kernel.templateParameters()) {
       boolean isType = parameter.type().matches("typename|class");
       params.putIfAbsent(
@@ -43,14 +45,43 @@ public final class Draft {
         typeParameters.add(parameter.name());
       }
     }
-    DEFAULTED_MACRO
-        .matcher(source)
-        .results()
-        .forEach(
-            macro -> {
-              macros.add(macro.group(1));
-              params.put(macro.group(1), macro.group(2));
-            });
+    Map<String, String> fixed = new LinkedHashMap<>();
+    for (MatchResult macro : MACRO.matcher(source).results().toList()) {
+      if (macro.group(1) != null && mentions(macro.group(1), "\\b" + macro.group(2) + "\\b")) {
+        macros.add(macro.group(2));
+        params.put(macro.group(2), macro.group(3));
+      } else {
+        fixed.put(macro.group(2), macro.group(3));
+      }
+    }
+    Optional<String> tile =
+        Stream.concat(params.keySet().stream(), fixed.keySet().stream())
+            .filter(this::isTileSize)
+            .findFirst();
+    width = tile.orElse("BX");
+    height = planar ? tile.orElse("BY") : width;
+    for (String side : List.of(width, height)) {
+      params.put(
+          side,
+          tile.filter(fixed::containsKey)
+              .map(
+                  name ->
+                      fixed.get(name)
+                          + "  # to sweep it, wrap its #define in #ifndef and add it to defines")
+              .orElse(planar ? "[8, 16, 32]" : "[64, 128, 256, 512, 1024]"));
+    }
+  }
+
+  /** Whether the kernel steps from block to block by this name, or sizes a square tile with it. */
+  private boolean isTileSize(String name) {
+    return mentions(
+        kernel.body(),
+        "blockIdx\\.x\\s*\\*\\s*NAME\\b|\\bNAME\\s*\\*\\s*blockIdx\\.x|__shared__[^;]*\\[NAME]\\[NAME\\b"
+            .replace("NAME", name));
+  }
+
+  private static boolean mentions(String text, String pattern) {
+    return Pattern.compile(pattern).matcher(text).find();
   }
 
   /** The file's text. {@code sourcePath} leads from that file to the kernel's. */
@@ -67,11 +98,12 @@ public final class Draft {
     lines.add("params:  # a list is a sweep axis");
     params.forEach((name, values) -> lines.add("  " + name + ": " + values));
     lines.add("defines: " + macros + "  # the parameters that the source reads as macros");
+    String across = "ceil_div(N, " + width + ")";
     lines.add(
-        planar ? "grid: [\"ceil_div(N, BX)\", \"ceil_div(N, BY)\"]" : "grid: ceil_div(N, BX)");
-    lines.add(planar ? "block: [BX, BY]" : "block: BX");
-    if (kernel.body().matches("(?s).*extern\\s+__shared__.*")) {
-      lines.add("shared_bytes: 8 * BX" + (planar ? " * BY" : ""));
+        "grid: " + (planar ? "[\"" + across + "\", \"ceil_div(N, " + height + ")\"]" : across));
+    lines.add("block: " + (planar ? List.of(width, height) : width));
+    if (mentions(kernel.body(), "extern\\s+__shared__")) {
+      lines.add("shared_bytes: 8 * " + width + (planar ? " * " + height : ""));
     }
     lines.add(kernel.parameters().isEmpty() ? "args: []" : "args:");
     kernel
@@ -86,7 +118,7 @@ public final class Draft {
     String count = planar ? "N * N" : "N";
     String extent = planar ? "[N, N]" : "[4096]";
     Matcher vector = VECTOR.matcher(parameter.type());
-    int width = vector.matches() ? Integer.parseInt(vector.group(3)) : 1;
+    int lanes = vector.matches() ? Integer.parseInt(vector.group(3)) : 1;
     String scalar =
         vector.matches()
             ? (vector.group(1).isEmpty() ? "" : "unsigned ")
@@ -106,7 +138,7 @@ public final class Draft {
     } else if (parameter.pointer()) {
       return type
           + ", count: "
-          + (width > 1 ? width + " * " : "")
+          + (lanes > 1 ? lanes + " * " : "")
           + count
           + (parameter.constant() ? ", fill: random}" : "}");
     }
@@ -114,6 +146,6 @@ public final class Draft {
         known.filter(whole -> !whole.isFloat() && whole.bytes() >= Integer.BYTES).isPresent()
             ? "N"
             : "1";
-    return type + ", value: " + (width > 1 ? Collections.nCopies(width, value) : value) + "}";
+    return type + ", value: " + (lanes > 1 ? Collections.nCopies(lanes, value) : value) + "}";
   }
 }

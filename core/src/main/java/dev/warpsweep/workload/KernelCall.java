@@ -9,7 +9,7 @@ import java.util.Optional;
  * One launch as a workload asks for it.
  *
  * @param kernel as in the source, with the parameters of a template put in: {@code sgemm<64, 32>}
- * @param carveoutPct the preferred carve-out, or {@link Launch#DRIVER_CHOOSES}
+ * @param carveoutPct the preferred carve-out, or {@link dev.warpsweep.trace.Launch#DRIVER_CHOOSES}
  */
 public record KernelCall(
     String kernel,

@@ -40,25 +40,29 @@ function headline(job) {
   if (!overall) return el("span.dim", "no one variant runs on every GPU");
   if (job.answers.every((answer) => answer.variants.length === 1)) return el("span.dim", "has one variant");
   const everywhere = overall.worst_slowdown <= 1 + summary.tie_pct / 100;
-  return [el("span.chip", overall.variant), everywhere ? " is the best, or tied with it, on every GPU"
+  const leads = job.answers.every((answer) => answer.best.length === 1 && answer.next) && job.answers.map((answer) => answer.next.slowdown);
+  const range = leads && distinct([least(leads), most(leads)].map(excess)).join(" to ");
+  return [el("span.chip", overall.variant), everywhere ? (leads ? ` is the best on every GPU, ${range} ahead of the next` : " is the best, or tied with it, on every GPU")
     : ` is the best across all GPUs: at worst ${excess(overall.worst_slowdown)} slower than the best, on ${overall.worst_on}`];
 }
 
 function jobCard(job, index) {
   const flagged = new Map(job.answers.flatMap((answer) => answer.variants).filter((entry) => entry.flag).map((entry) => [entry.variant, entry.flag]));
   const details = el("details.card", el("summary", el("b", job.name), headline(job), flagged.size && el("span.tag", `${flagged.size} flagged`)));
-  const body = () => details.children.length > 1 || details.append(el("div",
+  const body = (rows) => details.children.length > 1 || details.append(el("div",
     table(["GPU", "Best", "#Time", "Lead", "Why"], job.answers, (answer) => [
-      link(answer.hardware, () => visit(answer.variants[0])),
-      answer.best.length ? winners(answer.best) : el("span.bad", "none ran"),
+      el("div.name", link(answer.hardware, () => visit(answer.variants[0]))),
+      answer.best.length ? el("div.name", winners(answer.best)) : el("span.bad", "none ran"),
       answer.best.length && time(answer.variants[0].time_ns),
-      answer.next && `${excess(answer.next.slowdown)} over ${answer.next.variant}`,
-      answer.why]),
+      answer.next && el("div.name", `${excess(answer.next.slowdown)} over ${answer.next.variant}`),
+      answer.why], rows),
     paged(el("div"), [...flagged], ([variant, flag]) => el("p.bad", `${variant} is never recommended: it ${flag}.`), 3)));
-  details.ontoggle = body;
-  if (index === 0 || sum(jobs.slice(0, 30).map((other) => other.answers.length)) <= 24) {
+  details.ontoggle = () => body(16);
+  const fewRows = sum(jobs.slice(0, 30).map((other) => other.answers.length)) <= 24;
+  if (index === 0 || fewRows) {
     details.open = true;
-    body();
+    // The other jobs' answers must not be pushed off the first screen.
+    body(fewRows || jobs.length === 1 ? 16 : 4);
   }
   return details;
 }

@@ -62,7 +62,8 @@ function paged(parent, items, render, pageSize) {
   let shown = 0;
   const more = el("button", { onclick: () => add(10 * pageSize) });
   function add(size) {
-    parent.append(...items.slice(shown, (shown += size)).map(render));
+    parent.append(...items.slice(shown, shown + size).map(render));
+    shown += size;
     more.textContent = `Show more (${count(items.length - shown)} left)`;
     more.hidden = shown >= items.length;
   }

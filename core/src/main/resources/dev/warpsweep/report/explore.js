@@ -30,9 +30,9 @@ function ranking(answer, pick) {
   const slowest = most(answer.variants.filter(ran).map((entry) => entry.time_ns));
   const best = new Set(answer.best);
   const copies = distinct(answer.variants.filter(ran).map((entry) => entry.transfer_ns)).length > 1;
-  return card("Ranking", el("div.scroll", table(["Variant", "#Time", "", "#× best", "Bottleneck", copies ? "#Copies" : ""], answer.variants, (entry) => (ran(entry)
+  return card("Ranking", el("div.scroll", table(["Variant", "#Time", "", "#× best", "Limited by", copies ? "#Copies" : ""], answer.variants, (entry) => (ran(entry)
     ? [[link(entry.variant, () => pick(entry)), entry.flag && el("div.bad", entry.flag)], time(entry.time_ns),
-      bar(entry.time_ns / slowest, entry.flag ? "bad" : best.has(entry.variant) && "good"), entry.slowdown.toFixed(2), entry.bottleneck, copies && time(entry.transfer_ns)]
+      bar(entry.time_ns / slowest, entry.flag ? "bad" : best.has(entry.variant) && "good"), entry.slowdown.toFixed(2), data.limits[entry.bottleneck], copies && time(entry.transfer_ns)]
     : [[entry.variant, el("div.bad", entry.status)]]), 40)));
 }
 
@@ -50,18 +50,21 @@ function panel(title, state, draw) {
 
 function heatMap(entries, pick) {
   const WORKLOAD = "(workload)";
-  const valueOf = (entry, name) => (name === WORKLOAD ? entry.workload : entry.params[name] ?? "–");
-  const valuesOf = (name) => distinct(entries.map((entry) => valueOf(entry, name))).sort(inOrder);
+  const paramOf = (entry, name) => (name === WORKLOAD ? entry.workload : entry.params[name] ?? "–");
+  const valuesOf = (name) => distinct(entries.map((entry) => paramOf(entry, name))).sort(inOrder);
   const names = [...distinct(entries.flatMap((entry) => Object.keys(entry.params))), WORKLOAD].filter((name) => valuesOf(name).length > 1);
-  if (names.length < 2) return null;
-  const state = { x: names[0], y: names[1], metric: METRICS[0] };
+  // The workloads of a group may have no parameter in common, and then span no plane.
+  const meet = (x, y) => x !== y && entries.some((entry) => x in entry.params && y in entry.params);
+  const x = names.find((one) => names.some((other) => meet(one, other)));
+  if (!x) return null;
+  const state = { x, y: names.find((other) => meet(x, other)), metric: METRICS[0] };
   return panel("Heat map", state, (control) => {
     const { metric } = state;
     const [xs, ys] = [valuesOf(state.x), valuesOf(state.y)];
     const [columnOf, rowOf] = [xs, ys].map((values) => new Map(values.map((value, index) => [value, index])));
     const cells = new Map();
     for (const entry of entries.filter((each) => !each.flag)) {
-      const at = [columnOf.get(valueOf(entry, state.x)), rowOf.get(valueOf(entry, state.y))];
+      const at = [columnOf.get(paramOf(entry, state.x)), rowOf.get(paramOf(entry, state.y))];
       if (!cells.has(String(at))) cells.set(String(at), { at, entry });
     }
     const shown = [...cells.values()];
@@ -89,29 +92,30 @@ function heatMap(entries, pick) {
 function curves(job, answer) {
   const GPU = "(GPU)";
   const here = data.hardware[answer.hardware];
-  const valueOf = (hardware, key) => (key === GPU ? hardware.arch : hardware.settings[key] ?? "stock");
+  const settingOf = (hardware, key) => (key === GPU ? hardware.arch : hardware.settings[key] ?? "stock");
   const all = job.answers.map((each) => ({ answer: each, hardware: data.hardware[each.hardware] }));
   const keys = [...distinct(all.flatMap(({ hardware }) => Object.keys(hardware.settings))), GPU]
-    .filter((key) => distinct(all.map(({ hardware }) => valueOf(hardware, key))).length > 1);
+    .filter((key) => distinct(all.map(({ hardware }) => settingOf(hardware, key))).length > 1);
   const state = { key: keys[0], metric: METRICS[0] };
   return panel("Across the hardware", state, (control) => {
     const { key, metric } = state;
-    const points = all.filter(({ hardware }) => keys.every((other) => other === key || valueOf(hardware, other) === valueOf(here, other)));
+    const points = all.filter(({ hardware }) => keys.every((other) => other === key || settingOf(hardware, other) === settingOf(here, other)));
     const best = (point) => point.answer.variants[0].time_ns ?? Infinity;
-    points.sort((a, b) => (key === GPU ? best(b) - best(a) : inOrder(valueOf(a.hardware, key), valueOf(b.hardware, key))));
+    points.sort((a, b) => (key === GPU ? best(b) - best(a) : inOrder(settingOf(a.hardware, key), settingOf(b.hardware, key))));
     const names = distinct([...points.flatMap((point) => point.answer.best.slice(0, 1)), ...answer.variants.filter(ran).map((entry) => entry.variant)]).slice(0, 8);
+    const rows = names.map((name) => points.map((point) => point.answer.variants.find((entry) => entry.variant === name && ran(entry))));
+    // Counted in µs or ms, a scale of powers of two has round ticks.
+    const log = key === GPU && metric === METRICS[0];
+    const unit = log ? 1000 ** Math.floor(Math.log10(least(rows.flat().filter(Boolean).map(metric.of))) / 3) : 1;
+    const text = (value) => (Number.isFinite(value) ? metric.text(value * unit) : "–");
     return [el("div.controls", control("Along", "key", keys), control("Show", "metric", METRICS, (each) => each.name)),
       chart({
         grid: { left: 10, right: 20, top: 40, bottom: key === GPU ? 4 : 28, containLabel: true },
         legend: { type: "scroll", data: names },
-        tooltip: { trigger: "axis", valueFormatter: (value) => (value == null ? "–" : metric.text(value)) },
-        xAxis: axis(key === GPU ? "" : key, 26, { type: "category", data: points.map(({ hardware }) => valueOf(hardware, key)), axisLabel: key === GPU ? { interval: 0, rotate: 30 } : {} }),
-        yAxis: { type: key === GPU && metric === METRICS[0] ? "log" : "value", logBase: 2, axisLabel: { formatter: metric.text } },
-        series: names.map((name) => ({
-          name,
-          type: "line",
-          data: points.map((point) => point.answer.variants.find((entry) => entry.variant === name && ran(entry))).map((entry) => entry && metric.of(entry)),
-        })),
+        tooltip: { trigger: "axis", valueFormatter: text },
+        xAxis: axis(key === GPU ? "" : key, 26, { type: "category", data: points.map(({ hardware }) => settingOf(hardware, key)), axisLabel: key === GPU ? { interval: 0, rotate: 30 } : {} }),
+        yAxis: { type: log ? "log" : "value", logBase: 2, axisLabel: { formatter: text } },
+        series: names.map((name, row) => ({ name, type: "line", data: rows[row].map((entry) => entry && metric.of(entry) / unit) })),
       })];
   });
 }

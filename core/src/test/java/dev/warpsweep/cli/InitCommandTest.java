@@ -81,6 +81,18 @@ class InitCommandTest {
   }
 
   @Test
+  void aKernelsOwnTileSizeShapesTheLaunchAndIsSweptOnlyIfItCanBeSet() throws IOException {
+    String kernel = "__global__ void %s(int *p) { p[blockIdx.x * TILE + threadIdx.y] = 0; }";
+    assertThat(init("#define TILE 16 // a side\r\n" + kernel.formatted("fixed"))).isZero();
+    assertThat(Workload.read(folder.resolve("fixed.yaml")).variants(Map.of()))
+        .singleElement()
+        .satisfies(only -> assertThat(only.launches().get(0).block()).hasToString("16x16x1"));
+    assertThat(init("#ifndef TILE\n#define TILE 16\n#endif\n" + kernel.formatted("free"))).isZero();
+    assertThat(first("free").source().defines()).isEqualTo(Map.of("TILE", "8"));
+    assertThat(first("free").launches().get(0).grid()).hasToString("64x64x1");
+  }
+
+  @Test
   void itNeitherGuessesTheKernelNorOverwritesAFile() throws IOException {
     String source = "__global__ void a() {} __global__ void b() {}";
     assertThat(init(source)).isEqualTo(2);

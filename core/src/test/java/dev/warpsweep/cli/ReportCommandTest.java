@@ -1,21 +1,17 @@
 package dev.warpsweep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warpsweep.parquet.SealedJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportCommandTest {
-  private static final String HOSTILE = "</script><img src=x onerror=alert(1)>|[a](b)";
+  static final String HOSTILE = "</script><img src=x onerror=alert(1)>|[a](b)";
 
   @TempDir Path folder;
 
@@ -55,47 +51,5 @@ class ReportCommandTest {
         .contains("\\</script\\>\\<img src=x onerror=alert(1)\\>\\|\\[a\\](b)");
     JsonNode json = SealedJson.MAPPER.readTree(results.resolve("report.json").toFile());
     assertThat(json.at("/jobs/0/name").asText()).isEqualTo(HOSTILE);
-  }
-
-  @Test
-  void thePageDrawsItselfInABrowserWithNoNetwork() throws IOException, InterruptedException {
-    Optional<Path> chromium =
-        Stream.of(System.getenv("PATH").split(":"))
-            .map(bin -> Path.of(bin, "chromium"))
-            .filter(Files::isExecutable)
-            .findFirst();
-    assumeTrue(chromium.isPresent(), "needs chromium");
-    Path page = sweep("results", HOSTILE, 1).resolve("report.html");
-    Path dom = folder.resolve("dom.html");
-    Process browser =
-        new ProcessBuilder(
-                chromium.get().toString(),
-                "--headless",
-                "--no-sandbox",
-                "--disable-gpu",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--host-resolver-rules=MAP * ~NOTFOUND",
-                "--user-data-dir=" + folder.resolve("profile"),
-                "--virtual-time-budget=5000",
-                "--dump-dom",
-                page.toUri().toString())
-            .redirectOutput(dom.toFile())
-            .redirectError(ProcessBuilder.Redirect.DISCARD)
-            .start();
-    try {
-      assertThat(browser.waitFor(2, TimeUnit.MINUTES)).isTrue();
-    } finally {
-      browser.destroyForcibly();
-    }
-    String html = Files.readString(dom);
-    assertThat(html.substring(html.indexOf("<body"), html.indexOf("</main>")))
-        .contains(
-            "data-ready=\"true\"",
-            "<canvas",
-            "Memory chart",
-            "&lt;/script&gt;&lt;img",
-            "data[i] = data[j]; // é &lt;b&gt;")
-        .doesNotContain("<img", "undefined", "NaN");
   }
 }

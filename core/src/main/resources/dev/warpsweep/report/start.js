@@ -1,0 +1,4 @@
+showAnswers();
+explore(jobs[0], null).then(() => {
+  document.body.dataset.ready = "true";
+});
