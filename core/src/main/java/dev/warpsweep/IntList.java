@@ -14,6 +14,14 @@ public final class IntList {
     values[size++] = value;
   }
 
+  public void addAll(int[] more) {
+    if (size + more.length > values.length) {
+      values = Arrays.copyOf(values, 2 * (size + more.length));
+    }
+    System.arraycopy(more, 0, values, size, more.length);
+    size += more.length;
+  }
+
   public int get(int index) {
     return values[index];
   }

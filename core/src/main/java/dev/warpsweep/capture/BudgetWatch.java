@@ -17,6 +17,9 @@ final class BudgetWatch implements Watch {
   /** The shortest sample is three waves, and at most half the grid. */
   private static final int MIN_WAVES = 6;
 
+  /** What is captured before a sample is chosen is lost, so a long first wave is cut short. */
+  private static final int PROBE_PARTS = 16;
+
   private static final int MAX_FIRST_STRATA = 16;
   private static final double STEADY_GROWTH = 1.25;
 
@@ -64,7 +67,8 @@ final class BudgetWatch implements Watch {
       }
       // The shortest sample holds two warm-ups' worth of blocks.
       staysWhole = measuredBlocks > grid.count() / 4;
-      if (measuredBlocks >= waveBlocks && footprint.bytes() >= bytesToWarm) {
+      boolean seenEnough = measuredBlocks >= waveBlocks || requests > budgetRequests / PROBE_PARTS;
+      if (seenEnough && footprint.bytes() >= bytesToWarm) {
         decide(footprint.bytes(), (long) ((double) budgetRequests / requestsPerBlock));
       } else if (measuredBlocks % waveBlocks == 0) {
         endWave();
@@ -85,7 +89,8 @@ final class BudgetWatch implements Watch {
 
   private void decide(long warmUpBytes, long affordableBlocks) {
     SamplePlan plan =
-        SamplePlan.of(grid, waveBlocks, measuredBlocks, warmUpBytes).within(affordableBlocks);
+        SamplePlan.of(grid, waveBlocks, Math.max(waveBlocks, measuredBlocks), warmUpBytes)
+            .within(affordableBlocks);
     plan = plan.withStrata(Math.min(MAX_FIRST_STRATA, plan.strata()));
     staysWhole = plan.runs().isEmpty();
     if (!staysWhole) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param index its number in the kernel, rising with the text of each function
  * @param space null where the address is generic
  * @param widthBytes what each lane moves; for a {@code wmma} tile, the size of an element
+ * @param tile null unless this is a {@code wmma} load or store
  */
 public record MemorySite(
     int index,
@@ -22,7 +23,8 @@ public record MemorySite(
     Access access,
     int widthBytes,
     CacheOperator cache,
-    Operand.Address address) {
+    Operand.Address address,
+    @Nullable MatrixTile tile) {
 
   /** The lanes that give an address when active: for {@code ldmatrix}, eight to a matrix. */
   public int lanes() {
@@ -43,9 +45,8 @@ public record MemorySite(
         : null;
   }
 
-  /** Whether this is a {@code wmma} load or store, which {@link MatrixTile} describes. */
   public boolean isTile() {
-    return instruction.is("wmma");
+    return tile != null;
   }
 
   public boolean isSurface() {

@@ -88,7 +88,8 @@ final class SiteFinder {
             access,
             bytes,
             cacheOf(at),
-            at.address(operand)));
+            at.address(operand),
+            at.is("wmma") ? MatrixTile.of(at) : null));
   }
 
   private boolean isIndexedParameter(PtxInstruction load, BasicBlock block) {

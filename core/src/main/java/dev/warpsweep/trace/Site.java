@@ -3,7 +3,7 @@ package dev.warpsweep.trace;
 /**
  * One place in the machine code that makes requests to one memory space.
  *
- * @param widthBytes what each lane moves; for a texture, the size of a texel
+ * @param widthBytes what each lane moves; a texture fetch returns four channels, used or not
  */
 public record Site(
     Space space,

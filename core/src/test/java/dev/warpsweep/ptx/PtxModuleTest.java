@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.capture.Damage;
 import dev.warpsweep.trace.SourceLine;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -117,20 +118,11 @@ class PtxModuleTest {
   @Test
   void anyDamageGivesAKernelOrAnErrorWithAPlace() {
     SplittableRandom random = new SplittableRandom(1);
-    String[] pieces = SAMPLE.split("(?<=\\W)|(?=\\W)");
+    Damage damage = new Damage(SAMPLE);
     int refused = 0;
     for (int trial = 0; trial < 5000; trial++) {
-      String[] damaged = pieces.clone();
-      for (int edit = random.nextInt(3); edit >= 0; edit--) {
-        String other =
-            random.nextInt(9) == 0
-                ? "9".repeat(random.nextInt(22))
-                : pieces[random.nextInt(pieces.length)];
-        damaged[random.nextInt(damaged.length)] =
-            other.repeat(random.nextInt(20) == 0 ? 500 : random.nextInt(2));
-      }
       try {
-        Kernel.of(PtxModule.parse(String.join("", damaged), "k.ptx"), "k");
+        Kernel.of(PtxModule.parse(damage.next(random), "k.ptx"), "k");
       } catch (BadInputException e) {
         assertThat(e.getMessage()).matches("(?s)(k\\.ptx|[^:]*:\\d+|an unknown line): .*");
         refused++;

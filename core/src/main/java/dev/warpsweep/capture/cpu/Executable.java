@@ -66,7 +66,7 @@ final class Executable {
     BitSet[] live = Liveness.of(code.nodes(), kept);
     bodies = new Body[live.length];
     for (int block = 0; block < bodies.length; block++) {
-      DirectOp[] ops = kept.get(block).stream().map(Executable::opOf).toArray(DirectOp[]::new);
+      DirectOp[] ops = Burst.fuse(kept.get(block).stream().map(Executable::opOf).toList());
       bodies[block] = new Body(code.nodes().get(block), ops, live[block]);
       outliving.or(live[block]);
     }

@@ -4,10 +4,19 @@ import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.ptx.MemorySite;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Generic;
+import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Space;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the addresses of a memory site and logs them. It moves no data. */
 final class Request extends DirectOp {
+  /** No address that passes a check is negative. */
+  static final long UNSAFE = -1;
+
+  /** What requests have in common if one is in bounds and aligned whenever two around it are. */
+  record Family(
+      int register, @Nullable Space space, boolean writes, int width, long misalignment) {}
+
   private final MemorySite site;
   private final Place place;
   private final int index;
@@ -62,15 +71,53 @@ final class Request extends DirectOp {
       shape = value.shape;
       footprint = shape.footprint(mask);
     }
-    Footprint known = footprint;
-    long first = place.generic(value.base + known.first());
-    if (checked
-        && !(region.holds(first, known.min(), known.max(), width)
-            && ((first | known.bits()) & width - 1) == 0)) {
+    long base = checkedBase(warp, 0);
+    if (base == UNSAFE) {
       runLanes(warp, mask);
     } else if (warp.log != null) {
-      warp.log.access(index, known.pattern(), first - place.window());
+      warp.log.access(index, footprint.pattern(), base);
     }
+  }
+
+  /**
+   * The first lane's address in the site's space, if all lanes are aligned and lie in the region
+   * met last, even {@code reach} bytes further on. The shape and lanes must be those of the last
+   * run.
+   */
+  long checkedBase(Warp warp, long reach) {
+    Footprint known = footprint;
+    long first = place.generic(warp.registers[place.register()].base + known.first());
+    boolean safe =
+        !checked
+            || (region.holds(first, known.min(), known.max() + reach, width)
+                && ((first | known.bits()) & width - 1) == 0);
+    return safe ? first - place.window() : UNSAFE;
+  }
+
+  /** Whether it is checked, every active lane takes part, and its offset is a small number. */
+  boolean isPlain() {
+    return checked && lanes == -1 && place.offset() == (int) place.offset();
+  }
+
+  Family family() {
+    return new Family(
+        place.register(), site.space(), site.access().writes(), width, place.offset() & width - 1);
+  }
+
+  int register() {
+    return place.register();
+  }
+
+  long offset() {
+    return place.offset();
+  }
+
+  int siteIndex() {
+    return index;
+  }
+
+  LanePattern pattern() {
+    return footprint.pattern();
   }
 
   private void runLanes(Warp warp, int mask) {

@@ -6,6 +6,7 @@ import dev.warpsweep.sass.MemoryOperation;
 import dev.warpsweep.sass.Operation;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.LanePattern;
+import java.util.Objects;
 
 /**
  * How a {@code wmma} load or store falls into machine accesses. The tile is cut into units of eight
@@ -23,7 +24,7 @@ final class Tiles {
   }
 
   static int pieces(MemorySite site, MemoryOperation memory, int units) {
-    MatrixTile tile = MatrixTile.of(site.instruction());
+    MatrixTile tile = Objects.requireNonNull(site.tile());
     int tileBytes = tile.rows() * tile.columns() * site.widthBytes();
     int unitBytes = UNIT_ROWS * rowBytes(memory.access(), memory.widthBytes());
     return Math.max(1, tileBytes / (unitBytes * units));
@@ -32,7 +33,7 @@ final class Tiles {
   /** Turns a logged tile into the addresses of one piece, and returns the lanes that have one. */
   static int expand(Binding binding, long[] lanes) {
     MemorySite site = binding.source();
-    MatrixTile tile = MatrixTile.of(site.instruction());
+    MatrixTile tile = Objects.requireNonNull(site.tile());
     int unitsDown = Math.max(1, (tile.rowMajor() ? tile.rows() : tile.columns()) / UNIT_ROWS);
     long base = lanes[0];
     long pitchBytes = (lanes[1] - base) * site.widthBytes();

@@ -9,6 +9,36 @@ import java.util.Arrays;
  * order matters, so a back end may group lanes as it likes.
  */
 public final class WarpLog {
+  private static final long MIX = 0x9e3779b97f4a7c15L;
+
+  /**
+   * Accesses in a row that come again and again, each at a fixed distance from one of a few starts.
+   */
+  public static final class Batch {
+    private final LanePattern[] patterns;
+    private final int[] startOf;
+    private final long[] distances;
+    private final int[] path;
+    private final long hash;
+    private final long hashFactor;
+
+    /** Each array has an entry for each access. */
+    public Batch(int[] sites, LanePattern[] patterns, int[] startOf, long[] distances) {
+      this.patterns = patterns;
+      this.startOf = startOf;
+      this.distances = distances;
+      WarpLog alone = new WarpLog(patterns);
+      long factor = 1;
+      for (int at = 0; at < sites.length; at++) {
+        alone.note(~sites[at], patterns[at].mask());
+        factor *= MIX;
+      }
+      path = alone.path.toArray();
+      hash = alone.hash;
+      hashFactor = factor;
+    }
+  }
+
   /** Pairs: a block and its mask, or the complement of a site and the mask of its access. */
   final IntList path = new IntList();
 
@@ -44,13 +74,23 @@ public final class WarpLog {
 
   /** The same for a known pattern that is not empty. It is fastest when the object is reused. */
   public void access(int site, LanePattern pattern, long base) {
-    if (accesses == bases.length) {
-      patterns = Arrays.copyOf(patterns, 2 * accesses);
-      bases = Arrays.copyOf(bases, 2 * accesses);
-    }
+    makeRoom(1);
     patterns[accesses] = pattern;
     bases[accesses++] = base;
     note(~site, pattern.mask());
+  }
+
+  /** The same as each of a batch's accesses in turn. */
+  public void access(Batch batch, long[] starts) {
+    int count = batch.patterns.length;
+    makeRoom(count);
+    System.arraycopy(batch.patterns, 0, patterns, accesses, count);
+    for (int at = 0; at < count; at++) {
+      bases[accesses + at] = starts[batch.startOf[at]] + batch.distances[at];
+    }
+    accesses += count;
+    path.addAll(batch.path);
+    hash = hash * batch.hashFactor + batch.hash;
   }
 
   void clear() {
@@ -59,9 +99,16 @@ public final class WarpLog {
     hash = 0;
   }
 
+  private void makeRoom(int count) {
+    if (accesses + count > bases.length) {
+      patterns = Arrays.copyOf(patterns, 2 * (accesses + count));
+      bases = Arrays.copyOf(bases, 2 * (accesses + count));
+    }
+  }
+
   private void note(int what, int mask) {
     path.add(what);
     path.add(mask);
-    hash = hash * 0x9e3779b97f4a7c15L + (((long) what << 32) + mask + 1);
+    hash = hash * MIX + (((long) what << 32) + mask + 1);
   }
 }

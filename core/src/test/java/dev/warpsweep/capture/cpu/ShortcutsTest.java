@@ -1,11 +1,15 @@
 package dev.warpsweep.capture.cpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.RepetitionInfo;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Shapes, dead lanes and slices save work. Random programs show that they change no result. */
 class ShortcutsTest {
@@ -27,6 +31,41 @@ class ShortcutsTest {
     assertThat(Runs.sliced(Runs.program(body, 2, THREADS / 2)).log)
         .as(body)
         .isEqualTo(together.log);
+  }
+
+  @Test
+  void requestsInARowAreLoggedAsEachWouldBeAlone() {
+    String body =
+        """
+        mov.b32 r3, 0;
+        again:
+        shr.u32 r4, r3, 2; mad.lo.u32 r4, r4, id, r3; mad.wide.u32 d1, r4, 4, in;
+        rem.u32 r5, r3, 7; setp.lt.u32 p1, id, 9; setp.eq.or.u32 p1, r5, 0, p1; @!p1 bra skip;
+        ld.u32 r6, [d1+64]; ~ ld.u32 r6, [d1]; ~ st.u32 [mine+8], r3; ~ ld.u32 r6, [d1+4]; ~ st.u32 [mine], r3;
+        skip:
+        add.s32 r3, r3, 1; setp.lt.s32 p0, r3, 16; @p0 bra again;
+        """;
+    String apart = body.replace("~", "add.s64 d1, d1, 0;");
+
+    assertThat(Runs.sliced(Runs.program(body.replace("~", ""), 2, 40)).log)
+        .hasSizeGreaterThan(100)
+        .isEqualTo(Runs.sliced(Runs.program(apart, 2, 40)).log);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, at byte 4096 of 'in'", "-4, reads 4 bytes out of bounds", "1026, misaligned"})
+  void aFaultInARowOfRequestsThatHasRunBeforeIsStillFound(int stepBytes, String fault) {
+    String body =
+        """
+        add.s64 d1, in, 2048; mov.b32 r3, 0;
+        again:
+        ld.u32 r6, [d1+64]; ld.u32 r6, [d1+-64]; ld.u32 r6, [d1];
+        setp.gt.u32 p1, r3, 3; @p1 add.s64 d1, d1, %d;
+        add.s32 r3, r3, 1; setp.lt.s32 p0, r3, %d; @p0 bra again;
+        """
+            .formatted(stepBytes, stepBytes > 4 ? 6 : 502);
+
+    assertThatThrownBy(() -> Runs.sliced(Runs.program(body, 1, 32))).hasMessageContaining(fault);
   }
 
   /** Writes loops, branches and guards over r3 to r8, and folds every value into r0. */
