@@ -1,6 +1,8 @@
-# What would a larger or smaller L2 buy an H100?
+# What would a larger or smaller L2 buy a kernel that is launched again and again? The example
+# traces move a few MiB, so this takes a T4, whose L2 holds 4.
 inputs: [../../traces]
-arch: [h100]
+arch: [t4]
 set:
-  l2.size_mib: [12.5, 25, 50, 100]
-baseline: h100
+  l2.size_mib: [1, 2, 4, 8, 16]
+caches: warm
+baseline: t4

@@ -41,7 +41,11 @@ record Case(Run run, ResultRow row, Advisor.Sign sign, Architecture gpu, Optiona
 
   /** Whether there is a trace, and one that knows its barriers and copies as an import does not. */
   boolean tracedHere() {
-    return trace.isPresent() && List.of("cpu", "gpu").contains(row.subject().backend());
+    return trace.isPresent() && !imported();
+  }
+
+  boolean imported() {
+    return !List.of("cpu", "gpu").contains(row.subject().backend());
   }
 
   /** The first line that touches a space, or else memory at all, to stand for the kernel. */

@@ -9,6 +9,7 @@ import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Words;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -59,7 +60,7 @@ final class LocalMemory implements Advisor {
                 ? "At "
                     + Words.count(row.get(Figure.REGISTERS))
                     + " registers a thread, spills make "
-                : "An array on the stack makes ")
+                : "Values on the stack make ")
             + Words.count(
                 (double)
                     lines.stream()
@@ -80,20 +81,20 @@ final class LocalMemory implements Advisor {
                 trace
                     .without(site -> lines.stream().anyMatch(line -> line.covers(site)))
                     .taking(registers, trace.sharedBytes()));
+    String spillFix =
+        "Allow more registers (max_registers, __launch_bounds__), or keep fewer values live at once.";
+    String arrayFix =
+        "Unroll its loops so that every index is a constant, or move it to shared memory.";
+    SourceLine source = suspect.line().source();
+    if (suspect.imported()) {
+      // An import does not say which of the two its local accesses are.
+      String either = "If they are spills: " + spillFix + " If an array: " + arrayFix;
+      return Optional.of(new Diagnosis("Local memory traffic", source, evidence, either, whatIf));
+    }
     return Optional.of(
         spills
-            ? new Diagnosis(
-                "Register spills",
-                suspect.line().source(),
-                evidence,
-                "Allow more registers (max_registers, __launch_bounds__), or keep fewer values live at once.",
-                whatIf)
-            : new Diagnosis(
-                "An array indexed at run time",
-                suspect.line().source(),
-                evidence,
-                "Unroll its loops so that every index is a constant, or move it to shared memory.",
-                whatIf));
+            ? new Diagnosis("Register spills", source, evidence, spillFix, whatIf)
+            : new Diagnosis("An array indexed at run time", source, evidence, arrayFix, whatIf));
   }
 
   private static List<LineCost> lines(ResultRow row, boolean spills) {

@@ -5,6 +5,7 @@ import dev.warpsweep.advice.Review;
 import dev.warpsweep.advice.Reviewer;
 import dev.warpsweep.capture.Backends;
 import dev.warpsweep.report.Report;
+import dev.warpsweep.report.Summary;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.TraceFinder;
@@ -49,11 +50,6 @@ import picocli.CommandLine.Spec;
     })
 final class SweepCommand implements Callable<Integer> {
 
-  enum CacheState {
-    COLD,
-    WARM
-  }
-
   @Spec CommandSpec spec;
   @ParentCommand Main main;
 
@@ -93,7 +89,7 @@ final class SweepCommand implements Callable<Integer> {
       names = "--caches",
       paramLabel = "cold|warm",
       description = "warm predicts a repeated launch. Default: cold.")
-  CacheState caches = CacheState.COLD;
+  Request.@Nullable CacheState caches;
 
   @Option(names = "--exact", description = "Captures large launches whole, not as a sample.")
   boolean exact;
@@ -128,7 +124,8 @@ final class SweepCommand implements Callable<Integer> {
             Axes.parse("--set", set),
             List.of(),
             List.of(),
-            Optional.empty());
+            Optional.empty(),
+            Optional.ofNullable(caches));
     Plan plan = new Plan(request, platform);
     if (dryRun) {
       Estimate.of(plan).forEach(spec.commandLine().getOut()::println);
@@ -139,11 +136,11 @@ final class SweepCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     Harvest harvest;
     try (Workers workers = platform.start(master)) {
-      Sweep.Options options = new Sweep.Options(backend, exact, caches == CacheState.WARM);
+      Sweep.Options options = new Sweep.Options(backend, exact);
       harvest = Sweep.run(plan, options, workers, folder, new Progress(err, Main.onTerminal()));
     }
     if (!harvest.isEmpty()) {
-      publish(harvest.results(Main.VERSION, caches == CacheState.WARM), folder);
+      publish(harvest.results(Main.VERSION), folder);
     }
     harvest.complaints().forEach(complaint -> err.println("warpsweep: " + complaint));
     return harvest.crashed()
@@ -153,11 +150,12 @@ final class SweepCommand implements Callable<Integer> {
 
   private void publish(Results results, OutputFolder folder) throws IOException {
     Review review;
+    Summary summary;
     try (Scratch ready = Scratch.create();
         TraceFinder traces = new TraceFinder(main.platform())) {
       ResultFiles.write(results, ready.path());
       review = Reviewer.review(results, traces, false);
-      Report.write(results, review, null, ready.path());
+      summary = Report.write(results, review, null, ready.path());
       folder.publish(
           ready.path(),
           List.of("report.html", "results.parquet", "results.csv", ResultFiles.METADATA));
@@ -165,6 +163,9 @@ final class SweepCommand implements Callable<Integer> {
     PrintWriter printed = spec.commandLine().getOut();
     RankingPrinter.print(results, printed);
     printed.print(review.text());
+    if (summary.hardwareStudy() != null) {
+      printed.print(summary.hardwareStudy().text());
+    }
     printed.printf(
         Locale.ROOT,
         "Wrote %,d rows to %2$s/results.csv, and %2$s/report.html%n",

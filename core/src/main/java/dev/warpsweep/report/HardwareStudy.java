@@ -1,22 +1,31 @@
 package dev.warpsweep.report;
 
+import dev.warpsweep.TextTable;
+import dev.warpsweep.results.BufferUse;
 import dev.warpsweep.results.Hardware;
+import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
+import dev.warpsweep.results.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What each swept configuration buys over its baseline.
  *
  * @param sensitive the variants whose time depends most on the hardware, most first
+ * @param hint empty, or what to try because the hardware made no difference
  */
-public record HardwareStudy(List<Configuration> configurations, List<Sensitivity> sensitive) {
+public record HardwareStudy(
+    List<Configuration> configurations, List<Sensitivity> sensitive, String hint) {
+  private static final int MOST_PRINTED = 16;
   private static final int MOST_SENSITIVE = 20;
   private static final int MOST_A_WORKLOAD = 2;
 
@@ -96,13 +105,48 @@ public record HardwareStudy(List<Configuration> configurations, List<Sensitivity
           new Configuration(label, baseline, mean, compared, before.size() - compared));
     }
     Map<String, Integer> listed = new HashMap<>();
-    return new HardwareStudy(
-        configurations,
+    List<Sensitivity> sensitive =
         variants.values().stream()
-            .filter(variant -> variant.highest > variant.lowest)
+            .filter(variant -> variant.highest > (1 + Ranking.TIE_PCT / 100) * variant.lowest)
             .sorted(Comparator.comparingDouble(variant -> variant.lowest / variant.highest))
             .filter(variant -> listed.merge(variant.workload, 1, Integer::sum) <= MOST_A_WORKLOAD)
             .limit(MOST_SENSITIVE)
-            .toList());
+            .toList();
+    return new HardwareStudy(configurations, sensitive, sensitive.isEmpty() ? hint(results) : "");
+  }
+
+  /** The fastest configurations, for a terminal. */
+  public String text() {
+    TextTable table = new TextTable("configuration", "speed-up", "over");
+    configurations.stream()
+        .filter(each -> each.speedup != null)
+        .sorted(Comparator.comparing(Configuration::speedup).reversed())
+        .limit(MOST_PRINTED)
+        .forEach(
+            each ->
+                table.add(
+                    each.hardware,
+                    String.format(Locale.ROOT, "%.3fx", each.speedup),
+                    each.baseline));
+    return "\nGeometric-mean speed-ups"
+        + (configurations.size() > MOST_PRINTED ? ", the highest " + MOST_PRINTED : "")
+        + "\n"
+        + table
+        + (hint.isEmpty() ? "" : hint + "\n");
+  }
+
+  private static String hint(Results results) {
+    long bytes =
+        results.rows().stream()
+            .mapToLong(row -> Stream.of(row.buffers()).mapToLong(BufferUse::bytes).sum())
+            .max()
+            .orElse(0);
+    return "No variant's time moves by more than "
+        + Words.number(Ranking.TIE_PCT)
+        + " %. The buffers of the largest launch hold "
+        + Words.bytes((double) bytes)
+        + (results.info().warmCaches()
+            ? "."
+            : ", and caches start cold; --caches warm predicts a repeated launch.");
   }
 }

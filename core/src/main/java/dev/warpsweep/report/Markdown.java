@@ -97,6 +97,9 @@ final class Markdown {
                 s.workload() + " " + s.variant(),
                 times(s.highest()) + " on " + s.highestOn(),
                 times(s.lowest()) + " on " + s.lowestOn()));
+    if (!study.hint().isEmpty()) {
+      paragraph(study.hint());
+    }
   }
 
   private void job(Job job) {

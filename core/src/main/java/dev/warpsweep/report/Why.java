@@ -74,9 +74,7 @@ final class Why {
     if (!other.phrase.equals(own.phrase)) {
       facts.add("is limited by " + other.phrase);
     }
-    return text
-        + "."
-        + (facts.isEmpty() ? "" : " " + next.name() + " " + String.join(" and ", facts) + ".");
+    return text + "." + (facts.isEmpty() ? "" : " The next " + String.join(" and ", facts) + ".");
   }
 
   private static Optional<String> difference(Run slower, Run best, Limit limit) {

@@ -23,6 +23,7 @@ public final class Harvest {
   private record Place(int variant, int configuration) {}
 
   private final Configurations configurations;
+  private final boolean warmCaches;
   private final Map<String, Integer> indexOfLabel = new HashMap<>();
   private final Map<Place, List<ResultRow>> runs =
       new TreeMap<>(Comparator.comparingInt(Place::variant).thenComparingInt(Place::configuration));
@@ -33,7 +34,8 @@ public final class Harvest {
   private final Set<String> traced = new HashSet<>();
   private boolean crashed;
 
-  Harvest(Configurations configurations) {
+  Harvest(Configurations configurations, boolean warmCaches) {
+    this.warmCaches = warmCaches;
     this.configurations = configurations;
     configurations.all().forEach(each -> indexOfLabel.put(each.label(), indexOfLabel.size()));
   }
@@ -89,7 +91,7 @@ public final class Harvest {
     return traced.isEmpty();
   }
 
-  public Results results(String version, boolean warmCaches) {
+  public Results results(String version) {
     List<Hardware> hardware = configurations.all().stream().map(Configuration::hardware).toList();
     SweepInfo info =
         new SweepInfo(

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -35,6 +36,7 @@ public final class Plan {
   private final Map<Object, Use<Inputs.Found>> traces = new LinkedHashMap<>();
   private final Map<Object, Use<Compilation>> compilations = new LinkedHashMap<>();
   private final Map<List<String>, Integer> orders = new HashMap<>();
+  private final boolean warmCaches;
   private long rows;
 
   public Plan(Request given, Platform platform) throws IOException {
@@ -42,6 +44,7 @@ public final class Plan {
     Request request = inputs.request();
     List<Workload> workloads = inputs.workloads();
     configurations = Configurations.of(request);
+    warmCaches = request.caches().equals(Optional.of(Request.CacheState.WARM));
     damaged = inputs.damaged();
     if (inputs.traces().isEmpty() && workloads.isEmpty()) {
       throw new BadInputException(String.join("\n", damaged.values()));
@@ -151,6 +154,10 @@ public final class Plan {
   /** What is wrong with each trace that does not open, by its location. */
   Map<String, String> damaged() {
     return damaged;
+  }
+
+  boolean warmCaches() {
+    return warmCaches;
   }
 
   long rows() {

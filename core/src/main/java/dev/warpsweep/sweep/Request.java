@@ -20,7 +20,14 @@ public record Request(
     Map<String, List<String>> set,
     List<Entry> points,
     List<Entry> where,
-    Optional<Entry> baseline) {
+    Optional<Entry> baseline,
+    Optional<CacheState> caches) {
+
+  /** What L2 holds at the start: nothing, or what the same launches left there. */
+  public enum CacheState {
+    COLD,
+    WARM
+  }
 
   /** This, with what {@code file} adds to it. Where both speak, this one holds. */
   Request over(Request file) {
@@ -31,7 +38,8 @@ public record Request(
         merged(file.set, set),
         file.points,
         file.where,
-        file.baseline);
+        file.baseline,
+        caches.or(file::caches));
   }
 
   private static Map<String, List<String>> merged(

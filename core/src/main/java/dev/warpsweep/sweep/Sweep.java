@@ -25,8 +25,8 @@ import java.util.stream.Stream;
 
 /** Carries out a {@link Plan}: compiles on the driver, then captures and replays on the workers. */
 public final class Sweep {
-  /** How to capture and replay. {@code exact} turns sampling off. */
-  public record Options(Backends backend, boolean exact, boolean warmCaches) {}
+  /** How to capture. {@code exact} turns sampling off. */
+  public record Options(Backends backend, boolean exact) {}
 
   private final Plan plan;
   private final Options options;
@@ -44,7 +44,7 @@ public final class Sweep {
     this.workers = workers;
     this.journal = journal;
     this.progress = progress;
-    harvest = new Harvest(plan.configurations());
+    harvest = new Harvest(plan.configurations(), plan.warmCaches());
   }
 
   public static Harvest run(
@@ -207,7 +207,7 @@ public final class Sweep {
                     new SweepTask(
                         piece.origin(),
                         piece.configurations(),
-                        options.warmCaches(),
+                        plan.warmCaches(),
                         Schedule.threads(piece, total, workers)))
             .toList(),
         (outcome, index) -> {
@@ -221,8 +221,7 @@ public final class Sweep {
   }
 
   private List<String> keys(Schedule.Job job) {
-    String trace =
-        String.join("\n", build, String.valueOf(options.warmCaches()), job.origin().key());
+    String trace = String.join("\n", build, String.valueOf(plan.warmCaches()), job.origin().key());
     return job.configurations().stream()
         .map(
             each ->

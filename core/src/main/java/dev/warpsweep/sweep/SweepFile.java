@@ -3,6 +3,7 @@ package dev.warpsweep.sweep;
 import dev.warpsweep.work.Store;
 import dev.warpsweep.workload.Axes;
 import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.yaml.Scalars;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 /** Reads a sweep file. */
 final class SweepFile {
   private static final List<String> KEYS =
-      List.of("inputs", "arch", "params", "set", "points", "where", "baseline");
+      List.of("inputs", "arch", "params", "set", "points", "where", "baseline", "caches");
 
   private SweepFile() {}
 
@@ -32,7 +33,9 @@ final class SweepFile {
         Axes.read(root.find("set").map(Entry::dotted).orElse(Map.of())),
         root.list("points"),
         root.list("where"),
-        root.find("baseline"));
+        root.find("baseline"),
+        root.find("caches")
+            .map(state -> state.as(text -> Scalars.choice(text, Request.CacheState.class))));
   }
 
   private static String archBeside(String file, String nameOrPath) {

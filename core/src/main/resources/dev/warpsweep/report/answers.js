@@ -25,8 +25,10 @@ function visit(entry) {
   document.getElementById("explore").scrollIntoView();
 }
 
-function winners(names) {
-  return [names.slice(0, 3).map((name) => el("span.chip", name)), names.length > 1 && el("span.tag", names.length > 3 ? `tie of ${count(names.length)}` : "tie")];
+/** The best in full, and those tied with it by how they differ. */
+function winners(names, shown) {
+  return [names.slice(0, shown).map((name, index) => el("span.chip", index ? `or ${apart(name, names[0])}` : name)),
+    names.length > 1 && el("span.tag", `tie of ${count(names.length)}`)];
 }
 
 function headline(job) {
@@ -34,8 +36,8 @@ function headline(job) {
   const first = job.answers.find((answer) => answer.best.length);
   if (!first) return el("span.bad", "no variant ran");
   if (job.answers.length === 1) {
-    return [winners(first.best), ` ${time(first.variants[0].time_ns)} on ${first.hardware}`,
-      first.next && `, ${excess(first.next.slowdown)} ahead of ${first.next.variant}`];
+    return [winners(first.best, 1), ` ${time(first.variants[0].time_ns)} on ${first.hardware}`,
+      first.next && `, ${excess(first.next.slowdown)} ahead of ${apart(first.next.variant, first.best[0])}`];
   }
   if (!overall) return el("span.dim", "no one variant runs on every GPU");
   if (job.answers.every((answer) => answer.variants.length === 1)) return el("span.dim", "has one variant");
@@ -52,9 +54,9 @@ function jobCard(job, index) {
   const body = (rows) => details.children.length > 1 || details.append(el("div",
     table(["GPU", "Best", "#Time", "Lead", "Why"], job.answers, (answer) => [
       el("div.name", link(answer.hardware, () => visit(answer.variants[0]))),
-      answer.best.length ? el("div.name", winners(answer.best)) : el("span.bad", "none ran"),
+      answer.best.length ? el("div.name", winners(answer.best, 3)) : el("span.bad", "none ran"),
       answer.best.length && time(answer.variants[0].time_ns),
-      answer.next && el("div.name", `${excess(answer.next.slowdown)} over ${answer.next.variant}`),
+      answer.next && el("div.name", `${excess(answer.next.slowdown)} over ${apart(answer.next.variant, answer.best[0])}`),
       answer.why], rows),
     paged(el("div"), [...flagged], ([variant, flag]) => el("p.bad", `${variant} is never recommended: it ${flag}.`), 3)));
   details.ontoggle = () => body(16);
@@ -101,5 +103,5 @@ function showStudy(study) {
         `${s.workload} ${s.variant}`,
         [el("b", times(s.highest)), el("div.dim", s.highest_on)],
         [el("b", times(s.lowest)), el("div.dim", s.lowest_on)]], 6)
-      : el("p.dim", "No variant's time changes."))));
+      : el("p.dim", study.hint))));
 }

@@ -4,13 +4,19 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const summary = data.summary;
 const jobs = summary.jobs;
 const byRunKey = new Map();
+
+/** A variant's name without the parameters that `other` has too. */
+const apart = (name, other) => name.split(";").filter((part) => !other.split(";").includes(part)).join(";") || name;
+
 let runCount = 0;
 for (const job of jobs) {
+  const names = [...new Set(job.answers.flatMap((answer) => answer.variants.map((entry) => entry.variant)))];
+  const shared = names[0].split(";").filter((part) => names.every((name) => name.split(";").includes(part))).join(";");
   for (const answer of job.answers) {
     for (const entry of answer.variants) {
       const [subject, flops, dramBytes, l2Bytes, wavefronts, occupancy] = data.runs[runCount];
       const [workload, params, target] = data.subjects[subject];
-      Object.assign(entry, { id: runCount++, job, answer, workload, params, target, flops, dramBytes, l2Bytes, wavefronts, occupancy });
+      Object.assign(entry, { id: runCount++, label: apart(entry.variant, shared), job, answer, workload, params, target, flops, dramBytes, l2Bytes, wavefronts, occupancy });
       byRunKey.set(entry.run_key, entry);
     }
   }
@@ -44,8 +50,12 @@ function el(spec, ...children) {
   const node = document.createElement(tag);
   node.classList.add(...classes);
   if (children[0]?.constructor === Object) Object.assign(node, children.shift());
-  node.append(...children.flat(Infinity).filter(Boolean));
+  node.append(...children.flat(Infinity).filter(Boolean).flatMap(breakable));
   return node;
+}
+/** Lets a variant's name wrap between its parameters. */
+function breakable(child) {
+  return typeof child === "string" ? child.split(/(?<=;)(?=\S)/).flatMap((part, index) => (index ? [document.createElement("wbr"), part] : part)) : child;
 }
 const fill = (id, ...children) => document.getElementById(id).replaceChildren(el("div", children));
 const card = (title, ...children) => el("div.card", el("h3", title), children);

@@ -39,18 +39,19 @@ async function compare(entries, a, b, launchIndex) {
   launchIndex ??= all[0].findIndex((launch) => launch.time_ns === most(all[0].map((each) => each.time_ns)));
   const launches = all.map((own) => own[Math.min(launchIndex, own.length - 1)]);
   const longest = all.reduce((x, y) => (y.length > x.length ? y : x));
+  const nameOf = (entry) => apart(entry.label, pair.find((other) => other !== entry)?.label ?? "");
   const sides = (title, draw) => el("div.pair", pair.map((entry, side) =>
-    el(`div.card.${"ab"[side]}`, el("h3", title, el("span.tag", entry.variant)), draw(launches[side], entry))));
+    el(`div.card.${"ab"[side]}`, el("h3", title, el("span.tag", nameOf(entry))), draw(launches[side], entry))));
   const facts = FACTS.filter(([, of]) => launches.some(of));
   fill("compare", el("h2", `${pair.length > 1 ? "Side by side" : "In detail"}: ${a.job.name} on ${a.answer.hardware}`),
     el("div.controls",
       entries.length > 1 && [
-        choice("A", entries, a, (entry) => entry.variant, (next) => compare(entries, next, b)),
-        choice("B", entries, b ?? a, (entry) => entry.variant, (next) => compare(entries, a, next))],
+        choice("A", entries, a, (entry) => entry.label, (next) => compare(entries, next, b)),
+        choice("B", entries, b ?? a, (entry) => entry.label, (next) => compare(entries, a, next))],
       longest.length > 1 && choice("Launch", [...longest.keys()], launchIndex, (index) => `${index}: ${longest[index].kernel}`, (next) => compare(entries, a, b, next))),
     sides("Memory chart", memoryChart),
     sides("Source", source),
-    el("div.card", table(["", ...pair.map((entry) => `#${entry.variant}`), pair.length > 1 ? "#B over A" : ""], facts, ([name, of, text]) => {
+    el("div.card", table(["", ...pair.map((entry) => `#${nameOf(entry)}`), pair.length > 1 ? "#B over A" : ""], facts, ([name, of, text]) => {
       const values = launches.map(of);
       const ratio = values[1] / values[0];
       return [name, ...values.map((value) => text(value)), Number.isFinite(ratio) && ratio !== 1 && `${number(ratio)}×`];

@@ -30,10 +30,10 @@ function ranking(answer, pick) {
   const slowest = most(answer.variants.filter(ran).map((entry) => entry.time_ns));
   const best = new Set(answer.best);
   const copies = distinct(answer.variants.filter(ran).map((entry) => entry.transfer_ns)).length > 1;
-  return card("Ranking", el("div.scroll", table(["Variant", "#Time", "", "#× best", "Limited by", copies ? "#Copies" : ""], answer.variants, (entry) => (ran(entry)
-    ? [[link(entry.variant, () => pick(entry)), entry.flag && el("div.bad", entry.flag)], time(entry.time_ns),
+  return card("Ranking", el("div.scroll", table(["Variant", "#Time", "", "#×\u00a0best", "Limited by", copies ? "#Copies" : ""], answer.variants, (entry) => (ran(entry)
+    ? [[link(entry.label, () => pick(entry)), entry.flag && el("div.bad", entry.flag)], time(entry.time_ns),
       bar(entry.time_ns / slowest, entry.flag ? "bad" : best.has(entry.variant) && "good"), entry.slowdown.toFixed(2), data.limits[entry.bottleneck], copies && time(entry.transfer_ns)]
-    : [[entry.variant, el("div.bad", entry.status)]]), 40)));
+    : [[entry.label, el("div.bad", entry.status)]]), 40)));
 }
 
 /** A card whose controls change `state` and draw it again. */
@@ -76,7 +76,7 @@ function heatMap(entries, pick) {
         xAxis: axis(state.x, 26, { type: "category", data: xs }),
         yAxis: axis(state.y, 16 + 7 * most(ys.map((value) => value.length)), { type: "category", data: ys }),
         visualMap: { show: false, min: least(shades), max: Math.max(most(shades), least(shades) + Math.log(1.5)), inRange: { color: metric.higherIsBetter ? ramp.reverse() : ramp } },
-        tooltip: { formatter: ({ dataIndex }) => `${shown[dataIndex].entry.variant}\n${metric.text(metric.of(shown[dataIndex].entry))}` },
+        tooltip: { formatter: ({ dataIndex }) => `${shown[dataIndex].entry.label}\n${metric.text(metric.of(shown[dataIndex].entry))}` },
         series: [{
           type: "heatmap",
           progressive: 0,
@@ -111,11 +111,11 @@ function curves(job, answer) {
     return [el("div.controls", control("Along", "key", keys), control("Show", "metric", METRICS, (each) => each.name)),
       chart({
         grid: { left: 10, right: 20, top: 40, bottom: key === GPU ? 4 : 28, containLabel: true },
-        legend: { type: "scroll", data: names },
+        legend: { type: "scroll" },
         tooltip: { trigger: "axis", valueFormatter: text },
         xAxis: axis(key === GPU ? "" : key, 26, { type: "category", data: points.map(({ hardware }) => settingOf(hardware, key)), axisLabel: key === GPU ? { interval: 0, rotate: 30 } : {} }),
         yAxis: { type: log ? "log" : "value", logBase: 2, axisLabel: { formatter: text } },
-        series: names.map((name, row) => ({ name, type: "line", data: rows[row].map((entry) => entry && metric.of(entry) / unit) })),
+        series: names.map((name, row) => ({ name: rows[row].find(Boolean)?.label ?? name, type: "line", data: rows[row].map((entry) => entry && metric.of(entry) / unit) })),
       })];
   });
 }
@@ -133,7 +133,7 @@ function roofline(answer, entries, pick) {
     grid: { left: 64, right: 20, top: 14, bottom: 44 },
     xAxis: axis("Arithmetic intensity (FLOP per DRAM byte)", 28, { type: "log", min: left, max: right }),
     yAxis: axis("FLOP/s", 48, { type: "log", axisLabel: { formatter: (value) => brief(1e9 * value) } }),
-    tooltip: { formatter: ({ dataIndex, value }) => `${shown[dataIndex].variant}\n${brief(1e9 * value[1])}FLOP/s at ${number(value[0])} FLOP/byte` },
+    tooltip: { formatter: ({ dataIndex, value }) => `${shown[dataIndex].label}\n${brief(1e9 * value[1])}FLOP/s at ${number(value[0])} FLOP/byte` },
     series: [
       { type: "line", silent: true, symbol: "none", color: "#5d6877", data: [[left, left * bandwidth], [ridge, peak], [right, peak]] },
       { type: "scatter", data: points.map((value, index) => ({ value, itemStyle: { color: best.has(shown[index].variant) ? COLORS.good : COLORS.plain } })) },

@@ -149,6 +149,7 @@ class SweepCommandTest {
         points: [{arch: h100, l1.replacement: fifo}]
         where: [TRIPS == 2 || l2.ways == 8 && arch == 't4']
         baseline: t4
+        caches: Warm
         """);
     assertThat(sweep("@sweep.yaml --out @out")).isZero();
     assertThat(runs())
@@ -159,6 +160,9 @@ class SweepCommandTest {
             "TRIPS=2 t4",
             "TRIPS=4 t4 l2.ways=8");
     assertThat(ResultFiles.read(folder.resolve("out")).info().baseline()).isEqualTo("t4");
+    assertThat(ResultFiles.read(folder.resolve("out")).info().warmCaches()).isTrue();
+    assertThat(sweep("@sweep.yaml --caches cold --out @out")).isZero();
+    assertThat(ResultFiles.read(folder.resolve("out")).info().warmCaches()).isFalse();
   }
 
   @Test

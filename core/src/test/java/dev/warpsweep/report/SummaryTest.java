@@ -61,5 +61,18 @@ class SummaryTest {
     assertThat(study.sensitive())
         .containsExactly(
             new HardwareStudy.Sensitivity("keen", "TILE=8", 4, large.label(), 1, stock.label()));
+    assertThat(study.text()).containsPattern("l2.size_mib=100 +2.000x +h100 l2.size_mib=50");
+    assertThat(study.hint()).isEmpty();
+  }
+
+  @Test
+  void hardwareThatChangesNothingSaysWhatToTry() {
+    Hardware large = SampleResults.hardware("h100", 100);
+    Hardware stock = SampleResults.hardware("h100", 50);
+    HardwareStudy study =
+        summary(List.of(large, stock), row("dull", 8, large, 100), row("dull", 8, stock, 101))
+            .hardwareStudy();
+    assertThat(study.sensitive()).isEmpty();
+    assertThat(study.text()).contains("--caches warm");
   }
 }
