@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** PTX text as a stream of tokens. It also rebuilds what was read, one statement to a line. */
 final class Tokens {
@@ -16,6 +17,8 @@ final class Tokens {
     MARK,
     END
   }
+
+  private static final Set<String> PAIRS = Set.of("<<", ">>", "<=", ">=", "==", "!=", "&&", "||");
 
   private final String source;
   private final String fileName;
@@ -146,9 +149,9 @@ final class Tokens {
     } else if (inName(first) || (first == '%' && inName(charAt(position + 1)))) {
       kind = Kind.NAME;
       scanName();
-    } else if ("{}[]()<>,;:@!|&^~+-*/%=".indexOf(first) >= 0) {
+    } else if ("{}[]()<>,;:@!|&^~+-*/%=?".indexOf(first) >= 0) {
       kind = Kind.MARK;
-      position += (first == '<' || first == '>') && charAt(position + 1) == first ? 2 : 1;
+      position += PAIRS.contains("" + first + charAt(position + 1)) ? 2 : 1;
     } else {
       String code = String.format(Locale.ROOT, "U+%04X", (int) first);
       String shown = Character.isISOControl(first) ? code : "'" + first + "' (" + code + ")";

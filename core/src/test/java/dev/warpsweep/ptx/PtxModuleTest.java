@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PtxModuleTest {
   static final String HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n";
 
+  private static final int TRIALS = Integer.getInteger("warpsweep.trials", 5000);
   private static final String SAMPLE =
       HEADER
           + """
@@ -63,6 +64,34 @@ class PtxModuleTest {
         .contains(
             "@!%p ld.global.nc.L2::128B.v2.f32 {v.x, v.y}, [%rd1+-8];",
             "add.f32 %r1, v.y, 0dBFF8000000000000;", "st.param.b32 [a], 24;");
+  }
+
+  /** The answers are those of ptxas 13.0. */
+  @ParameterizedTest(name = "{0} is {1}")
+  @CsvSource(
+      delimiterString = "=>",
+      textBlock =
+          """
+          -1 < 1                   => 1
+          -1 < 1U                  => 0
+          0 ? 7 : 0 ? 8 : 9        => 9
+          1 + 2 == 3 && 4 > 3 | 0  => 1
+          (!0 - 2) >> 60           => -1
+          -7 / 2                   => -3
+          -7 / 2U                  => 0x7ffffffffffffffc
+          -7 % 3                   => 0
+          ~0 >> 60                 => 15
+          0xffffffffffffffff >> 60 => 15
+          (.u64) -8 >> 1           => 0x7ffffffffffffffc
+          (.s64) -8U >> 1          => -4
+          -1 >> 1U                 => -1
+          1.5 * 2.0 - 0.5 >= 2.5   => 1
+          """)
+  void aConstantExpressionIsUnsignedWhereTheAssemblerMakesItSo(String expression, long value) {
+    String text = HEADER + ".entry k() { .reg .b64 d; mov.b64 d, " + expression + "; }";
+
+    assertThat(PtxModule.parse(text, "k.ptx").entry("k").instructions().get(0).operand(1))
+        .isEqualTo(Operand.Immediate.of(value));
   }
 
   @Test
@@ -120,7 +149,7 @@ class PtxModuleTest {
     SplittableRandom random = new SplittableRandom(1);
     Damage damage = new Damage(SAMPLE);
     int refused = 0;
-    for (int trial = 0; trial < 5000; trial++) {
+    for (int trial = 0; trial < TRIALS; trial++) {
       try {
         Kernel.of(PtxModule.parse(damage.next(random), "k.ptx"), "k");
       } catch (BadInputException e) {
@@ -128,6 +157,6 @@ class PtxModuleTest {
         refused++;
       }
     }
-    assertThat(refused).isBetween(1000, 4900);
+    assertThat(refused).isBetween(TRIALS / 5, TRIALS * 49 / 50);
   }
 }
