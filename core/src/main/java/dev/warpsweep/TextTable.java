@@ -24,7 +24,7 @@ public final class TextTable {
         numeric.set(row.size());
         row.add(
             cell instanceof Double real
-                ? String.format(Locale.ROOT, "%.1f", real)
+                ? String.format(Locale.ROOT, "%,.1f", real)
                 : String.format(Locale.ROOT, "%,d", number.longValue()));
       } else {
         row.add(cell == null ? "-" : plain(cell.toString()));
@@ -40,11 +40,17 @@ public final class TextTable {
 
   @Override
   public String toString() {
+    return first(rows.size() - 1);
+  }
+
+  /** The headings, at most this many rows, and a count of the rest. */
+  public String first(int count) {
+    List<List<String>> shown = rows.subList(0, Math.min(rows.size(), count + 1));
     int[] widths = new int[rows.get(0).size()];
     Arrays.setAll(
-        widths, column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0));
+        widths, column -> shown.stream().mapToInt(row -> row.get(column).length()).max().orElse(0));
     StringBuilder text = new StringBuilder();
-    for (List<String> row : rows) {
+    for (List<String> row : shown) {
       StringBuilder line = new StringBuilder();
       for (int column = 0; column < widths.length; column++) {
         String padding = " ".repeat(widths[column] - row.get(column).length());
@@ -53,6 +59,7 @@ public final class TextTable {
       }
       text.append(line.toString().stripTrailing()).append('\n');
     }
-    return text.toString();
+    int rest = rows.size() - shown.size();
+    return text + (rest == 0 ? "" : "  and " + rest + " more\n");
   }
 }

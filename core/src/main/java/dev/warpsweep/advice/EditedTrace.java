@@ -98,20 +98,7 @@ record EditedTrace(
             resources,
             old.variables(),
             old.sample()));
-    Manifest m = manifest;
-    Manifest edited =
-        new Manifest(
-            m.workload(),
-            m.variant(),
-            m.params(),
-            m.swept(),
-            m.problem(),
-            m.group(),
-            m.capture(),
-            m.buffers(),
-            m.copies(),
-            launches,
-            m.sources());
+    Manifest edited = manifest.with(launches, manifest.sources());
     return new EditedTrace(trace, launch, edited, code, chosen, edits);
   }
 

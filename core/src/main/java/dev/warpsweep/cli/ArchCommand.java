@@ -1,9 +1,9 @@
 package dev.warpsweep.cli;
 
+import dev.warpsweep.TextTable;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import java.io.PrintWriter;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,26 +27,17 @@ final class ArchCommand implements Runnable {
       out.println(Architectures.describe(Architectures.load(name)).stripTrailing());
       return;
     }
-    out.printf(
-        Locale.ROOT,
-        "%-12s %-7s %4s %7s %10s  %s%n",
-        "name",
-        "target",
-        "SMs",
-        "L2 MiB",
-        "DRAM GB/s",
-        "checked");
+    TextTable table = new TextTable("name", "target", "SMs", "L2 MiB", "DRAM GB/s", "checked");
     for (String each : Architectures.names()) {
       Architecture gpu = Architectures.load(each);
-      out.printf(
-          Locale.ROOT,
-          "%-12s %-7s %4d %7.1f %10.0f  %s%n",
+      table.add(
           gpu.name(),
           gpu.target(),
           gpu.sms(),
           gpu.l2Bytes() / (double) (1 << 20),
-          gpu.dramBytesPerNs(),
+          Math.round(gpu.dramBytesPerNs()),
           gpu.checked());
     }
+    out.println(table.toString().stripTrailing());
   }
 }

@@ -1,5 +1,6 @@
 package dev.warpsweep.cli;
 
+import dev.warpsweep.TextTable;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
@@ -24,53 +25,53 @@ final class RankingPrinter {
         Ranking.of(results).stream()
             .collect(Collectors.groupingBy(Ranking::job, LinkedHashMap::new, Collectors.toList()));
     jobs.forEach(
-        (job, rankings) -> {
+        (job, all) -> {
+          List<Ranking> rankings = all.stream().filter(one -> !one.places().isEmpty()).toList();
           if (rankings.size() <= MOST_IN_FULL) {
-            rankings.forEach(one -> table(job + " on " + one.hardwareLabel(), inFull(one), out));
+            rankings.forEach(one -> print(job + " on " + one.hardwareLabel(), inFull(one), out));
           } else {
-            table(job, rankings.stream().map(RankingPrinter::inBrief).toList(), out);
+            print(job, inBrief(rankings), out);
           }
           if (rankings.stream().anyMatch(Ranking::withCopies)) {
             out.println("  These times include host copies.");
           }
-          failures(rankings, out);
+          if (all.stream().anyMatch(one -> !one.failed().isEmpty())) {
+            print(job + " has no result for", failures(all), out);
+          }
           out.println();
         });
   }
 
-  private static List<List<String>> inFull(Ranking ranking) {
-    return ranking.places().stream()
-        .map(
-            place ->
-                List.of(
-                    place.name(),
-                    time(place),
-                    standing(place),
-                    place.run().longest().bottleneck() + note(place)))
-        .toList();
+  private static void print(String title, TextTable table, PrintWriter out) {
+    out.println(TextTable.plain(title));
+    out.print(table.first(MOST_LINES));
   }
 
-  private static List<String> inBrief(Ranking ranking) {
-    if (ranking.places().isEmpty()) {
-      return List.of(ranking.hardwareLabel(), "", "", "", "nothing ran");
+  private static TextTable inFull(Ranking ranking) {
+    TextTable table = new TextTable("variant", "time, us", "", "bottleneck");
+    for (Ranking.Place place : ranking.places()) {
+      table.add(place.name(), timeUs(place), standing(ranking, place), bottleneck(place));
     }
-    Ranking.Place best = ranking.places().get(0);
-    String others =
-        ranking.places().stream()
-            .skip(1)
-            .limit(RUNNERS_UP)
-            .filter(place -> place.flag().isEmpty())
-            .map(place -> place.name() + " " + standing(place))
-            .collect(Collectors.joining(", "));
-    return List.of(
-        ranking.hardwareLabel(),
-        time(best),
-        best.name(),
-        best.run().longest().bottleneck() + note(best),
-        others.isEmpty() ? "" : "then " + others);
+    return table;
   }
 
-  private static void failures(List<Ranking> rankings, PrintWriter out) {
+  private static TextTable inBrief(List<Ranking> rankings) {
+    TextTable table = new TextTable("GPU", "best", "time, us", "bottleneck", "then");
+    for (Ranking ranking : rankings) {
+      Ranking.Place best = ranking.places().get(0);
+      String others =
+          ranking.places().stream()
+              .skip(1)
+              .limit(RUNNERS_UP)
+              .filter(place -> place.flag().isEmpty())
+              .map(place -> place.name() + " " + standing(ranking, place))
+              .collect(Collectors.joining(", "));
+      table.add(ranking.hardwareLabel(), best.name(), timeUs(best), bottleneck(best), others);
+    }
+    return table;
+  }
+
+  private static TextTable failures(List<Ranking> rankings) {
     Map<List<String>, List<String>> places = new LinkedHashMap<>();
     for (Ranking ranking : rankings) {
       for (Run run : ranking.failed()) {
@@ -80,56 +81,30 @@ final class RankingPrinter {
             .add(ranking.hardwareLabel());
       }
     }
-    List<List<String>> lines = new ArrayList<>();
+    TextTable table = new TextTable("variant", "on", "because");
     places.forEach(
         (failure, labels) ->
-            lines.add(
-                List.of(
-                    failure.get(0)
-                        + " on "
-                        + labels.get(0)
-                        + (labels.size() > 1 ? " and " + (labels.size() - 1) + " more" : "")
-                        + ": "
-                        + failure.get(1))));
-    if (!lines.isEmpty()) {
-      table("No result for", lines, out);
-    }
+            table.add(
+                failure.get(0),
+                labels.get(0) + (labels.size() > 1 ? " and " + (labels.size() - 1) + " more" : ""),
+                failure.get(1)));
+    return table;
   }
 
-  private static String standing(Ranking.Place place) {
+  private static String standing(Ranking ranking, Ranking.Place place) {
     if (place.tied()) {
-      return place.slowdown() == 1 ? "best" : "tie";
+      return place.name().equals(ranking.places().get(0).name()) ? "best" : "tie";
     }
-    return String.format(Locale.ROOT, "%.2fx", place.slowdown());
+    return place.flag().isEmpty() ? String.format(Locale.ROOT, "%.2fx", place.slowdown()) : "";
   }
 
-  private static String note(Ranking.Place place) {
-    return (place.run().sampled() ? " (sampled)" : "")
+  private static String bottleneck(Ranking.Place place) {
+    return place.run().longest().bottleneck()
+        + (place.run().sampled() ? " (sampled)" : "")
         + (place.flag().isEmpty() ? "" : "; not comparable: " + place.flag());
   }
 
-  private static String time(Ranking.Place place) {
-    return String.format(Locale.ROOT, "%,.1f us", (double) place.timeNs() / 1000);
-  }
-
-  /** The second column holds times, and is aligned to the right. */
-  private static void table(String title, List<List<String>> all, PrintWriter out) {
-    out.println(title);
-    List<List<String>> rows = all.subList(0, Math.min(all.size(), MOST_LINES));
-    for (List<String> row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int column = 0; column < row.size(); column++) {
-        String gap = " ".repeat(width(rows, column) - row.get(column).length());
-        line.append("  ").append(column == 1 ? gap + row.get(column) : row.get(column) + gap);
-      }
-      out.println(line.toString().stripTrailing().replaceAll("\\p{Cntrl}", " "));
-    }
-    if (all.size() > rows.size()) {
-      out.println("  and " + (all.size() - rows.size()) + " more");
-    }
-  }
-
-  private static int width(List<List<String>> rows, int column) {
-    return rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0);
+  private static double timeUs(Ranking.Place place) {
+    return (double) place.timeNs() / 1000;
   }
 }

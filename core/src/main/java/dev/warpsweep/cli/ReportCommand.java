@@ -96,10 +96,10 @@ final class ReportCommand implements Callable<Integer> {
     if (comparison != null) {
       printed.println(comparison.verdict());
       TextTable table = new TextTable("run", "figure", "before", "after", "change");
-      comparison.regressions().stream()
-          .limit(REGRESSIONS_SHOWN)
+      comparison
+          .regressions()
           .forEach(c -> table.add(c.run(), c.figure(), c.before(), c.after(), c.growth()));
-      printed.print(comparison.regressions().isEmpty() ? "" : table);
+      printed.print(comparison.regressions().isEmpty() ? "" : table.first(REGRESSIONS_SHOWN));
     }
     printed.println("Wrote " + String.join(", ", Report.NAMES) + " to " + folder);
     return limitPct != null && comparison != null && !comparison.regressions().isEmpty()

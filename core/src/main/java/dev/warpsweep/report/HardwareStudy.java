@@ -121,17 +121,14 @@ public record HardwareStudy(
     configurations.stream()
         .filter(each -> each.speedup != null)
         .sorted(Comparator.comparing(Configuration::speedup).reversed())
-        .limit(MOST_PRINTED)
         .forEach(
             each ->
                 table.add(
                     each.hardware,
                     String.format(Locale.ROOT, "%.3fx", each.speedup),
                     each.baseline));
-    return "\nGeometric-mean speed-ups"
-        + (configurations.size() > MOST_PRINTED ? ", the highest " + MOST_PRINTED : "")
-        + "\n"
-        + table
+    return "\nGeometric-mean speed-ups\n"
+        + table.first(MOST_PRINTED)
         + (hint.isEmpty() ? "" : hint + "\n");
   }
 

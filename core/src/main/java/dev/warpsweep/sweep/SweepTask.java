@@ -56,8 +56,9 @@ public record SweepTask(
     try {
       return replay(StoredTrace.open(folder), location);
     } catch (BadInputException e) {
+      String reason = String.valueOf(e.getMessage()).replace(folder.toString(), location);
       return failed(
-          Outcome.Fault.INPUT, String.valueOf(e.getMessage()).replace(folder.toString(), location));
+          Outcome.Fault.INPUT, reason.contains(location) ? reason : location + ": " + reason);
     }
   }
 

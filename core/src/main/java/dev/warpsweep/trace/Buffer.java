@@ -1,5 +1,7 @@
 package dev.warpsweep.trace;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param base its address in the trace, from {@link #baseAfter}; an imported trace keeps its own
  */
-public record Buffer(String name, long base, long bytes, Memory memory, @Nullable Texture texture)
+public record Buffer(
+    String name,
+    long base,
+    long bytes,
+    Memory memory,
+    @JsonSetter(nulls = Nulls.SET) @Nullable Texture texture)
     implements Serializable {
   /** Global addresses start here, above the windows in which generic pointers see other spaces. */
   public static final long FIRST_BASE = 1L << 36;

@@ -28,6 +28,21 @@ public record Manifest(
     Map<String, String> sources)
     implements Serializable {
 
+  public Manifest with(List<Launch> otherLaunches, Map<String, String> otherSources) {
+    return new Manifest(
+        workload,
+        variant,
+        params,
+        swept,
+        problem,
+        group,
+        capture,
+        buffers,
+        copies,
+        otherLaunches,
+        otherSources);
+  }
+
   /**
    * How and where the trace was made.
    *

@@ -23,6 +23,8 @@ import java.util.regex.Pattern;
 record CsvFile(Path file, List<String> header, List<Row> rows) {
   private static final long MAX_BYTES = 256 << 20;
   private static final Pattern NSIGHT_HEADER = Pattern.compile("(?m)^\"?ID\"?,\"?Process ID");
+  private static final Pattern TABLE_HEADER =
+      Pattern.compile("(?im)^(?=.*\\bworkload\\b)(?=.*\\bvariant\\b).*[,;\\t]");
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d+|[1-9]\\d{0,2}(,\\d{3})+)(\\.\\d+)?([eE][-+]?\\d{1,2})?");
 
@@ -77,7 +79,9 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
     // Nsight Compute's table comes after its own messages and whatever the program printed.
     Matcher nsight = NSIGHT_HEADER.matcher(text);
     boolean profiled = nsight.find();
-    int start = profiled ? nsight.start() : 0;
+    // Any other may have a title above it.
+    Matcher table = TABLE_HEADER.matcher(text);
+    int start = profiled ? nsight.start() : table.find() ? table.start() : 0;
     // A header has no separator in its names, so its first one is the file's.
     char separator =
         (char) text.chars().skip(start).filter(c -> ",;\t".indexOf(c) >= 0).findFirst().orElse(',');

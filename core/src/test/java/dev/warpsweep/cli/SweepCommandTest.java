@@ -127,7 +127,7 @@ class SweepCommandTest {
             "TRIPS=16 t4 l2.ways=16");
     assertThat(said.toString())
         .containsPattern(
-            "copy on t4 l2.ways=8\\R  TRIPS=16 .* best.*\\R  TRIPS=2 .* writes 4,096 bytes");
+            "copy on t4 l2.ways=8\\R.*\\R  TRIPS=16 .* best.*\\R  TRIPS=2 .* writes 4,096 bytes");
   }
 
   @Test

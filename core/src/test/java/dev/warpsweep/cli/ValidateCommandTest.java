@@ -50,6 +50,7 @@ class ValidateCommandTest {
         "\uFEFFWorkload, Variant ,TIME_NS\r\n\"copy\",TILE=8,\"1,000\"\r\ncopy,TILE=16,8.00E+02\r\ncopy,TILE=32,1\r\n,,\r\n";
     assertThat(validate(excel))
         .isEqualTo(validate(table))
+        .isEqualTo(validate("Times, as of May\n\n" + table))
         .isEqualTo(validate(table.replace(',', ';')));
   }
 

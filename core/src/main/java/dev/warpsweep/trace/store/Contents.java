@@ -1,14 +1,18 @@
 package dev.warpsweep.trace.store;
 
 import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Copy;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.Resources;
+import dev.warpsweep.trace.Texture;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * What {@code manifest.json} holds.
@@ -38,6 +42,24 @@ record Contents(
       for (Dim3 extent : List.of(launches.get(launch).grid(), launches.get(launch).block())) {
         Flaw.unless(extent.x() > 0 && extent.y() > 0 && extent.z() > 0, "an empty grid or block");
       }
+      Resources uses = launches.get(launch).resources();
+      Flaw.unless(
+          (uses.registers()
+                  | uses.staticSharedBytes()
+                  | uses.localBytes()
+                  | uses.barriers()
+                  | launches.get(launch).dynamicSharedBytes())
+              >= 0,
+          "a launch that takes less than nothing");
+    }
+    for (Buffer buffer : trace.buffers()) {
+      Texture shape = buffer.texture();
+      Flaw.unless(buffer.bytes() >= 0, "a buffer of negative size");
+      Flaw.unless(
+          shape == null
+              || IntStream.of(shape.width(), shape.height(), shape.depth(), shape.texelBytes())
+                  .allMatch(size -> size > 0),
+          "an empty texture");
     }
     for (Copy copy : trace.copies()) {
       Objects.checkIndex(copy.buffer(), trace.buffers().size());

@@ -120,8 +120,9 @@ public final class TraceWriter implements AutoCloseable {
         bytes += Files.size(file);
       }
       List<Integer> stretches = codes.stream().map(code -> code.stretches().size()).toList();
-      Contents contents =
-          new Contents(withSortedSources(manifest), launches, stretches, bytes, fingerprints);
+      // So that the digest does not depend on the order of a hash map.
+      Manifest sorted = manifest.with(manifest.launches(), new TreeMap<>(manifest.sources()));
+      Contents contents = new Contents(sorted, launches, stretches, bytes, fingerprints);
       ChunkIndex.checkCoverage(chunks, contents.checked());
       TraceSummary summary =
           TraceSummary.of(Contents.JSON.write(staging.resolve(Contents.FILE), contents));
@@ -145,22 +146,6 @@ public final class TraceWriter implements AutoCloseable {
     } catch (IOException e) {
       throw failure(e);
     }
-  }
-
-  /** So that the digest does not depend on the order of a hash map. */
-  private static Manifest withSortedSources(Manifest m) {
-    return new Manifest(
-        m.workload(),
-        m.variant(),
-        m.params(),
-        m.swept(),
-        m.problem(),
-        m.group(),
-        m.capture(),
-        m.buffers(),
-        m.copies(),
-        m.launches(),
-        new TreeMap<>(m.sources()));
   }
 
   private void publish() throws IOException {

@@ -235,6 +235,9 @@ class AccelSimImporterTest {
             .getBytes(StandardCharsets.UTF_8);
     SplittableRandom random = new SplittableRandom(0);
     String alphabet = "0123456789f-. \n#=,Rx\0";
+    String[] pieces =
+        "0,1,-1,64,255,999999999,ffffffff,0xffffffffffffff,9223372036854775807,R254,LDS,STL,LDSM,LDGSTS,ATOMS,RED,LDC,TEX,BRA,EXIT,U8,128,"
+            .split(",", -1);
     int refused = 0;
     int rounds = Integer.getInteger("fuzz.rounds", 300);
     for (int round = 0; round < rounds; round++) {
@@ -243,6 +246,13 @@ class AccelSimImporterTest {
       for (int edits = random.nextInt(1, 4); edits > 0; edits--) {
         text[random.nextInt(text.length)] =
             (byte) alphabet.charAt(random.nextInt(alphabet.length()));
+      }
+      if (round % 2 == 1) {
+        String[] words = new String(good, StandardCharsets.UTF_8).split("\\b");
+        for (int edits = random.nextInt(1, 4); edits > 0; edits--) {
+          words[random.nextInt(words.length)] = pieces[random.nextInt(pieces.length)];
+        }
+        text = String.join("", words).getBytes(StandardCharsets.UTF_8);
       }
       try {
         assertThat(Replay.run(read("kernel-1.traceg", text), T4, ReplayOptions.DEFAULT)).hasSize(1);
