@@ -27,9 +27,12 @@ public final class Spelling {
         : start + "; expected one of " + String.join(", ", known);
   }
 
-  /** The Levenshtein distance, whatever the case of {@code name}. */
+  /** The Levenshtein distance, whatever the case of {@code name}; less for one cut short. */
   private static int distance(String lower, String name) {
     String other = name.toLowerCase(Locale.ROOT);
+    if (lower.length() > 2 && other.startsWith(lower)) {
+      return other.equals(lower) ? -1 : 0;
+    }
     int[] row = IntStream.rangeClosed(0, other.length()).toArray();
     for (int i = 0; i < lower.length(); i++) {
       int diagonal = row[0]++;

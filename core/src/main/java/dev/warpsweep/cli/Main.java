@@ -6,11 +6,13 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -77,8 +79,23 @@ public final class Main {
         .setExpandAtFiles(false)
         .setOut(new PrintWriter(System.out, true, StandardCharsets.UTF_8))
         .setErr(new PrintWriter(System.err, true, StandardCharsets.UTF_8))
+        .setExecutionStrategy(Main::run)
         .setParameterExceptionHandler((e, args) -> misused(e))
         .setExecutionExceptionHandler((e, command, parsed) -> failed(e, command.getErr()));
+  }
+
+  private static int run(ParseResult parsed) {
+    try {
+      return new CommandLine.RunLast().execute(parsed);
+    } catch (OutOfMemoryError e) {
+      parsed
+          .commandSpec()
+          .commandLine()
+          .getErr()
+          .println(
+              "warpsweep: out of memory; give Java a larger heap, as in WARPSWEEP_JAVA_OPTS=-Xmx16g");
+      return ExitCode.SOFTWARE;
+    }
   }
 
   private static int misused(ParameterException e) {
@@ -96,9 +113,12 @@ public final class Main {
       return ExitCode.USAGE;
     } else if (e instanceof IOException || e instanceof UncheckedIOException) {
       Throwable cause = e instanceof IOException ? e : e.getCause();
-      // A subclass's name is often all that says what went wrong: AccessDeniedException.
-      boolean plain = cause != null && cause.getClass() == IOException.class;
-      err.println("warpsweep: " + (cause != null && plain ? cause.getMessage() : cause));
+      // A subclass's name may be all that says what went wrong: AccessDeniedException.
+      boolean said =
+          cause instanceof FileSystemException fault
+              ? fault.getReason() != null
+              : cause != null && cause.getClass() == IOException.class;
+      err.println("warpsweep: " + (cause != null && said ? cause.getMessage() : cause));
     } else {
       e.printStackTrace(err);
     }

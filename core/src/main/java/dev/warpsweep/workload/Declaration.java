@@ -14,13 +14,13 @@ import java.util.regex.Pattern;
  */
 public record Declaration(
     String name, List<Parameter> templateParameters, List<Parameter> parameters, String body) {
-  private static final Pattern COMMENT = Pattern.compile("//.*|/\\*[\\s\\S]*?\\*/");
+  private static final Pattern COMMENT = Pattern.compile("//.*|/\\*[\\s\\S]*?(?:\\*/|\\z)");
   private static final Pattern ATTRIBUTE =
       Pattern.compile(
           "(__launch_bounds__|__maxnreg__|__cluster_dims__)\\s*\\((?:[^()]++|\\([^()]*+\\))*+\\)");
   private static final Pattern KERNEL =
       Pattern.compile(
-          "(?:template\\s*<([^;{}]*?)>[\\w\\s]*?)?__global__[\\w\\s]*?(\\w+)\\s*\\(([^(){};]*)\\)\\s*\\{");
+          "(?:template\\s*<([^;{}]{0,2000}?)>[\\w\\s]{0,200}?)?__global__[\\w\\s]{0,200}?\\b(\\w++)\\s*\\(([^(){};]*)\\)\\s*\\{");
   private static final Pattern QUALIFIER =
       Pattern.compile("\\b(const|volatile|struct|__restrict(__)?|__grid_constant__)\\b|std::");
   private static final Pattern NAMED = Pattern.compile("(.*?\\S)\\s*\\b(\\w+)");

@@ -1,49 +1,70 @@
 package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.Spelling;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.yaml.Entry;
 import dev.warpsweep.yaml.Scalars;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Works out the values in a workload file for one variant. */
 final class Scope {
   private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");
 
-  private final String variant;
+  private final Supplier<String> variant;
   private final Map<String, String> params;
-  private final Map<String, Object> values;
+  private final Map<String, Object> typed;
+  private final Map<String, Object> arch;
   private final Map<String, Expression> parsed;
 
-  /** {@code parsed} remembers expressions by their text, across variants. */
+  /**
+   * Variants share the last three.
+   *
+   * @param typed what the text of each parameter's value means
+   * @param arch the GPU's figures, as {@code arch.KEY}
+   * @param parsed remembers expressions by their text
+   */
   Scope(
-      String variant,
+      Supplier<String> variant,
       Map<String, String> params,
-      Map<String, ?> arch,
+      Map<String, Object> typed,
+      Map<String, Object> arch,
       Map<String, Expression> parsed) {
     this.variant = variant;
     this.params = params;
+    this.typed = typed;
+    this.arch = arch;
     this.parsed = parsed;
-    values = new LinkedHashMap<>();
-    params.forEach((name, text) -> values.put(name, Scalars.typed(text)));
-    arch.forEach((key, value) -> values.put("arch." + key, value));
   }
 
   <T> T evaluate(Entry entry, Function<Object, T> reader) {
     return entry.as(
         text -> {
           Expression expression = parsed.computeIfAbsent(text, Expression::new);
+          Map<String, Object> values = new HashMap<>();
+          for (String name : expression.names()) {
+            Object value = params.containsKey(name) ? typed.get(params.get(name)) : arch.get(name);
+            if (value == null) {
+              throw new BadInputException(
+                  Spelling.unknown(
+                      "name",
+                      name,
+                      Stream.concat(params.keySet().stream(), arch.keySet().stream()).toList()));
+            }
+            values.put(name, value);
+          }
           try {
             return reader.apply(expression.value(values));
           } catch (BadInputException e) {
-            boolean varies = expression.names().stream().anyMatch(values::containsKey);
             throw new BadInputException(
-                (varies ? "for " + variant + ", " : "") + e.getMessage(), e);
+                (values.isEmpty() ? "" : "for " + variant.get() + ", ") + e.getMessage(), e);
           }
         });
   }

@@ -29,6 +29,7 @@ public final class Workload {
   public static final int MAX_VARIANTS = 100_000;
   public static final int MAX_COMBINATIONS = 10_000_000;
   public static final int MAX_LAUNCHES = 10_000;
+  public static final int MAX_LAUNCHES_IN_ALL = 2_000_000;
 
   private static final String KERNEL = "kernel";
   private static final List<String> KEYS =
@@ -209,8 +210,13 @@ public final class Workload {
 
   private List<Variant> expand(Map<String, ?> arch, List<String> problem) {
     List<Entry> conditions = root.list("where");
+    // Millions of combinations may pass through here, so no text is read twice.
+    Map<String, Object> typed = new HashMap<>();
+    axes.values().forEach(texts -> texts.forEach(text -> typed.put(text, Scalars.typed(text))));
+    Map<String, Object> figures = new LinkedHashMap<>();
+    arch.forEach((key, value) -> figures.put("arch." + key, value));
     Function<Map<String, String>, Scope> scopeOf =
-        params -> new Scope(nameOf(params), params, arch, expressions);
+        params -> new Scope(() -> nameOf(params), params, typed, figures, expressions);
     Predicate<Scope> kept =
         scope -> conditions.stream().allMatch(condition -> scope.whole(condition) != 0);
     List<Map<String, String>> points =
@@ -227,9 +233,18 @@ public final class Workload {
                   + MAX_VARIANTS
                   + " variants; narrow them with 'where' or --param");
     }
-    return points.stream()
-        .map(params -> variant(nameOf(params), params, problem, scopeOf.apply(params)))
-        .toList();
+    List<Variant> variants = new ArrayList<>();
+    long launches = 0;
+    for (Map<String, String> params : points) {
+      Variant variant = variant(nameOf(params), params, problem, scopeOf.apply(params));
+      variants.add(variant);
+      launches += variant.launches().size();
+      if (launches > MAX_LAUNCHES_IN_ALL) {
+        throw root.get("launches")
+            .error("more than the limit of " + MAX_LAUNCHES_IN_ALL + " launches in all variants");
+      }
+    }
+    return List.copyOf(variants);
   }
 
   private String nameOf(Map<String, String> params) {

@@ -184,14 +184,24 @@ class SweepCommandTest {
   void badInputIsOneLineAndLeavesNoOutput() {
     writeTrace("other", 2, 4);
     Map.of(
-            "@traces --arch h10O", "h100",
-            "@traces --arch t4 --set l2.size=3", "did you mean",
-            "@traces --arch t4 --set l2.ways=010", "octal",
-            "@traces --arch t4 --param TRIPS=3", "only 2, 4, 16",
-            "@traces --arch t4 --param TRIP=2", "did you mean 'TRIPS'",
-            "@traces @other --arch t4", "different traces of copy TRIPS=2",
-            "@nothing --arch t4", "no such file",
-            "@traces", "give --arch")
+            "@traces --arch h10O",
+            "h100",
+            "@traces --arch t4 --set l2.size=3",
+            "did you mean 'l2.size_mib'",
+            "@traces --arch a100",
+            "did you mean 'a100-",
+            "@traces --arch t4 --set l2.ways=010",
+            "octal",
+            "@traces --arch t4 --param TRIPS=3",
+            "only 2, 4, 16",
+            "@traces --arch t4 --param TRIP=2",
+            "did you mean 'TRIPS'",
+            "@traces @other --arch t4",
+            "different traces of copy TRIPS=2",
+            "@nothing --arch t4",
+            "no such file",
+            "@traces",
+            "give --arch")
         .forEach(
             (line, message) -> {
               assertThat(sweep(line + " --out @out")).as(line).isEqualTo(2);

@@ -209,5 +209,11 @@ class WorkloadTest {
             .collect(Collectors.joining(", "));
     assertThatThrownBy(() -> variants(SHAPE + "params: {" + axes + "}"))
         .hasMessageContaining("limit of 10000000");
+    String repeated =
+        "params: {N: "
+            + IntStream.range(0, 201).boxed().toList()
+            + "}\nlaunches: [{repeat: 10000}]";
+    assertThatThrownBy(() -> variants(SHAPE + repeated))
+        .hasMessageContaining("limit of 2000000 launches");
   }
 }
