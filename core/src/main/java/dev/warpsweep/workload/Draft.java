@@ -19,6 +19,9 @@ public final class Draft {
   private static final Pattern MACRO =
       Pattern.compile(
           "(#\\s*ifndef\\s+\\w+\\s+)?#\\s*define\\s+(\\w+)[ \\t]+(0|[1-9]\\d*)[ \\t]*(?=/[/*]|\\R)");
+  private static final Pattern CONSTANT =
+      Pattern.compile("\\bconst(?:expr)?\\b[\\w ]{1,40} (\\w+) *= *([1-9]\\d*)[uU]? *;");
+  private static final Pattern CAPITALS = Pattern.compile("\\b[A-Z][A-Z\\d_]+\\b");
   private static final Pattern VECTOR =
       Pattern.compile("(u?)(char|short|int|longlong|float|double|half|__half)([1-4])");
 
@@ -54,10 +57,22 @@ public final class Draft {
         fixed.put(macro.group(2), macro.group(3));
       }
     }
+    CONSTANT.matcher(source).results().forEach(each -> fixed.put(each.group(1), each.group(2)));
+    // A name in capitals that the file never sets is one that its compiler's command line did.
+    Stream<String> unset =
+        CAPITALS
+            .matcher(kernel.body())
+            .results()
+            .map(MatchResult::group)
+            .distinct()
+            .filter(
+                name -> !mentions(source, "define\\s+" + name + "\\b|\\bint\\s+" + name + "\\b"));
     Optional<String> tile =
-        Stream.concat(params.keySet().stream(), fixed.keySet().stream())
+        Stream.concat(Stream.concat(params.keySet().stream(), fixed.keySet().stream()), unset)
             .filter(this::isTileSize)
             .findFirst();
+    tile.filter(name -> !params.containsKey(name) && !fixed.containsKey(name))
+        .ifPresent(macros::add);
     width = tile.orElse("BX");
     height = planar ? tile.orElse("BY") : width;
     for (String side : List.of(width, height)) {
@@ -67,7 +82,7 @@ public final class Draft {
               .map(
                   name ->
                       fixed.get(name)
-                          + "  # to sweep it, wrap its #define in #ifndef and add it to defines")
+                          + "  # to sweep it, make it a macro under #ifndef, and list it in defines")
               .orElse(planar ? "[8, 16, 32]" : "[64, 128, 256, 512, 1024]"));
     }
   }
