@@ -91,7 +91,9 @@ final class BudgetWatch implements Watch {
     SamplePlan plan =
         SamplePlan.of(grid, waveBlocks, Math.max(waveBlocks, measuredBlocks), warmUpBytes)
             .within(affordableBlocks);
-    plan = plan.withStrata(Math.min(MAX_FIRST_STRATA, plan.strata()));
+    plan =
+        plan.withStrata(Math.min(MAX_FIRST_STRATA, plan.strata()))
+            .lengthenedWithin(affordableBlocks / 2);
     staysWhole = plan.runs().isEmpty();
     if (!staysWhole) {
       throw new Replan(plan);

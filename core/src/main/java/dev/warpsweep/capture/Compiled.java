@@ -38,7 +38,7 @@ public sealed interface Compiled extends Serializable {
     return compiled;
   }
 
-  /** The same for one of several targets, where a workload may well have no usable variant. */
+  /** The same, where a workload with no usable variant must not stop the others. */
   static List<Compiled> each(List<Variant> variants, String target, Toolchain toolchain) {
     List<Toolchain.Outcome> outcomes = toolchain.compile(variants, target);
     return Parallel.map(

@@ -21,6 +21,7 @@ record SamplePlan(
   private static final int MIN_PERIODS = 32;
 
   private static final int SCOUTS = 32;
+  private static final int MAX_LENGTHENING = 4;
 
   /** Work often varies along x or y, so the counted blocks are whole rows or planes. */
   static SamplePlan of(Dim3 grid, long waveBlocks, long warmUpBlocks, long warmUpBytes) {
@@ -37,6 +38,18 @@ record SamplePlan(
   SamplePlan within(long blocks) {
     long fit = (Math.min(blocks, gridBlocks / 2) - runBlocks()) / runBlocks();
     return withStrata(Math.max(0, fit));
+  }
+
+  /**
+   * The same with runs up to four times as long, if those keep to this many blocks. The shortest
+   * run can fall on one phase of a pattern that repeats every few rows.
+   */
+  SamplePlan lengthenedWithin(long blocks) {
+    long room = Math.min(blocks, gridBlocks / 2) / blocks();
+    long factor =
+        strata == 0 ? 1 : Long.highestOneBit(Math.max(1, Math.min(MAX_LENGTHENING, room)));
+    return new SamplePlan(
+        gridBlocks, factor * warmUpBlocks, warmUpBytes, factor * countedBlocks, strata);
   }
 
   SamplePlan withStrata(long count) {

@@ -121,7 +121,7 @@ final class CaptureCommand implements Callable<Integer> {
     List<Variant> variants =
         workloads.stream().flatMap(workload -> workload.variants(arch).stream()).toList();
     List<Path> folders = TraceFolders.of(out, variants);
-    List<Compiled> compiled = Compiled.all(variants, compileFor, new Toolchain(Caches.home()));
+    List<Compiled> compiled = Compiled.each(variants, compileFor, new Toolchain(Caches.home()));
 
     Backend backend = on.open(compileFor);
     long startNs = System.nanoTime();

@@ -14,6 +14,9 @@ public record Call(List<Operand> results, Operand target, List<Operand> argument
   /** The function that a failed {@code assert} calls, likewise. */
   public static final String ASSERT = "__assertfail";
 
+  /** Every virtual destructor names it. With no heap to trace, it can only be given null. */
+  public static final String FREE = "free";
+
   public static Call of(PtxInstruction call) {
     int at = call.hasResult() ? 1 : 0;
     boolean hasArguments =

@@ -2,6 +2,7 @@ package dev.warpsweep.ptx;
 
 import dev.warpsweep.BadInputException;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The features of PTX that cannot be traced, each refused by its name. */
@@ -32,14 +33,14 @@ final class Unsupported {
 
   /** Checks the use of a function that has no body in the module. */
   static void checkExternal(PtxInstruction at, String function) {
-    if (function.equals(Call.PRINTF) || function.equals(Call.ASSERT)) {
+    if (Set.of(Call.PRINTF, Call.ASSERT, Call.FREE).contains(function)) {
       return;
     }
     String name = MangledName.of(function).toString();
     String reason =
         name.matches("(__)?cuda(CDP2)?(Launch|GetParameterBuffer).*")
             ? "warpsweep cannot trace device-side launches"
-            : name.matches("malloc|free")
+            : name.equals("malloc")
                 ? "warpsweep cannot trace the device-side heap"
                 : "the function is declared but not defined in this file";
     throw at.error("of " + name + " is not supported: " + reason);

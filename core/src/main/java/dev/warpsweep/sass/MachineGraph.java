@@ -1,9 +1,12 @@
 package dev.warpsweep.sass;
 
 import dev.warpsweep.BadInputException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -80,6 +83,21 @@ public final class MachineGraph {
       block = blocks.get(block).successors()[0];
     }
     return path.stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  /** Whether every way from the start of its function to {@code block} leads through another. */
+  public boolean dominates(int other, int block) {
+    BitSet seen = new BitSet();
+    seen.set(other);
+    Deque<Integer> open = new ArrayDeque<>(List.of(blocks.get(block).function()));
+    while (!open.isEmpty()) {
+      int next = open.remove();
+      if (!seen.get(next)) {
+        seen.set(next);
+        Arrays.stream(blocks.get(next).successors()).forEach(open::add);
+      }
+    }
+    return other == block || !seen.get(block);
   }
 
   /** How far a function moves the stack pointer, which is R1. */

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -95,6 +96,16 @@ class SamplingTest {
     assertThatThrownBy(() -> review.accept(block -> block > 600 && block < 700 ? 20 : 10))
         .isInstanceOfSatisfying(
             Watch.Replan.class, replan -> assertThat(replan.plan.strata()).isEqualTo(4));
+  }
+
+  @Test
+  void spareBudgetMakesRunsLongerUpToFourTimes() {
+    SamplePlan plan = SamplePlan.of(new Dim3(100_000, 1, 1), 50, 50, 0).withStrata(9);
+
+    assertThat(
+            LongStream.of(500, 1999, 3999, 50_000)
+                .map(room -> plan.lengthenedWithin(room).blocks()))
+        .containsExactly(1000L, 1000L, 2000L, 4000L);
   }
 
   @Test

@@ -60,6 +60,19 @@ class CaptureCommandTest {
   }
 
   @Test
+  void aWorkloadThatDoesNotCompileStopsNoOther() throws IOException {
+    Path broken = Files.move(workload("[2]"), folder.resolve("broken.yaml"));
+
+    Invocation run =
+        Invocation.of(
+            "capture", broken, workload("[0]"), "--on", "cpu", "--out", folder.resolve("out"));
+
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("broken SHIFT=2: does not compile");
+    assertThat(run.out()).contains("Captured 1 of 2 variants");
+  }
+
+  @Test
   void aWorkloadThatGetsNoTraceIsBadInputAndTheUsersFilesStay() throws IOException {
     Path workload = workload("[0]");
     Path notes = new Workloads(folder).write("out/w/SHIFT-0/notes.txt", "mine");

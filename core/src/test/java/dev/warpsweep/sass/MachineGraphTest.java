@@ -57,6 +57,14 @@ class MachineGraphTest {
   }
 
   @Test
+  void aBlockThatLanesCanGoAroundDominatesNoOther() {
+    MachineGraph graph = graph("k: | @P0 BRA `(.L_1) | NOP | .L_1: | EXIT");
+
+    assertThat(graph.dominates(0, 2)).isTrue();
+    assertThat(graph.dominates(1, 2)).isFalse();
+  }
+
+  @Test
   void aBranchToNowhereIsRefusedByItsLabel() {
     assertThatThrownBy(() -> graph("k: | BRA `(.L_9)"))
         .hasMessage("the disassembly has no code at '.L_9'");

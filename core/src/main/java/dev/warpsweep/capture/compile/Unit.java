@@ -26,6 +26,11 @@ record Unit(Variant.Source source, List<String> instances, String target) {
       #if CUDART_VERSION >= 13000
       #define cudaThreadSynchronize cudaDeviceSynchronize
       #define cudaThreadExit cudaDeviceReset
+      struct warpsweep_device_properties : cudaDeviceProp {
+        int clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled,
+            maxTexture1DLinear, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch;
+      };
+      #define cudaDeviceProp warpsweep_device_properties
       #endif
       """;
 

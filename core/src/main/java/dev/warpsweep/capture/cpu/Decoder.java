@@ -182,7 +182,7 @@ final class Decoder {
     if (call.calls(Call.ASSERT)) {
       return new Ending.FailedAssert(at, arguments.length == 0 ? out.zero : arguments[0]);
     }
-    if (call.calls(Call.PRINTF)) {
+    if (call.calls(Call.PRINTF) || call.calls(Call.FREE)) {
       return new Ending.Jump(next);
     }
     List<Routine> callees =

@@ -153,13 +153,16 @@ final class Aligner {
       int index = indexOf(held, left, tokens[at]);
       boolean looped = at > start && (tokens[at] & 1) != 0;
       iteration += looped ? 1 : 0;
+      if (witnesses.floats(tokens[at] >> 1)) {
+        continue;
+      }
       if (index < 0 && owed > 0 && isWeakIn(held, tokens[at])) {
         continue; // An unrolled loop steps its counters once for all its copies.
       }
       if (index < 0) {
         // A block whose witness was moved elsewhere may stand between two that are here.
         int following = at + 1 < end ? indexOf(held, left, tokens[at + 1]) : -1;
-        if (at == start || following < 0 || !isOwed(held.get(following))) {
+        if (at == start || following < 0 || !(isOwed(held.get(following)) || isAside(at))) {
           break;
         }
         consumeCost += skipCost(at);
@@ -189,6 +192,13 @@ final class Aligner {
 
   private boolean isWeakIn(List<Witness> held, int token) {
     return !witnesses.isFirm(token >> 1) && held.stream().anyMatch(w -> w.ptxBlock() == token >> 1);
+  }
+
+  /** Whether a token is weak, and the next is firm and of the same iteration. */
+  private boolean isAside(int at) {
+    return !witnesses.isFirm(tokens[at] >> 1)
+        && witnesses.isFirm(tokens[at + 1] >> 1)
+        && ((tokens[at] | tokens[at + 1]) & 1) == 0;
   }
 
   private boolean isOwed(Witness witness) {

@@ -187,6 +187,13 @@ final class LaneGroup {
     if (lowering.holdsWitness[site]) {
       return -1;
     }
+    // Outside loops, an access may have been moved past whole loops and is still the only one.
+    boolean once =
+        lowering.ptxOrder.loopOf(ptxBlock) == FlowOrder.NO_LOOP
+            && firstVisit[ptxBlock + 1] - firstVisit[ptxBlock] == 1;
+    if (once) {
+      return firstVisit[ptxBlock] > used ? firstVisit[ptxBlock] : -1;
+    }
     if (lowering.followsWitness[site]) {
       int before = from - 1;
       boolean fresh = before >= firstVisit[ptxBlock] && before > used;

@@ -39,15 +39,16 @@ final class Tiles {
     long pitchBytes = (lanes[1] - base) * site.widthBytes();
     int widthBytes = binding.site().widthBytes();
     int rowBytes = rowBytes(binding.site().access(), widthBytes);
-    int lanesPerRow = rowBytes / widthBytes;
-    int lanesPerUnit = UNIT_ROWS * lanesPerRow;
     int units = (int) binding.offset();
-    int count = Math.min(LanePattern.LANES, units * lanesPerUnit);
-    for (int lane = 0; lane < count; lane++) {
-      int unit = binding.piece() * units + lane / lanesPerUnit;
-      int row = unit % unitsDown * UNIT_ROWS + lane % lanesPerUnit / lanesPerRow;
-      int column = unit / unitsDown * rowBytes + lane % lanesPerRow * widthBytes;
-      lanes[lane] = base + row * pitchBytes + column;
+    int count = 0;
+    for (int unit = binding.piece() * units; unit < (binding.piece() + 1) * units; unit++) {
+      long corner =
+          base + pitchBytes * UNIT_ROWS * (unit % unitsDown) + (long) unit / unitsDown * rowBytes;
+      for (int row = 0; row < UNIT_ROWS && count < LanePattern.LANES; row++) {
+        for (int column = 0; column < rowBytes; column += widthBytes) {
+          lanes[count++] = corner + row * pitchBytes + column;
+        }
+      }
     }
     return (int) ((1L << count) - 1);
   }

@@ -1,6 +1,5 @@
 package dev.warpsweep.capture.lower;
 
-import dev.warpsweep.ptx.BasicBlock;
 import dev.warpsweep.ptx.FlowOrder;
 import dev.warpsweep.ptx.Kernel;
 import dev.warpsweep.ptx.PtxInstruction;
@@ -10,17 +9,12 @@ import dev.warpsweep.sass.Operation;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Which PTX blocks each machine block carries out, and how many times over. Any one line misleads,
@@ -28,7 +22,6 @@ import java.util.regex.Pattern;
  * for the places where its own machine instructions stand, by how firmly its kind stays put.
  */
 final class Witnesses {
-  private static final double HOISTED = 0.05;
   private static final Pattern FLOAT = Pattern.compile("[FD](FMA|ADD|MUL)|H(FMA|ADD|MUL)2");
   private static final Pattern INTEGER =
       Pattern.compile("U?(IADD3?|VIADD|IMAD|LOP3|SHF|LEA|SEL|PRMT)|FSEL|V?[IF]MNMX|IABS|POPC");
@@ -40,18 +33,10 @@ final class Witnesses {
    */
   record Witness(int ptxBlock, int copies, boolean optional) {}
 
-  /** What one PTX line says: how many copies of it each machine block holds. */
-  private static final class Vote {
-    final Map<Integer, Integer> copies = new TreeMap<>();
-    final Set<Integer> predicatedIn = new HashSet<>();
-    double weight = Double.MAX_VALUE;
-    boolean firm = true;
-    boolean isAccess;
-  }
-
   private final List<List<Witness>> byMachineBlock = new ArrayList<>();
   private final int[] firstMachineBlock;
   private final boolean[] firm;
+  private final boolean[] floating;
 
   Witnesses(
       Kernel kernel,
@@ -70,22 +55,29 @@ final class Witnesses {
     }
     firstMachineBlock = new int[kernel.blocks().size()];
     firm = new boolean[firstMachineBlock.length];
-    Arrays.fill(firstMachineBlock, -1);
-    int[] earliestRank = new int[firstMachineBlock.length];
-    for (int rank = 0; rank < earliestRank.length; rank++) {
-      BasicBlock ptx = kernel.blocks().get(ptxOrder.nodeAt(rank));
-      int block = ptx.index();
-      boolean inLoop = ptxOrder.loopOf(block) != FlowOrder.NO_LOOP;
-      List<Vote> cast =
-          ptx.instructions().stream()
-              .map(i -> votes.get(i.line()))
-              .filter(Objects::nonNull)
-              .toList();
-      elect(cast, inLoop, earliestRank[block], machineOrder)
-          .ifPresent(vote -> install(block, vote));
-      int reached =
-          shows(block) ? machineOrder.rank(firstMachineBlock[block]) : earliestRank[block];
-      ptx.successors().forEach(next -> earliestRank[next] = Math.max(earliestRank[next], reached));
+    floating = new boolean[firstMachineBlock.length];
+    List<List<Vote>> cast =
+        kernel.blocks().stream()
+            .map(
+                ptx ->
+                    ptx.instructions().stream()
+                        .map(instruction -> votes.get(instruction.line()))
+                        .filter(Objects::nonNull)
+                        .toList())
+            .toList();
+    Election election;
+    do {
+      election = new Election(kernel, graph, cast, ptxOrder, machineOrder);
+    } while (election.mustRepeat);
+    for (int block : IntStream.range(0, cast.size()).map(ptxOrder::nodeAt).toArray()) {
+      Vote winner = election.winners[block];
+      firstMachineBlock[block] = -1;
+      if (winner != null) {
+        install(block, winner);
+      } else if (cast.get(block).stream().anyMatch(vote -> vote.moved && vote.isAccess)) {
+        floating[block] = true;
+        firstMachineBlock[block] = machineOrder.nodeAt(election.earliestRank[block]);
+      }
     }
   }
 
@@ -107,32 +99,17 @@ final class Witnesses {
     return firm[ptxBlock];
   }
 
-  /** A line that stands before the blocks leading to its own, or outside its loop, was hoisted. */
-  private static Optional<Vote> elect(
-      List<Vote> votes, boolean inLoop, int earliestRank, FlowOrder machineOrder) {
-    Map<Map<Integer, Integer>, Double> support = new HashMap<>();
-    for (Vote vote : votes) {
-      Set<Integer> blocks = vote.copies.keySet();
-      boolean early = blocks.stream().allMatch(block -> machineOrder.rank(block) < earliestRank);
-      boolean outside =
-          inLoop
-              && vote.copies.values().stream().allMatch(copies -> copies == 1)
-              && blocks.stream().allMatch(block -> machineOrder.loopOf(block) == FlowOrder.NO_LOOP);
-      if (!early || vote.firm || vote.isAccess) {
-        support.merge(vote.copies, vote.weight * (outside ? HOISTED : 1), Double::sum);
-      }
-    }
-    return votes.stream()
-        .filter(vote -> support.containsKey(vote.copies))
-        .max(
-            Comparator.comparingDouble((Vote vote) -> support.getOrDefault(vote.copies, 0.0))
-                .thenComparing(vote -> vote.firm)
-                .thenComparingInt(vote -> -vote.predicatedIn.size()));
+  /**
+   * Whether all that shows of a block is accesses that were moved past a branch. They need its
+   * addresses, but say nothing of where a lane is when it gets there.
+   */
+  boolean floats(int ptxBlock) {
+    return floating[ptxBlock];
   }
 
   private void install(int ptxBlock, Vote vote) {
     firm[ptxBlock] = vote.firm;
-    firstMachineBlock[ptxBlock] = vote.copies.keySet().iterator().next();
+    firstMachineBlock[ptxBlock] = vote.firstBlock();
     vote.copies.forEach(
         (block, copies) ->
             of(block).add(new Witness(ptxBlock, copies, vote.predicatedIn.contains(block))));

@@ -63,6 +63,11 @@ class CompiledKernelTest {
   }
 
   @Test
+  void aVirtualDestructorNeedsNoHeap() {
+    assertThat(run("integers", "virtuals").out(6)).containsExactly(1, 0, 0, 0, 1, 0);
+  }
+
+  @Test
   void aFailedAssertQuotesItsCondition() {
     assertThatThrownBy(() -> run("integers", "asserts"))
         .hasMessageMatching(

@@ -1,4 +1,4 @@
-kernel: [sort_and_scan, groups, calls, asserts, unrolled, library, by_mma, by_wmma]
+kernel: [sort_and_scan, groups, calls, virtuals, asserts, unrolled, library, by_mma, by_wmma]
 source: kernels.cu
 params: {UNROLL: 4}
 grid: 1

@@ -42,6 +42,21 @@ __global__ void calls(const int* in, int* out) {
   out[t] = choices[t % 2](in[t] % 8) + pick(make(t));
 }
 
+struct Shape {
+  __device__ virtual int corners() const { return 0; }
+  __device__ virtual ~Shape() {}
+};
+struct Square : Shape {
+  __device__ int corners() const override { return 4; }
+};
+__device__ __noinline__ int corners_of(const Shape* shape) { return shape->corners(); }
+
+__global__ void virtuals(const int* in, int* out) {
+  Shape round;
+  Square square;
+  out[corners_of(threadIdx.x % 2 ? &square : &round)] = 1;
+}
+
 __global__ void asserts(const int* in, int* out) { assert(threadIdx.x != 77); }
 
 __global__ void unrolled(const int* in, int* out) {
@@ -51,7 +66,7 @@ __global__ void unrolled(const int* in, int* out) {
   *out = sum;
 }
 
-void old_host_code() { cudaThreadSynchronize(); }
+int old_host_code(cudaDeviceProp p) { return cudaThreadSynchronize() + cudaGetDeviceProperties(&p, 0) + p.clockRate; }
 
 template <class T>
 __device__ void functions(T x, double* out) {
