@@ -11,7 +11,24 @@
   <properties>
     <!-- What embedded Spark needs opened; spark-submit does this itself. -->
     <spark.opens>java.base/java.lang java.base/java.lang.invoke java.base/java.nio java.base/java.util java.base/sun.nio.ch</spark.opens>
+    <!-- Spark's own 3.4.2 cannot start an executor or open HDFS on Java 24 and later. -->
+    <hadoop.version>3.4.3</hadoop.version>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-api</artifactId>
+        <version>${hadoop.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-runtime</artifactId>
+        <version>${hadoop.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -138,7 +155,7 @@
         <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-minicluster</artifactId>
-          <version>3.4.2</version>
+          <version>${hadoop.version}</version>
           <scope>test</scope>
         </dependency>
         <dependency>

@@ -2,7 +2,7 @@ package dev.warpsweep;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.URISyntaxException;
+import java.net.URI;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -13,17 +13,23 @@ import java.util.stream.Stream;
 public final class Build {
   private Build() {}
 
+  /** The jar or folder that holds warpsweep's classes. */
+  public static Path home() {
+    return Path.of(
+        URI.create(Build.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+  }
+
   /** A digest of the classes in these packages, given as folders below the root package. */
   public static String fingerprint(String... packages) {
     try {
-      Path home = Path.of(Build.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+      Path home = home();
       if (Files.isDirectory(home)) {
         return digest(home, packages);
       }
       try (FileSystem jar = FileSystems.newFileSystem(home)) {
         return digest(jar.getPath("/"), packages);
       }
-    } catch (IOException | URISyntaxException e) {
+    } catch (IOException e) {
       throw new IllegalStateException("warpsweep cannot read its own classes", e);
     }
   }

@@ -5,10 +5,12 @@ import dev.warpsweep.work.LocalStore;
 import dev.warpsweep.work.Store;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 
@@ -34,10 +36,21 @@ public final class OutputFolder {
     return new Journal(store, own("finished"));
   }
 
-  /** Refuses, before any work is done, a folder in which someone else has one of these names. */
+  /**
+   * Refuses, before any work is done, a folder that cannot be made, or in which someone else has
+   * one of these names.
+   */
   public void checkFree(List<String> names) throws IOException {
     if (store.find(folder).filter(item -> !item.folder()).isPresent()) {
       throw new BadInputException("--out: " + folder + " is a file, expected a folder");
+    } else if (!Store.isRemote(folder)) {
+      Path nearest = LocalStore.path(folder).toAbsolutePath();
+      while (!Files.exists(nearest)) {
+        nearest = Objects.requireNonNull(nearest.getParent());
+      }
+      if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
+        throw new BadInputException("--out: " + nearest + " is no folder that you can write to");
+      }
     }
     for (Store.Item item : store.list(folder)) {
       // Another run may replace the item and its claim just now, so a miss gets a second look.

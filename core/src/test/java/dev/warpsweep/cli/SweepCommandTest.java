@@ -211,6 +211,13 @@ class SweepCommandTest {
   }
 
   @Test
+  void anOutThatCannotBeMadeIsRefusedBeforeAnyWork() throws IOException {
+    Files.writeString(folder.resolve("file"), "");
+    assertThat(sweep("@traces --arch t4 --out @file/a/b")).isEqualTo(2);
+    assertThat(said.toString()).contains("file is no folder").hasLineCount(1);
+  }
+
+  @Test
   void aDamagedTraceIsNamedAndTheOthersFinish() throws IOException {
     Path table = folder.resolve("traces/TRIPS=4/origins.parquet");
     Files.write(table, Arrays.copyOf(Files.readAllBytes(table), 40));

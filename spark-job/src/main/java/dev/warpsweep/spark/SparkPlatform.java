@@ -1,6 +1,7 @@
 package dev.warpsweep.spark;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.Build;
 import dev.warpsweep.work.LocalStore;
 import dev.warpsweep.work.Platform;
 import dev.warpsweep.work.Store;
@@ -51,12 +52,12 @@ final class SparkPlatform implements Platform {
           .setIfMissing("spark.log.level", "ERROR");
     }
     if (!submitted && !SparkWorkers.inOneJvm(master)) {
-      conf.setJars(JavaSparkContext.jarOfClass(SparkMain.class))
+      conf.setJars(new String[] {Build.home().toUri().toString()})
           .setIfMissing("spark.ui.enabled", "false");
     }
     if (!submitted && master.startsWith("local-cluster")) {
       // These executors start from jars/, which leaves out the libraries that the jar holds.
-      conf.set("spark.executor.extraClassPath", JavaSparkContext.jarOfClass(SparkMain.class)[0])
+      conf.set("spark.executor.extraClassPath", Build.home().toString())
           .setExecutorEnv("SPARK_SCALA_VERSION", "2.13");
     }
     // A standalone worker starts a cluster-mode driver with this closed, and then Kryo cannot

@@ -22,7 +22,9 @@ class EmbeddedIT {
   private static final String SEPARATE_EXECUTORS = "local-cluster[2,1,1024]";
 
   @TempDir static Path reference;
+  @TempDir static Path elsewhere;
   private static byte[] expected;
+  private static Path jar;
   @TempDir Path folder;
 
   @BeforeAll
@@ -30,12 +32,18 @@ class EmbeddedIT {
     expected = Sweeps.withoutSpark(List.of(Sweeps.TRACES.toString()), reference);
   }
 
+  @BeforeAll
+  static void installInAPathWithASpace() throws IOException {
+    Path home = Files.createDirectory(elsewhere.resolve("my tools"));
+    jar = Files.copy(Path.of(Child.JAR), home.resolve("warpsweep.jar"));
+    Files.createSymbolicLink(home.resolve("jars"), Path.of("target/jars").toAbsolutePath());
+  }
+
   private Child sweep(String master, Path input) throws IOException {
-    Path home = Path.of("target").toAbsolutePath();
-    List<String> java = List.of(Child.JAVA, "-Djava.io.tmpdir=" + folder, "-jar", Child.JAR);
+    List<String> java = List.of(Child.JAVA, "-Djava.io.tmpdir=" + folder, "-jar", jar.toString());
     return Child.start(
         folder,
-        home.toString(),
+        jar.getParent().toString(),
         Sweeps.words(java, List.of(input.toString(), "--master", master), "out"));
   }
 
