@@ -17,11 +17,11 @@ sm:
   fp64_lanes: 64             # [guide]
   special_lanes: 16          # [guide]
   tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
-  branch_cycles: 5           # [probe] a timed loop
+  branch_cycles: 10          # [probe] sampled stalls at branch targets
   barrier_cycles: 8          # [probe] timed barriers
   arrival_cycles: 2          # [probe] timed barriers
   fetch_cycles: 2.9          # [probe] probe-code
-  instruction_cache_kib: 32  # [probe] probe-code
+  instruction_cache_kib: 48  # [probe] probe-code: over 32 and under 64
 launch:
   kernel_ns: 2250            # [probe] probe-launch
   block_ns: 0.602            # [probe] probe-launch
@@ -31,18 +31,19 @@ shared:
   carveouts_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]  # [occ]
   reserved_bytes: 1024       # [occ]
   unit_bytes: 128            # [occ]
-  latency_cycles: 23         # [mt4g] 30, less the address arithmetic
+  latency_cycles: 25         # [probe] sampled stalls after a load
 l1:
   size_kib: 256              # [guide]
   ways: 16                   # [assumed]
   line_bytes: 128            # [ncu]
   sector_bytes: 32           # [ncu]
-  replacement: lru           # [assumed]
+  replacement: srrip         # [fit] the closest of the five to measured hit rates
   latency_cycles: 33         # [probe] probe-latency
   wavefront_cycles: 1        # [probe] probe-bank-strides
   request_cycles: 1          # [probe] probe-bank-strides
-  queue_requests: 16         # [fit]
-  in_flight: 384             # [fit]
+  queue_requests: 64         # [fit] 32 warps that share the unit stay level
+  backlog_requests: 24       # [fit] merged writes
+  in_flight: 768             # [fit]
 texture:
   latency_cycles: 100        # [probe] calibrate
   quad_cycles: 1             # [probe] filter-texture
@@ -51,12 +52,14 @@ constant:
   latency_cycles: 21         # [mt4g]
   address_cycles: 2          # [probe] constant-table
   miss_cycles: 105           # [mt4g]
-  fill_cycles: 15            # [fit]
+  fill_cycles: 16            # [probe] constant-table
+  uniform_fill_cycles: 35    # [probe] constant-table
 crossbar:
   send_bytes: 32             # [probe] one SM writing
   return_bytes: 128          # [probe] one SM reading L2
   merged_reads: 4            # [probe] probe-l1-capacity
-  merge_cycles: 150          # [fit]
+  merge_cycles: 60           # [fit]
+  queue_cycles: 200          # [fit]
 l2:
   size_mib: 50               # [spec]
   ways: 16                   # [assumed] as found on Ampere
@@ -69,7 +72,7 @@ l2:
   slices: 80                 # [probe] Nsight Compute's L2 throughput over the counters
   clock_mhz: 1720            # [probe] the same
   read_bytes: 64             # [probe] the same
-  fill_cycles: 0             # [fit]
+  packet_cycles: 1.1         # [probe] writes keep L2 85 % busy at most
   atomic_cycles: 1.45        # [probe] probe-atomics
   latency_cycles: 283        # [probe] probe-latency
   far_cycles: 200            # [bench]
@@ -77,9 +80,10 @@ l2:
 dram:
   gb_per_s: 3352             # [spec]
   latency_ns: 142            # [probe] probe-latency
-  activates_per_ns: 34       # [probe] gather, strided-read
+  activates_per_ns: 32       # [probe] gather, strided-read
   refresh_interval_ns: 3900  # [assumed] usual for HBM
   refresh_pct: 7             # [probe] probe-l2-capacity
+  write_batch_ns: 500        # [probe] the latency of reads among writes
   ecc: true                  # [probe] strided-write
 host:
   pinned_gb_per_s: 41.6      # [probe] copies

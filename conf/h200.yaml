@@ -12,4 +12,8 @@ l2:
 dram:
   gb_per_s: 4814             # [spec] 6016 bits at 3201 MHz
   latency_ns: 129            # [probe] probe-latency
-  activates_per_ns: 44       # [probe] gather, strided-read
+  activates_per_ns: 41       # [probe] gather, strided-read
+host:
+  pinned_gb_per_s: 54.9      # [probe] copies
+  pinned_back_gb_per_s: 54.9 # [probe] copies
+  copy_ns: 10000             # [probe] copies

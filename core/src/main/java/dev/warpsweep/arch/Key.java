@@ -54,7 +54,9 @@ public enum Key {
   L1_WAVEFRONT_CYCLES(real(0.1, 100), "One pass through the data array, for 128 bytes"),
   L1_REQUEST_CYCLES(real(0.1, 100), "The least that one load or store instruction holds the unit"),
   L1_QUEUE_REQUESTS(whole(1, 1024), "Instructions that can wait for the unit before a warp stalls"),
-  L1_IN_FLIGHT(whole(1, 512), "Requests to L2 that an SM can have unanswered"),
+  L1_BACKLOG_REQUESTS(
+      whole(1, 256), "Requests that can wait to leave for L2; a write can join one that waits"),
+  L1_IN_FLIGHT(whole(1, 768), "Requests to L2 that an SM can have unanswered"),
   TEXTURE_LATENCY_CYCLES(real(1, 10_000), "A dependent fetch that hits"),
   TEXTURE_QUAD_CYCLES(real(0.1, 100), "Filtering for four lanes"),
   CONSTANT_SIZE_KIB(whole(1, 1024), "The SM's constant cache"),
@@ -62,12 +64,16 @@ public enum Key {
   CONSTANT_ADDRESS_CYCLES(real(0.1, 100), "What each distinct address of a load holds the cache"),
   CONSTANT_MISS_CYCLES(real(1, 10_000), "A dependent load from the next level"),
   CONSTANT_FILL_CYCLES(real(0.1, 1000), "The interval at which the next level supplies lines"),
+  CONSTANT_UNIFORM_FILL_CYCLES(
+      real(0.1, 10_000), "The same for loads through the uniform datapath"),
   CROSSBAR_SEND_BYTES(real(1, 1024), "What an SM can send to L2 in a cycle"),
   CROSSBAR_RETURN_BYTES(real(1, 1024), "What an SM can take from L2 in a cycle"),
   CROSSBAR_MERGED_READS(
       whole(1, 64), "How many SMs of a GPC can share one L2 read; 1 for no merging"),
   CROSSBAR_MERGE_CYCLES(
       real(0, 10_000), "How long before a read's answer another can still join it"),
+  CROSSBAR_QUEUE_CYCLES(
+      real(0, 1e6), "How far a slice can be behind with writes before their SMs stall"),
   L2_SIZE_MIB(real(0.0625, 1024), "All slices together"),
   L2_WAYS(whole(1, SectoredCache.MAX_WAYS), "Lines in a set"),
   L2_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),
@@ -77,20 +83,22 @@ public enum Key {
   L2_DIRTY_PCT(real(1, 100), "The share of a set that may be dirty before lines are written back"),
   L2_PARTITIONS(whole(1, 2), "Halves, each of which copies what its SMs use of the other's lines"),
   L2_SLICES(whole(1, 1024), "Slices in all partitions"),
-  L2_CLOCK_MHZ(real(100, 10_000), "A slice takes one request, or one sector to write, a cycle"),
+  L2_CLOCK_MHZ(real(100, 10_000), "A slice looks up one request a cycle"),
   L2_READ_BYTES(real(1, 1024), "What a slice can return in one of its cycles"),
-  L2_FILL_CYCLES(
-      real(0, 100), "L2 cycles that a slice spends on each sector filled or written back"),
+  L2_PACKET_CYCLES(
+      real(0.1, 100), "L2 cycles for each packet of a write, lost arbitration included"),
   L2_ATOMIC_CYCLES(
       real(0.1, 100), "L2 cycles of an atomic on one sector; each further one takes one"),
   L2_LATENCY_CYCLES(real(32, 10_000), "A dependent load that hits in the SM's own partition"),
   L2_FAR_CYCLES(real(0, 10_000), "What a visit to the other partition adds"),
-  L2_FABRIC_GB_PER_S(real(1, 1e6), "Between the partitions, in each direction"),
+  L2_FABRIC_GB_PER_S(
+      real(1, 1e6), "Between the partitions: half of what both directions carry together"),
   DRAM_GB_PER_S(real(1, 1e6), "Peak bandwidth"),
   DRAM_LATENCY_NS(real(1, 1e5), "What a miss adds to an L2 hit"),
   DRAM_ACTIVATES_PER_NS(real(0.01, 1e4), "Rows that all channels together can open"),
   DRAM_REFRESH_INTERVAL_NS(real(100, 1e6), "How often a channel stops to refresh"),
   DRAM_REFRESH_PCT(real(0, 50), "The share of its time that this takes"),
+  DRAM_WRITE_BATCH_NS(real(0, 1e4), "How long a channel writes at a time, while reads wait"),
   DRAM_ECC(truth(), "Whether a partly written sector must be read before it is written back"),
   HOST_PINNED_GB_PER_S(real(0.1, 1e4), "Large copies from pinned memory to the device"),
   HOST_PINNED_BACK_GB_PER_S(real(0.1, 1e4), "The same from the device"),
@@ -104,6 +112,7 @@ public enum Key {
   private final Kind kind;
 
   private final String description;
+  private final String dotted = name().toLowerCase(Locale.ROOT).replaceFirst("_", ".");
 
   Key(Kind kind, String description) {
     this.kind = kind;
@@ -112,7 +121,7 @@ public enum Key {
 
   /** Such as {@code l2.size_mib}. */
   public String dotted() {
-    return name().toLowerCase(Locale.ROOT).replaceFirst("_", ".");
+    return dotted;
   }
 
   public String description() {

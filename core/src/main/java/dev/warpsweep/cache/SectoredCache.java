@@ -32,7 +32,7 @@ public final class SectoredCache {
     this.ways = ways;
     sets = new Spread(setCount);
     policy = replacement.forWays(ways);
-    hashWords = Bytes.wordsFor(ways);
+    hashWords = Bytes.wordsFor(ways) + 1 & -2;
     dirtyWord = hashWords + policy.words();
     setWords = dirtyWord + 1 + 2 * ways;
     state = new long[Math.multiplyExact(setCount, setWords)];
@@ -41,15 +41,22 @@ public final class SectoredCache {
   /** Puts the cursor on a line, or, if it is absent, on its set. It does not count as a use. */
   public boolean find(int setIndex, long line) {
     set = setIndex * setWords;
-    int hash = hashOf(line);
-    for (int word = 0; word < hashWords; word++) {
-      for (long like = Bytes.equalTo(state[set + word], hash); like != 0; like &= like - 1) {
-        moveTo(word << 3 | Long.numberOfTrailingZeros(like) >> 3);
+    long hashes = Bytes.ONES * hashOf(line);
+    int word = 0;
+    // Sixteen ways at a time, so that the usual caches need no second turn of this loop.
+    do {
+      long like =
+          Bytes.maybeZero(state[set + word] ^ hashes) >>> 7
+              | Bytes.maybeZero(state[set + word + 1] ^ hashes) >>> 6;
+      for (; like != 0; like &= like - 1) {
+        int bit = Long.numberOfTrailingZeros(like);
+        moveTo(word + (bit & 1) << 3 | bit >> 3);
         if (state[entry] >>> 16 == line) {
           return true;
         }
       }
-    }
+      word += 2;
+    } while (word != hashWords);
     return false;
   }
 
@@ -183,7 +190,8 @@ public final class SectoredCache {
     entry = set + dirtyWord + 1 + 2 * newWay;
   }
 
+  /** Never 0 or 1, which an empty way could be taken for. */
   private static int hashOf(long line) {
-    return Math.max(1, (int) (line * 0xd6e8feb86659fd93L >>> 56));
+    return Math.max(2, (int) (line * 0xd6e8feb86659fd93L >>> 56));
   }
 }

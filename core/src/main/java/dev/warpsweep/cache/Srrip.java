@@ -1,35 +1,45 @@
 package dev.warpsweep.cache;
 
 /**
- * Static re-reference interval prediction with two bits (Jaleel et al., ISCA 2010). A way's byte is
- * how far off its next use is thought to be.
+ * Static re-reference interval prediction with two bits (Jaleel et al., ISCA 2010). They say how
+ * far off a way's next use is thought to be: 0 after a hit, 2 after a fill, and 3 to be given up.
+ * The first word has each way's high bit, and the second its low.
  */
 record Srrip(int ways) implements Policy {
-  private static final int DISTANT = 3;
-
   @Override
   public int words() {
-    return Bytes.wordsFor(ways);
+    return 2;
   }
 
   @Override
   public void onFill(long[] state, int at, int way) {
-    Bytes.set(state, at, way, DISTANT - 1);
+    state[at] |= 1L << way;
+    state[at + 1] &= ~(1L << way);
   }
 
   @Override
   public void onHit(long[] state, int at, int way) {
-    Bytes.set(state, at, way, 0);
+    state[at] &= ~(1L << way);
+    state[at + 1] &= ~(1L << way);
   }
 
   @Override
   public int victim(long[] state, int at) {
-    int victim;
-    while ((victim = Bytes.first(state, at, words(), DISTANT)) < 0) {
-      for (int word = 0; word < words(); word++) {
-        state[at + word] += Bytes.ONES >>> 8 * Math.max(0, 8 * word + 8 - ways);
-      }
+    while ((state[at] & state[at + 1]) == 0) {
+      state[at] |= state[at + 1];
+      state[at + 1] ^= -1L >>> -ways;
     }
-    return victim;
+    return Long.numberOfTrailingZeros(state[at] & state[at + 1]);
+  }
+
+  @Override
+  public int likelyVictim(long[] state, int at) {
+    return coldest(state, at, -1L >>> -ways);
+  }
+
+  @Override
+  public int coldest(long[] state, int at, long candidates) {
+    long far = (candidates & state[at]) == 0 ? candidates : candidates & state[at];
+    return Long.numberOfTrailingZeros((far & state[at + 1]) == 0 ? far : far & state[at + 1]);
   }
 }

@@ -9,8 +9,9 @@ import dev.warpsweep.cache.Spread;
  * Pieces of 512 bytes are dealt over the columns, and pages of 4 KiB over the partitions.
  */
 final class AddressMap {
-  private static final int PIECE_SHIFT = (int) Tune.of("piece", 9);
+  private static final int PIECE_SHIFT = 9;
   private static final int PAGE_SHIFT = 12;
+  private static final int ROW_SHIFT = 8;
 
   final int columns;
   final int partitions;
@@ -55,8 +56,8 @@ final class AddressMap {
     return segment << segmentShift;
   }
 
-  /** A DRAM row holds one piece. */
+  /** Only this much of the address space lies together in a DRAM row. */
   long rowOf(long line) {
-    return line >> PIECE_SHIFT - lineShift;
+    return line >> ROW_SHIFT - lineShift;
   }
 }

@@ -44,7 +44,7 @@ final class Chip {
     Architecture gpu = setup.gpu();
     map = new AddressMap(gpu);
     long quickest = Math.min(LONGEST_EPOCH_TICKS, setup.clock().cycles(Key.L2_LATENCY_CYCLES));
-    epochTicks = quickest / Sm.SLOT_TICKS * Sm.SLOT_TICKS;
+    epochTicks = quickest / Arbiter.SLOT_TICKS * Arbiter.SLOT_TICKS;
     arrivalSlices = (int) (epochTicks >> ARRIVAL_SHIFT) + 1;
     start = setup.startTick();
     // A small grid spreads over the GPCs, and the SMs that get no block would only cost memory.
@@ -168,7 +168,7 @@ final class Chip {
           int slice =
               (int)
                   Math.min(
-                      arrivalSlices - 1, Math.max(0, port.leavesAt(at) - from) >> ARRIVAL_SHIFT);
+                      arrivalSlices - 1, Clock.later(0, port.leavesAt(at) - from) >> ARRIVAL_SHIFT);
           sent[crewOfColumn[column] * arrivalSlices + slice].add(column << 20 | number << 10 | at);
         }
       }

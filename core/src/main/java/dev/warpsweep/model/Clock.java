@@ -17,6 +17,12 @@ record Clock(Architecture gpu, double cyclesPerNs) {
         gpu, (usesTensorCores ? Math.min(mhz, gpu.real(Key.SM_TENSOR_CLOCK_MHZ)) : mhz) / 1000);
   }
 
+  /** {@code Math.max}, which the JIT compiler turns into a branch that times mispredict. */
+  static long later(long one, long other) {
+    long lead = one - other;
+    return one - (lead & lead >> 63);
+  }
+
   static long cycles(double cycles) {
     return Math.round(cycles * TICKS_PER_CYCLE);
   }

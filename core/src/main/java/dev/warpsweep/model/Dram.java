@@ -5,21 +5,23 @@ import dev.warpsweep.arch.Key;
 import dev.warpsweep.cache.Spread;
 import java.util.Arrays;
 
-/** The DRAM behind one L2 slice: its bus, the rate at which it opens rows, and its refresh. */
+/**
+ * The DRAM behind one L2 slice: its bus, the rate at which it opens rows, and its refresh. Turning
+ * the bus round is slow, so writes collect and go in a batch, which the reads after it wait for.
+ */
 final class Dram {
-  private static final int BANKS = (int) Tune.of("banks", 64);
-  private static final long ROW_CYCLE_NS = (long) Tune.of("trc", 0);
+  private static final int BANKS = 64;
 
   final Unit bus = new Unit();
   private final Unit activation = new Unit();
   private final long[] openRows = new long[BANKS];
-  private final long[] bankFree = new long[BANKS];
-  private final long rowCycle;
+  private final long batchTicks;
   private final long sectorTicks;
   private final long activateTicks;
   private final long refreshInterval;
   private final long refreshTicks;
   private long refreshAt;
+  private long collectedTicks;
 
   Dram(Clock clock, int slice, long startTick) {
     Architecture gpu = clock.gpu();
@@ -29,24 +31,37 @@ final class Dram {
     refreshInterval = clock.ns(Key.DRAM_REFRESH_INTERVAL_NS);
     refreshTicks = Math.round(refreshInterval * gpu.real(Key.DRAM_REFRESH_PCT) / 100);
     refreshAt = startTick + refreshInterval * slice / slices;
-    rowCycle = clock.ns((double) ROW_CYCLE_NS);
+    batchTicks = clock.ns(Key.DRAM_WRITE_BATCH_NS);
+    // Channels do not reach the end of a batch in step.
+    collectedTicks = Spread.below(slice, (int) batchTicks);
     Arrays.fill(openRows, -1);
   }
 
-  /** Moves some sectors of a row, and returns when the last of them starts to move. */
-  long transfer(long row, int sectors, long now, long arrival) {
-    int bank = Spread.below(row, BANKS);
-    long opened = arrival;
-    if (openRows[bank] != row) {
-      openRows[bank] = row;
-      opened = activation.take(now, arrival, activateTicks);
-      opened = Math.max(opened, bankFree[bank]);
-      bankFree[bank] = Math.max(now, bankFree[bank]) + rowCycle;
+  /** Reads some sectors of a row, and returns when the last of them starts to move. */
+  long read(long row, int sectors, long now, long arrival) {
+    return bus.take(now, open(row, now, arrival), sectors * sectorTicks)
+        + (sectors - 1) * sectorTicks;
+  }
+
+  /** Returns when there is room for the sectors. */
+  long write(long row, int sectors, long now, long arrival) {
+    long backlog = Clock.later(open(row, now, arrival), bus.freeAt);
+    collectedTicks += sectors * sectorTicks;
+    if (collectedTicks >= batchTicks) {
+      bus.take(now, arrival, collectedTicks);
+      collectedTicks = 0;
     }
-    for (; Math.max(bus.freeAt, now) >= refreshAt; refreshAt += refreshInterval) {
+    return Clock.later(arrival, backlog - batchTicks);
+  }
+
+  private long open(long row, long now, long arrival) {
+    for (; Clock.later(bus.freeAt, now) >= refreshAt; refreshAt += refreshInterval) {
       bus.freeAt = Math.max(bus.freeAt, refreshAt) + refreshTicks;
     }
-    return bus.take(now, opened, sectors * sectorTicks) + (sectors - 1) * sectorTicks;
+    int bank = Spread.below(row, BANKS);
+    long ticks = openRows[bank] == row ? 0 : activateTicks;
+    openRows[bank] = row;
+    return ticks == 0 ? arrival : activation.take(now, arrival, ticks);
   }
 
   long busyTicks() {

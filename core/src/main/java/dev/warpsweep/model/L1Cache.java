@@ -19,9 +19,11 @@ final class L1Cache {
   private static final int WRITE_FIELD = 4 * FIELD_BITS;
   private static final long[] FIELDS_OF = fields(FIELD);
   private static final long[] ONES_OF = fields(1);
-  private static final long WRITE_HOLD = Clock.cycles(Tune.of("hold", 0));
 
-  private static final int FETCH_ALL_FROM_LOOKUPS = (int) Tune.of("l1all", 16);
+  /** A write waits this long for others to its line, even if the port is free. */
+  private static final long WRITE_HOLD = Clock.cycles(16);
+
+  private static final int FETCH_ALL_FROM_LOOKUPS = 16;
 
   private final SectoredCache cache;
   private final Port port;
@@ -127,17 +129,22 @@ final class L1Cache {
       long wait = waits[at];
       long first = wait >>> 24;
       long end = first + (wait >> 12 & 0xfff);
-      if (end > port.answered) {
+      if (first >= port.answered) {
         waits[kept++] = wait;
         continue;
       }
       long latest = 0;
-      for (long number = first; number < end; number++) {
-        latest = Math.max(latest, port.answeredAt(Port.indexOf(number)));
+      for (; first < Math.min(end, port.answered); first++) {
+        latest = Clock.later(latest, port.answeredAt(Port.indexOf(first)));
       }
       Warp warp = warps[(int) wait >> 5 & 63];
-      warp.ready[(int) wait & 31] -= Clock.UNKNOWN;
       warp.hold((int) wait & 31, latest);
+      if (first < end) {
+        // The ring may soon reuse the places of those answered.
+        waits[kept++] = first << 24 | end - first << 12 | wait & 0xfff;
+        continue;
+      }
+      warp.ready[(int) wait & 31] -= Clock.UNKNOWN;
       woken |= warp.parked ? 1L << warp.slot : 0;
     }
     waitCount = kept;

@@ -39,6 +39,7 @@ final class L2 {
             new Slice(at, setup, map, timing, contents, tallyOfColumn.apply(at / map.partitions)));
     for (int at = 0; at < slices.length; at++) {
       slices[at].twin = slices[at ^ map.partitions - 1];
+      slices[at].fabric = slices[at & -map.partitions].fabric;
     }
   }
 
@@ -93,7 +94,7 @@ final class L2 {
           && (recent[slot + 1] & 0xff) < timing.mergedReads
           && time + timing.mergeCloses < answer) {
         recent[slot + 1]++;
-        port.answer(index, Math.max(answer, time + timing.hitLatency), Level.L2.ordinal());
+        port.answer(index, Clock.later(answer, time + timing.hitLatency), Level.L2.ordinal());
         return;
       }
     }
@@ -106,11 +107,14 @@ final class L2 {
     long done = timing.hitLatency;
     if (kind == Port.READ) {
       long arrival = near.ingress.take(request.now, time, timing.cycleTicks);
-      done += near.read(request, counts, port.sectors(index) << shift, arrival, Tally.L2_HITS);
+      long ready = near.read(request, counts, port.sectors(index) << shift, arrival, Tally.L2_HITS);
+      done += near.egress.take(request.now, ready, timing.returnTicks[count]);
       recent[slot] = key;
       recent[slot + 1] = done << 8 | 1;
     } else {
-      long arrival = near.ingress.take(request.now, time, port.packets(index) * timing.cycleTicks);
+      // A write needs a header unless it covers its line; an atomic's travels with its operands.
+      int packets = port.wholeSectors(index) == 15 || kind == Port.ATOMIC ? count : 1 + count;
+      long arrival = near.ingress.take(request.now, time, packets * timing.packetTicks);
       done +=
           kind == Port.WRITE
               ? near.write(request, counts, port, shift, arrival)

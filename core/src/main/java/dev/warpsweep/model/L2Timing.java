@@ -18,9 +18,9 @@ final class L2Timing {
   /** A mask rounded out to what a miss fetches. */
   final int[] fillOf;
 
-  final long[] arrayTicks = new long[9];
+  final long[] returnTicks = new long[9];
   final long cycleTicks;
-  final long fillTicks;
+  final long packetTicks;
   final long atomicTicks;
   final long fabricTicks;
   final long hostTicks;
@@ -42,11 +42,11 @@ final class L2Timing {
     int fillBytes = Math.max(gpu.whole(Key.L2_FILL_BYTES), gpu.whole(Key.L2_SECTOR_BYTES));
     fillOf = Sectors.roundedOut(Math.min(fillBytes, gpu.whole(Key.L2_LINE_BYTES)));
     double cyclesPerSector = Sectors.BYTES / gpu.real(Key.L2_READ_BYTES);
-    Arrays.setAll(arrayTicks, sectors -> clock.l2Cycles(Math.ceil(sectors * cyclesPerSector)));
+    Arrays.setAll(returnTicks, sectors -> clock.l2Cycles(Math.ceil(sectors * cyclesPerSector)));
     cycleTicks = clock.l2Cycles(1);
-    fillTicks = clock.l2Cycles(gpu.real(Key.L2_FILL_CYCLES));
+    packetTicks = clock.l2Cycles(gpu.real(Key.L2_PACKET_CYCLES));
     atomicTicks = clock.l2Cycles(gpu.real(Key.L2_ATOMIC_CYCLES));
-    fabricTicks = clock.ns(Sectors.BYTES * columns / gpu.real(Key.L2_FABRIC_GB_PER_S));
+    fabricTicks = clock.ns(Sectors.BYTES * columns / 2.0 / gpu.real(Key.L2_FABRIC_GB_PER_S));
     hostTicks = clock.ns(Sectors.BYTES * columns / gpu.real(Key.HOST_PINNED_GB_PER_S));
     hitLatency = clock.cycles(Key.L2_LATENCY_CYCLES);
     farLatency = clock.cycles(Key.L2_FAR_CYCLES);

@@ -1,6 +1,7 @@
 package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.InstructionQueue.Gate;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
@@ -16,9 +17,12 @@ final class LoadStoreUnit {
   private static final long LOCAL_BASE = 1L << 47;
 
   private static final int LEAST_STACK_BYTES = 1024;
-  private static final long OPERAND_READ_TICKS = Clock.cycles(Tune.of("opread", 8));
+  private static final long OPERAND_READ_TICKS = Clock.cycles(8);
 
-  /** The data array and the tags, which L1 and shared memory have in common. */
+  /** Texture and constant instructions have shorter queues than the others. */
+  private static final int SHORT_QUEUE = 16;
+
+  /** The data array, which L1 and shared memory have in common. */
   final Unit array = new Unit();
 
   final Unit filter = new Unit();
@@ -26,6 +30,14 @@ final class LoadStoreUnit {
   final ConstantCache constants;
   long sharedTicks;
 
+  /** L1's look-ups, which also stop while too many requests wait to leave for L2. */
+  private final Unit tags = new Unit();
+
+  private final InstructionQueue sharedQueue;
+  private final InstructionQueue cachedQueue;
+  private final InstructionQueue textureQueue;
+  private final InstructionQueue constantQueue;
+  private final Port port;
   private final Tally tally;
   private final Coalescer coalescer;
   private final Buffers buffers;
@@ -33,7 +45,6 @@ final class LoadStoreUnit {
   private final int segmentShift;
   private final long wavefrontTicks;
   private final long requestTicks;
-  private final int queueRequests;
   private final long sharedLatency;
   private final long l1Latency;
   private final long l2Latency;
@@ -42,7 +53,7 @@ final class LoadStoreUnit {
   private final long localBase;
   private final long localWarpBytes;
 
-  LoadStoreUnit(int sm, Setup setup, Port port, Tally tally, Coalescer coalescer) {
+  LoadStoreUnit(int sm, Setup setup, Port port, Arbiter arbiter, Tally tally, Coalescer coalescer) {
     this.tally = tally;
     this.coalescer = coalescer;
     Clock clock = setup.clock();
@@ -53,7 +64,12 @@ final class LoadStoreUnit {
     segmentShift = setup.segmentShift();
     wavefrontTicks = clock.cycles(Key.L1_WAVEFRONT_CYCLES);
     requestTicks = clock.cycles(Key.L1_REQUEST_CYCLES);
-    queueRequests = clock.gpu().whole(Key.L1_QUEUE_REQUESTS);
+    int places = clock.gpu().whole(Key.L1_QUEUE_REQUESTS);
+    sharedQueue = new InstructionQueue(Gate.SHARED, places, arbiter);
+    cachedQueue = new InstructionQueue(Gate.CACHED, places, arbiter);
+    textureQueue = new InstructionQueue(Gate.TEXTURE, SHORT_QUEUE, arbiter);
+    constantQueue = new InstructionQueue(Gate.CONSTANT, SHORT_QUEUE, arbiter);
+    this.port = port;
     sharedLatency = clock.cycles(Key.SHARED_LATENCY_CYCLES);
     l1Latency = clock.cycles(Key.L1_LATENCY_CYCLES);
     l2Latency = clock.cycles(Key.L2_LATENCY_CYCLES);
@@ -73,9 +89,12 @@ final class LoadStoreUnit {
     return l1.settle(warps);
   }
 
-  /** Instructions with no address that take a slot of the unit. */
-  long pass(long now, long time, int count) {
-    return array.take(now, time, count * requestTicks);
+  /** Lets a step's instructions that have no address through. Returns when the warp goes on. */
+  long pass(Step step, long now, long time) {
+    long past = step.passes == 0 ? time : array.take(now, time, step.passes * requestTicks);
+    return step.constantPasses == 0
+        ? past
+        : Math.max(past, constants.pass(step.constantPasses, now));
   }
 
   /** Carries out a step's action at {@code time}, and returns when the warp gets past it. */
@@ -90,7 +109,7 @@ final class LoadStoreUnit {
       // With every lane predicated off, the instruction still goes down the pipe.
       boolean passes =
           step.access.origin() != Site.Origin.GENERIC && step.action != Step.Action.CONSTANT;
-      pass(now, time, passes ? 1 : 0);
+      array.take(now, time, passes ? requestTicks : 0);
       return time;
     }
     long base = warp.base(request);
@@ -113,11 +132,12 @@ final class LoadStoreUnit {
   }
 
   private long withoutAddress(Warp warp, Step step, long now, long time) {
-    long start = pass(now, time, 1);
+    long start = array.take(now, time, requestTicks);
     if (step.action == Step.Action.SHUFFLE) {
       sharedTicks += requestTicks;
       issued(warp, step, -1, start, start + sharedLatency);
-      return queued(array, time, requestTicks);
+      sharedQueue.add(start);
+      return time;
     }
     return start + 2 * l2Latency;
   }
@@ -129,8 +149,9 @@ final class LoadStoreUnit {
     long ticks = Math.max(requestTicks, print.wavefronts * wavefrontTicks);
     sharedTicks += ticks;
     long start = array.take(now, time, ticks);
-    issued(warp, step, row, start, start + ticks - requestTicks + sharedLatency);
-    return queued(array, time, ticks);
+    issued(warp, step, row, start, start + laterPasses(ticks) + sharedLatency);
+    sharedQueue.add(start);
+    return time;
   }
 
   private long global(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
@@ -197,15 +218,21 @@ final class LoadStoreUnit {
     long slots = words * (step.writes ? Math.max(print.slots, print.segments) : print.slots);
     counts[Tally.WAVEFRONTS] += step.writes ? slots : words * print.wavefronts;
     long ticks = Math.max(requestTicks, slots * wavefrontTicks);
-    long start = array.take(now, time, ticks);
-    long ready = start + ticks - requestTicks + l1Latency;
+    long start =
+        Clock.later(
+            array.take(now, time, ticks), tags.take(Clock.later(now, port.roomAt()), time, ticks));
+    long ready = start + laterPasses(ticks) + l1Latency;
+    long moved = port.transfers;
     for (int word = 0; word < words; word++) {
       long segment =
           (address >> Coalescer.LINE_SHIFT) + word << Coalescer.LINE_SHIFT - segmentShift;
-      ready = Math.max(ready, l1.access(warp, step, print, segment, row, counts, now, start));
+      ready = Clock.later(ready, l1.access(warp, step, print, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
-    return queued(array, time, ticks);
+    // Fills go into the array, and written data comes out of it again on its way to L2.
+    array.take(now, now, (port.transfers - moved) * wavefrontTicks);
+    cachedQueue.add(start);
+    return time;
   }
 
   private long texture(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
@@ -220,21 +247,22 @@ final class LoadStoreUnit {
     // The filter takes 64 bits of each texel at a time, and a volume one layer at a time.
     long rounds = Math.max(1L, layout.texelBytes() / 8) * Math.max(1, layout.corners() / 4);
     long ticks = print.requests * rounds * quadTicks;
-    long start = filter.take(now, time, ticks);
+    long start = filter.take(Math.max(now, port.roomAt()), time, ticks);
     long segment =
         layout.base + layout.offsetOf(base, 0)
             >> Coalescer.LINE_SHIFT
             << Coalescer.LINE_SHIFT - segmentShift;
     long filled = l1.access(warp, step, print, segment, row, counts, now, start);
     issued(warp, step, row, start, Math.max(filled, start + ticks + textureLatency));
-    return queued(filter, time, ticks);
+    textureQueue.add(start);
+    return time;
   }
 
   private long constant(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
     int row = warp.firstRow + step.site;
     long ready =
         constants.read(coalescer.constant(pattern), base, step.uniform, tally.row(row), now, time);
-    constants.lookup.queueTicks = queueRequests * requestTicks;
+    constantQueue.add(constants.lookup.freeAt);
     if (step.scoreboard == Step.UNNAMED) {
       // A uniform load has no scoreboard: its warp stands still until the value is there.
       tally.row(row)[Tally.STALL_TICKS] += ready - time;
@@ -263,9 +291,8 @@ final class LoadStoreUnit {
     }
   }
 
-  /** A unit's queue holds so many instructions, which are taken to be like the latest. */
-  private long queued(Unit unit, long time, long ticks) {
-    unit.queueTicks = queueRequests * ticks;
-    return time;
+  /** What a request's passes after the first add to its latency: twice what they hold the unit. */
+  private long laterPasses(long ticks) {
+    return 2 * (ticks - requestTicks);
   }
 }

@@ -36,6 +36,10 @@ enum Pipe {
     return opcode.split("\\.")[0];
   }
 
+  static boolean isWide(String opcode) {
+    return opcode.startsWith("IMAD.WIDE") || opcode.startsWith("IMAD.HI");
+  }
+
   static Pipe of(String opcode) {
     return switch (mnemonic(opcode)) {
       case "FFMA", "FADD", "FMUL", "FFMA32I", "FADD32I", "FMUL32I", "FSWZADD" -> FMA;
@@ -86,8 +90,7 @@ enum Pipe {
       case NONE, EVEN_REGISTERS, ODD_REGISTERS -> 0;
       case ALU -> lanes / gpu.real(Key.SM_INT_LANES);
       case FMA -> lanes / gpu.real(Key.SM_FP32_LANES);
-      case FMA_HEAVY ->
-          lanes * (opcode.matches("IMAD.(WIDE|HI).*") ? 2 : 1) / gpu.real(Key.SM_INT_LANES);
+      case FMA_HEAVY -> lanes * (isWide(opcode) ? 2 : 1) / gpu.real(Key.SM_INT_LANES);
       case FP64 -> lanes * Math.max(1, matrixFmas(opcode) / 64.0) / gpu.real(Key.SM_FP64_LANES);
       case SPECIAL -> lanes / gpu.real(Key.SM_SPECIAL_LANES);
       case TENSOR -> {

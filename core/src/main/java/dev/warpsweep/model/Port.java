@@ -13,8 +13,8 @@ final class Port {
   static final int ATOMIC = 2;
   static final int RING = 1 << 10;
 
-  /** With this many requests waiting to leave, the load-store unit takes no more. */
-  private static final int BACKLOG = 32;
+  /** The array moves this many sectors in a pass, to or from the port. */
+  private static final int TRANSFER_SECTORS = 2;
 
   // Each request: its segment; row << 16 | level << 12 | kind << 8 | whole << 4 | sectors; when it
   // leaves; when it is answered.
@@ -23,7 +23,7 @@ final class Port {
   private final long[] ring = new long[RING * STRIDE];
 
   /** The bytes written, for writes that leave part of a sector as it was. */
-  private final long[] bytes = new long[RING * 2];
+  private long[] bytes = {};
 
   final Unit out = new Unit();
   final Unit in = new Unit();
@@ -31,16 +31,22 @@ final class Port {
   private final long sendTicks;
   private final long returnTicks;
   private final long leastLatency;
-  private long estimate;
+  private final long queueTicks;
+  private final int backlog;
   long added;
   long sent;
   long answered;
+
+  /** The passes through L1's array that all requests so far take. */
+  long transfers;
 
   Port(Clock clock, int l1Lines) {
     // Each read in flight holds a line of L1.
     inFlight = Math.min(clock.gpu().whole(Key.L1_IN_FLIGHT), l1Lines);
     sendTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_SEND_BYTES));
     returnTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_RETURN_BYTES));
+    backlog = clock.gpu().whole(Key.L1_BACKLOG_REQUESTS);
+    queueTicks = clock.cycles(Key.CROSSBAR_QUEUE_CYCLES);
     leastLatency = clock.cycles(Key.L2_LATENCY_CYCLES);
   }
 
@@ -50,15 +56,23 @@ final class Port {
 
   /** Queues a request, and returns its index. */
   int add(long segment, int kind, int masks, int row, long now, long ready) {
+    long earlier = added - inFlight;
+    long room =
+        earlier < answered
+            ? answeredAt(indexOf(earlier))
+            : leavesAt(indexOf(earlier)) + leastLatency;
     int index = indexOf(added++);
-    long leaves = Math.max(estimate, now);
-
+    transfers += (Integer.bitCount(masks & 15) + TRANSFER_SECTORS - 1) / TRANSFER_SECTORS;
     ring[index * STRIDE] = segment;
     ring[index * STRIDE + 1] = (long) row << 16 | kind << 8 | masks;
-    ring[index * STRIDE + 2] = Math.max(leaves, ready);
+    ring[index * STRIDE + 2] = out.take(Clock.later(now, room), ready, sendingTicks(kind, masks));
     ring[index * STRIDE + 3] = Clock.UNKNOWN;
-    estimate = leaves + sendingTicks(index);
     return index;
+  }
+
+  /** When few enough requests are waiting to leave for L1 to look up the next line. */
+  long roomAt() {
+    return leavesAt(indexOf(added - backlog));
   }
 
   /** Whether the request at an index is a write to a segment that has not left by a given time. */
@@ -74,45 +88,38 @@ final class Port {
     long allLow = low | bytes(index, 0);
     long allHigh = high | bytes(index, 1);
     setBytes(index, allLow, allHigh);
+    long before = sendingTicks(WRITE, (int) ring[index * STRIDE + 1]);
     ring[index * STRIDE + 1] |=
         Sectors.whole(allLow, allHigh) << 4 | Sectors.touched(allLow, allHigh);
+    out.take(0, 0, sendingTicks(WRITE, (int) ring[index * STRIDE + 1]) - before);
   }
 
   void setBytes(int index, long low, long high) {
+    bytes = bytes.length == 0 ? new long[2 * RING] : bytes;
     bytes[2 * index] = low;
     bytes[2 * index + 1] = high;
   }
 
-  /** Sends what can leave before {@code end}. False if too much is left waiting to take more. */
-  boolean send(long start, long end) {
-    for (; sent < added; sent++) {
-      int index = indexOf(sent);
-      long room = sent < inFlight ? 0 : answeredAt(indexOf(sent - inFlight));
-      long leaves = Math.max(Math.max(out.freeAt, room), leavesAt(index));
-      if (Math.max(out.freeAt, room) >= end) {
-        break;
-      }
-      out.take(Math.max(start, room), leaves, sendingTicks(index));
-      ring[index * STRIDE + 2] = leaves;
+  /** Sends what leaves before {@code end}. */
+  void send(long end) {
+    while (sent < added && leavesAt(indexOf(sent)) < end) {
+      sent++;
     }
-    estimate = Math.max(estimate, out.freeAt);
-    return added - sent < BACKLOG;
   }
 
   /** See {@link Sm#fetch}: the requests just answered, and the places of about as many new ones. */
   long fetch() {
     long sum = 0;
-    for (long number = answered; number <= 2 * added - answered; number += 2) {
-      sum += segment(indexOf(number));
-    }
-    for (long number = answered; number < sent; number += 2) {
-      sum += segment(indexOf(number + sent - answered - inFlight));
+    for (long number = 0; number < sent - answered; number += 2) {
+      sum += segment(indexOf(answered + number));
+      sum += segment(indexOf(added + number)) + segment(indexOf(added + number - inFlight));
     }
     return sum;
   }
 
-  boolean mayBeFull() {
-    return added - sent >= BACKLOG;
+  /** Whether the next request must wait for an answer whose time is not known yet. */
+  boolean isFull() {
+    return added - answered >= inFlight;
   }
 
   /** Lets the answers to all that was sent through the return link. Gives the time of the last. */
@@ -120,12 +127,16 @@ final class Port {
     long last = 0;
     for (; answered < sent; answered++) {
       int index = indexOf(answered);
+      if (kind(index) != READ) {
+        // A slice that is behind with writes holds up whatever this SM sends after them.
+        out.freeAt = Clock.later(out.freeAt, answeredAt(index) - leastLatency - queueTicks);
+      }
       if (kind(index) != WRITE) {
         long ticks = returnTicks * Integer.bitCount(sectors(index));
         long start = in.take(leavesAt(index) + leastLatency, answeredAt(index), ticks);
         ring[index * STRIDE + 3] = start + ticks - returnTicks;
       }
-      last = Math.max(last, answeredAt(index));
+      last = Clock.later(last, answeredAt(index));
     }
     return last;
   }
@@ -180,15 +191,12 @@ final class Port {
     ring[index * STRIDE + 3] = time;
   }
 
-  /** Packets of 32 bytes. A mask of bytes or an atomic's operation needs a packet of its own. */
-  int packets(int index) {
-    boolean plain = kind(index) == WRITE && wholeSectors(index) == sectors(index);
-    return kind(index) == READ ? 1 : Integer.bitCount(sectors(index)) + (plain ? 0 : 1);
-  }
-
-  private long sendingTicks(int index) {
-    return kind(index) == READ
-        ? Math.min(sendTicks, Clock.TICKS_PER_CYCLE)
-        : sendTicks * packets(index);
+  /** Data goes in packets of a sector. A mask of bytes or an atomic's operation takes one more. */
+  private long sendingTicks(int kind, int masks) {
+    if (kind == READ) {
+      return Math.min(sendTicks, Clock.TICKS_PER_CYCLE);
+    }
+    boolean plain = kind == WRITE && Footprint.wholeSectorsOf(masks) == Footprint.sectorsOf(masks);
+    return sendTicks * (Integer.bitCount(Footprint.sectorsOf(masks)) + (plain ? 0 : 1));
   }
 }

@@ -76,7 +76,7 @@ public final class Replay {
             code,
             buffers,
             clock,
-            new Schedule(code, gpu),
+            new Schedule(code, clock),
             occupancy,
             sample.parts(),
             l2.tick,
@@ -84,7 +84,8 @@ public final class Replay {
     Chip chip = new Chip(setup, trace.chunks(number), l2, sample, threads);
     long ticks = Math.max(0, chip.run() - l2.tick);
     long overheadTicks = clock.ns(Key.LAUNCH_KERNEL_NS);
-    l2.tick += (ticks + overheadTicks) / Sm.SLOT_TICKS * Sm.SLOT_TICKS + Sm.SLOT_TICKS;
+    l2.tick +=
+        (ticks + overheadTicks) / Arbiter.SLOT_TICKS * Arbiter.SLOT_TICKS + Arbiter.SLOT_TICKS;
     l2.earlierRows += setup.parts() * setup.rowsPerPart();
 
     Totals totals =

@@ -28,6 +28,8 @@ final class RequestLog {
   private final ReplayListener listener;
   private final List<Issued> open = new ArrayList<>();
   private final Deque<Pending> pending = new ArrayDeque<>();
+  private long read;
+  private int furthest;
 
   RequestLog(int sm, Setup setup, Port port, ReplayListener listener) {
     this.sm = sm;
@@ -63,13 +65,20 @@ final class RequestLog {
   }
 
   void flush() {
-    while (!pending.isEmpty() && pending.element().end() <= port.answered) {
-      Pending next = pending.remove();
+    while (!pending.isEmpty()) {
+      Pending next = pending.element();
       Issued issued = next.issued();
-      int level = issued.nearest().ordinal();
-      for (long number = issued.first(); number < next.end(); number++) {
-        level = Math.max(level, port.level(Port.indexOf(number)));
+      // The port's ring may reuse a place once it is answered, so each is read at once.
+      read = Math.max(read, issued.first());
+      for (; read < Math.min(next.end(), port.answered); read++) {
+        furthest = Math.max(furthest, port.level(Port.indexOf(read)));
       }
+      if (next.end() > port.answered) {
+        return;
+      }
+      pending.remove();
+      int level = Math.max(furthest, issued.nearest().ordinal());
+      furthest = 0;
       listener.request(
           setup.launchNumber(),
           issued.cycle(),

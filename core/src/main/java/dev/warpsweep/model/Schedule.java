@@ -23,13 +23,18 @@ import java.util.stream.IntStream;
  */
 final class Schedule {
   /** Longer runs are cut, so that a scheduler's warps take turns. */
-  private static final int RUN_CYCLES = (int) Tune.of("run", 32);
+  private static final int RUN_CYCLES = 32;
 
   // Results that arrive through a scoreboard after a time that no other warp changes much.
-  private static final int SPECIAL_REGISTER_CYCLES = (int) Tune.of("s2r", 25);
+  private static final int SPECIAL_REGISTER_CYCLES = 25;
   private static final int FUNCTION_CYCLES = 17;
   private static final int OPERAND_READ_CYCLES = 8;
   private static final long INSTRUCTION_BYTES = 16;
+  private static final int LINE_INSTRUCTIONS = 8;
+
+  // A scheduler hands on a memory instruction in this time, and each further word of its data.
+  private static final int MEMORY_PORT_CYCLES = 4;
+  private static final int MEMORY_WORD_CYCLES = 2;
 
   /** The first step of each stretch. */
   final Step[] stretches;
@@ -50,8 +55,8 @@ final class Schedule {
   /** What one warp's route adds up to. {@code pipeTicks} holds the issue port's under NONE. */
   record Work(long instructions, long flops, long[] pipeTicks) {}
 
-  Schedule(Code code, Architecture gpu) {
-    this.gpu = gpu;
+  Schedule(Code code, Clock clock) {
+    gpu = clock.gpu();
     this.code = code;
     int timed = 0;
     int counted = 0;
@@ -71,6 +76,10 @@ final class Schedule {
     flopsPerLane = new int[count];
     coldTicks = new long[count];
     stretches = IntStream.range(0, count).mapToObj(this::compile).toArray(Step[]::new);
+    if (code.stretches().stream().mapToInt(List::size).sum() > LINE_INSTRUCTIONS) {
+      // An empty kernel's time covers one line of code. The next comes from DRAM too.
+      coldTicks[0] += clock.cycles(Key.L2_LATENCY_CYCLES) + clock.ns(Key.DRAM_LATENCY_NS);
+    }
   }
 
   static boolean usesTensorCores(Code code) {
@@ -103,6 +112,12 @@ final class Schedule {
         Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
     Cutter cutter = new Cutter(busiest, code.firstSite(stretch));
     instructions.forEach(cutter::add);
+    double crowding = crowding(demand);
+    for (Step step = cutter.first; step != null; step = step.next) {
+      step.pipeTicks = Math.round(step.pipeTicks * crowding);
+      step.issueTicks =
+          busiest == Pipe.NONE ? Math.round(step.issueTicks * crowding) : step.issueTicks;
+    }
     long fetchTicks = instructions.size() * Clock.cycles(gpu.real(Key.SM_FETCH_CYCLES));
     long lateTicks = Math.max(0, fetchTicks - cutter.clock);
     if (instructions.size() * INSTRUCTION_BYTES > 1024L * gpu.whole(Key.SM_INSTRUCTION_CACHE_KIB)) {
@@ -114,6 +129,23 @@ final class Schedule {
       coldTicks[stretch] = lateTicks;
     }
     return cutter.first;
+  }
+
+  /**
+   * How much longer than its busiest pipe a stretch holds a scheduler. A warp issues in order, so
+   * pipes that are nearly as busy get in each other's way; timed instruction mixes follow a 4-norm.
+   */
+  private static double crowding(long[] demand) {
+    long[] rivals = demand.clone();
+    // A pipe that takes one instruction a cycle adds nothing to the issue port's own limit.
+    int fma = Pipe.FMA.ordinal();
+    rivals[fma] = demand[fma] > demand[Pipe.NONE.ordinal()] ? demand[fma] : 0;
+    int even = Pipe.EVEN_REGISTERS.ordinal();
+    int odd = Pipe.ODD_REGISTERS.ordinal();
+    rivals[demand[even] < demand[odd] ? even : odd] = 0;
+    double most = (double) Arrays.stream(rivals).max().orElseThrow();
+    double sum = Arrays.stream(rivals).mapToDouble(ticks -> StrictMath.pow(ticks / most, 4)).sum();
+    return most == 0 ? 1 : Math.sqrt(Math.sqrt(sum));
   }
 
   private long ticksOn(Pipe pipe, Instruction instruction) {
@@ -139,6 +171,7 @@ final class Schedule {
     private Step step = first;
     private int site;
     private int mayBeBusy = timedScoreboards | countedScoreboards;
+    private long memoryPortFree;
     long clock;
 
     Cutter(Pipe busiest, int firstSite) {
@@ -191,6 +224,7 @@ final class Schedule {
     private void fixed(Instruction instruction) {
       String mnemonic = Pipe.mnemonic(instruction.opcode());
       step.passes += mnemonic.equals("S2R") ? 1 : 0;
+      step.constantPasses += mnemonic.equals("LDC") || mnemonic.equals("S2UR") ? 1 : 0;
       step.closesGroup = commitsCopies(instruction);
       mayBeBusy |= step.closesGroup ? countedScoreboards : 0;
       Pipe pipe = Pipe.of(instruction.opcode());
@@ -209,6 +243,8 @@ final class Schedule {
     private void timed(Instruction instruction, Action action, long stall) {
       mayBeBusy |= bit(instruction.writeScoreboard()) | bit(instruction.readScoreboard());
       expect(earliestReady, instruction.writeScoreboard(), gpu.real(Key.SHARED_LATENCY_CYCLES));
+      long lateTicks =
+          action == Action.BARRIER || action == Action.CONSTANT ? 0 : handOn(instruction);
       step.barrier = instruction.barrier();
       step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
       step.arrivesOnly = instruction.opcode().contains(".ARV");
@@ -219,7 +255,8 @@ final class Schedule {
           cut();
         }
         step.action = sites.isEmpty() ? action : actionOf(sites.get(index), instruction);
-        step.actionTicks = stall;
+        step.actionTicks = stall - lateTicks;
+        step.gate = gateOf(step.action);
         boolean counted = (bit(instruction.writeScoreboard()) & countedScoreboards) != 0;
         int named =
             instruction.writeScoreboard() == Instruction.NONE
@@ -233,6 +270,20 @@ final class Schedule {
         }
       }
       site += instruction.sites().size();
+    }
+
+    /** Returns how long a memory instruction waits behind its warp's earlier ones. */
+    private long handOn(Instruction instruction) {
+      int storedBytes =
+          instruction.sites().stream()
+              .filter(each -> each.access().writes())
+              .mapToInt(Site::widthBytes)
+              .max()
+              .orElse(1);
+      long start = Math.max(clock, memoryPortFree);
+      memoryPortFree =
+          start + Clock.cycles(MEMORY_PORT_CYCLES + (storedBytes - 1) / 4 * MEMORY_WORD_CYCLES);
+      return start - clock;
     }
 
     private void describe(Site access, int number, Instruction instruction) {
@@ -281,11 +332,19 @@ final class Schedule {
     };
   }
 
+  private static int gateOf(Action action) {
+    return switch (action) {
+      case SHARED, SHUFFLE -> InstructionQueue.Gate.SHARED.ordinal();
+      case GLOBAL, ATOMIC, LOCAL, ASYNC_COPY -> InstructionQueue.Gate.CACHED.ordinal();
+      case TEXTURE -> InstructionQueue.Gate.TEXTURE.ordinal();
+      case CONSTANT -> InstructionQueue.Gate.CONSTANT.ordinal();
+      case NONE, BARRIER, FENCE -> Arbiter.NO_GATE;
+    };
+  }
+
+  /** A multiply with a 64-bit product keeps the dispatch port for all of its four cycles. */
   private static long issueTicks(Instruction instruction) {
-    return Clock.cycles(
-        Pipe.mnemonic(instruction.opcode()).equals("BRA")
-            ? Tune.of("braissue", 2)
-            : Tune.of("issue", 1));
+    return Clock.cycles(Pipe.isWide(instruction.opcode()) ? 4 : 1);
   }
 
   private static boolean commitsCopies(Instruction instruction) {

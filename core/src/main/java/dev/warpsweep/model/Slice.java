@@ -14,18 +14,19 @@ final class Slice {
   // A line's note: the cycle when its fills arrive << 32 | their sectors << 24 | its writer's row.
   private static final int ROW_MASK = (1 << 24) - 1;
   private static final int LONGEST_FILL_CYCLES = 1 << 22;
-  private static final boolean FAR_WRITE_COPY = Tune.of("fwcopy", 1) > 0;
 
   /** Requests and written data coming from the crossbar. */
   final Unit ingress = new Unit();
 
-  /** The tags and the data array. */
-  final Unit array = new Unit();
+  /** Data going back to the crossbar. */
+  final Unit egress = new Unit();
+
+  final Unit tags = new Unit();
 
   final Unit atomics = new Unit();
 
-  /** Data that this slice sends to its twin. */
-  final Unit fabric = new Unit();
+  /** The link to its twin, which the two share. */
+  Unit fabric = new Unit();
 
   /** Its share of the bus to the host. */
   final Unit hostBus = new Unit();
@@ -55,22 +56,22 @@ final class Slice {
 
   /** Returns when the sectors are here. Those that it holds are counted at {@code hitPlace}. */
   long read(L2Request request, long[] counts, int sectors, long time, int hitPlace) {
-    long start = array.take(request.now, time, timing.arrayTicks[Integer.bitCount(sectors)]);
+    long start = tags.take(request.now, time, timing.cycleTicks);
     long ready = claim(request, start);
     int missing = sectors & ~cache.valid();
-    counts[hitPlace] += Integer.bitCount(sectors & ~missing);
     long note = cache.note();
     int wait = (int) (note >>> 32) - (int) (start >> Clock.SHIFT);
     int arriving = wait > 0 && wait < LONGEST_FILL_CYCLES ? (int) note >>> 24 : 0;
+    counts[hitPlace] += Integer.bitCount(sectors & ~missing);
     long filledAt = arriving != 0 ? start + ((long) wait << Clock.SHIFT) : start;
-    ready = (arriving & sectors) != 0 ? Math.max(ready, filledAt) : ready;
+    ready = (arriving & sectors) != 0 ? Clock.later(ready, filledAt) : ready;
     if (missing != 0) {
       int wanted = timing.fillOf[missing] & ~cache.valid();
       long fetchedAt = fetch(request, counts, wanted, start);
-      ready = Math.max(ready, fetchedAt);
+      ready = Clock.later(ready, fetchedAt);
       cache.validate(wanted);
       cache.note(
-          Math.max(filledAt, fetchedAt) >> Clock.SHIFT << 32
+          Clock.later(filledAt, fetchedAt) >> Clock.SHIFT << 32
               | (long) (wanted | arriving) << 24
               | note & ROW_MASK);
     }
@@ -82,24 +83,21 @@ final class Slice {
     int sectors = port.sectors(request.index) << shift;
     int count = Integer.bitCount(sectors);
     int whole = sectors & ~timing.sectorOf[~(port.wholeSectors(request.index) << shift) & 0xff];
-    long start = array.take(request.now, time, timing.arrayTicks[count]);
+    long start = tags.take(request.now, time, timing.cycleTicks);
     if (request.onHost) {
       return overBus(request, counts, count, start);
     }
-    long done = start;
-    if (FAR_WRITE_COPY || partition == request.home) {
-      done = claim(request, start);
-      cache.validate(whole);
-    }
+    long done = claim(request, start);
+    cache.validate(whole);
     if (partition != request.home) {
       counts[Tally.FABRIC_HITS] += count;
-      return Math.max(
+      return Clock.later(
           done, twin.write(request, counts, port, shift, cross(request, counts, count, start)));
     }
     if ((sectors & ~cache.valid()) != 0) {
-      done = Math.max(done, keepPartial(request, port, shift, start));
+      done = Clock.later(done, keepPartial(request, port, shift, start));
     }
-    return Math.max(done, soil(request, timing.sectorOf[sectors], start));
+    return Clock.later(done, soil(request, timing.sectorOf[sectors], start));
   }
 
   /** Carries out an atomic, at its line's home. */
@@ -111,8 +109,8 @@ final class Slice {
     }
     long ready = read(request, counts, sectors, time, Tally.UNREPORTED);
     long start =
-        atomics.take(request.now, time, Math.max(timing.atomicTicks, count * timing.cycleTicks));
-    return Math.max(Math.max(ready, start), soil(request, sectors, time));
+        atomics.take(request.now, time, Clock.later(timing.atomicTicks, count * timing.cycleTicks));
+    return Clock.later(Clock.later(ready, start), soil(request, sectors, time));
   }
 
   private long cross(L2Request request, long[] counts, int sectors, long time) {
@@ -129,17 +127,16 @@ final class Slice {
 
   private long fetch(L2Request request, long[] counts, int sectors, long time) {
     int count = Integer.bitCount(sectors);
-    array.take(request.now, time, count * timing.fillTicks);
     if (request.onHost) {
       return overBus(request, counts, count, time) + timing.hostLatency;
     }
     if (partition != request.home) {
       long there = twin.read(request, counts, sectors, time, Tally.FABRIC_HITS);
-      return Math.max(there + timing.farLatency, twin.cross(request, counts, count, time));
+      return Clock.later(there + timing.farLatency, twin.cross(request, counts, count, time));
     }
     counts[Tally.DRAM_READS] += count;
     request.reach(Level.DRAM);
-    return dram.transfer(map.rowOf(request.line), count, request.now, time) + timing.dramLatency;
+    return dram.read(map.rowOf(request.line), count, request.now, time) + timing.dramLatency;
   }
 
   /**
@@ -168,8 +165,7 @@ final class Slice {
     complete(request, time);
     writersCounts(request)[Tally.DRAM_WRITES] += count;
     cache.clean();
-    array.take(request.now, time, count * timing.fillTicks);
-    return dram.transfer(map.rowOf(cache.line()), count, request.now, time);
+    return dram.write(map.rowOf(cache.line()), count, request.now, time);
   }
 
   /**
@@ -182,7 +178,7 @@ final class Slice {
     }
     cache.validate(cache.dirty());
     writersCounts(request)[Tally.DRAM_READS] += count;
-    return dram.transfer(map.rowOf(cache.line()), count, request.now, time);
+    return dram.read(map.rowOf(cache.line()), count, request.now, time);
   }
 
   /**

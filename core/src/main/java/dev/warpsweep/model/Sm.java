@@ -6,19 +6,21 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /**
  * One streaming multiprocessor: its warps take turns at their schedulers, wait for their loads and
- * meet at barriers. A wheel of time slots, with a bit for each warp, says who runs next.
+ * meet at barriers.
  */
 final class Sm {
-  private static final int SLOT_SHIFT = Clock.SHIFT + 3;
-  private static final int SLOTS = 256;
-  static final long SLOT_TICKS = 1L << SLOT_SHIFT;
-
   /** A warp that is not held up runs on this far before the others get a turn. */
-  private static final long RUN_AHEAD_TICKS = Clock.cycles(Tune.of("ahead", 24));
+  private static final long RUN_AHEAD_TICKS = Clock.cycles(24);
+
+  /** The work that a pipe can have booked before the next warp must wait for it. */
+  private static final long PIPE_BACKLOG_TICKS = Clock.cycles(16);
+
+  // After the gates of the queues come the port's, and then those of each scheduler's pipes.
+  private static final int PORT_GATE = InstructionQueue.Gate.values().length;
+  private static final int FIRST_PIPE_GATE = PORT_GATE + 1;
 
   final int number;
   final Port port;
@@ -37,32 +39,15 @@ final class Sm {
 
   private final Step[] stretches;
   private final Warp[] warps;
-  private final long[] wheel = new long[SLOTS];
-
-  /** Each scheduler's pipes, its issue port first; then the units that memory instructions need. */
-  private final Unit[] units;
-
-  private final int firstMemoryUnit;
-
-  /** Stands for the port, which once full stays so for the rest of the epoch. */
-  private final Unit portGate = new Unit();
-
+  private final Arbiter arbiter;
+  private final long[] roomAt;
   private final Unit barriers = new Unit();
-
-  /** The slots of each resident block's warps, oldest block first. */
-  private final long[] byAge;
-
   private final long[] coldTicks;
 
   /** When each stretch's instructions are first here; 0 if no warp has asked for them yet. */
   private final long[] fetchedAt;
 
   private final long arrivalTicks;
-
-  /** A bit for each unit that some warp waits for. */
-  private long wanted;
-
-  private static final boolean BY_AGE = Tune.of("age", 1) > 0;
 
   private final Tally tally;
   private final int rowsPerPart;
@@ -71,7 +56,6 @@ final class Sm {
   private final long barrierTicks;
   private final long startTicks;
   private long starterFree;
-  private int residentBlocks;
   private long activeSince;
 
   Sm(int number, Setup setup, Tally tally, Coalescer coalescer) {
@@ -90,22 +74,14 @@ final class Sm {
         slot ->
             new Warp(
                 slot,
-                slot % schedulers * Pipe.COUNT,
+                FIRST_PIPE_GATE + slot % schedulers * Pipe.COUNT,
                 blocks[slot / warpsPerBlock],
                 setup.schedule().waitsByCount));
 
     port = new Port(clock, setup.l1Sets() * clock.gpu().whole(Key.L1_WAYS));
-    memory = new LoadStoreUnit(number, setup, port, tally, coalescer);
-    firstMemoryUnit = schedulers * Pipe.COUNT;
-    units =
-        Stream.concat(
-                Stream.generate(Unit::new).limit(firstMemoryUnit),
-                Stream.of(memory.array, memory.filter, memory.constants.lookup, portGate))
-            .toArray(Unit[]::new);
-    for (int unit = 0; unit < firstMemoryUnit; unit++) {
-      units[unit].queueTicks = Clock.cycles(Tune.of("iq", 8));
-    }
-    byAge = new long[blocks.length];
+    arbiter = new Arbiter(FIRST_PIPE_GATE + schedulers * Pipe.COUNT, blocks.length);
+    roomAt = arbiter.roomAt;
+    memory = new LoadStoreUnit(number, setup, port, arbiter, tally, coalescer);
     coldTicks = setup.schedule().coldTicks;
     fetchedAt = new long[coldTicks.length];
     arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
@@ -115,7 +91,7 @@ final class Sm {
   }
 
   boolean isIdle() {
-    return residentBlocks == 0 && arriving.isEmpty() && port.answered == port.added;
+    return arbiter.residentBlocks() == 0 && arriving.isEmpty() && port.answered == port.added;
   }
 
   /**
@@ -123,13 +99,7 @@ final class Sm {
    * decide nothing overlap. The result is only there to be kept.
    */
   long fetch(long start, long end) {
-    long due = memory.l1.waitingWarps();
-    for (long left = wanted; left != 0; left &= left - 1) {
-      due |= units[Long.numberOfTrailingZeros(left)].waiting;
-    }
-    for (long now = start; now < end; now += SLOT_TICKS) {
-      due |= wheel[(int) (now >> SLOT_SHIFT) & SLOTS - 1];
-    }
+    long due = memory.l1.waitingWarps() | arbiter.dueIn(start, end);
     long sum = port.fetch() + memory.l1.fetch();
     for (; due != 0; due &= due - 1) {
       sum += warps[Long.numberOfTrailingZeros(due)].fetch();
@@ -148,95 +118,68 @@ final class Sm {
       long ready = warp.readyFor(warp.step);
       if (ready < Clock.UNKNOWN) {
         warp.parked = false;
-        wakeAt(warp, Math.max(start, Math.max(ready, warp.time)), start);
+        arbiter.wakeAt(warp.slot, Math.max(ready, warp.time), start);
       }
     }
     for (int index = 0; index < arriving.size(); index++) {
       admit(arriving.get(index), start);
     }
     arriving.clear();
-    for (long now = start; now < end; now += SLOT_TICKS) {
-      int slot = (int) (now >> SLOT_SHIFT) & SLOTS - 1;
-      if ((wheel[slot] | wanted) != 0) {
-        runSlot(slot, now, start, end);
+    for (long now = start; now < end; now += Arbiter.SLOT_TICKS) {
+      if (arbiter.open(now)) {
+        runSlot(now, end);
       }
     }
-    port.send(start, end);
+    port.send(end);
   }
 
-  /** Of the warps that are due, and those whose unit has room again, the oldest goes first. */
-  private void runSlot(int slot, long now, long start, long end) {
-    while (true) {
-      long able = wheel[slot];
-      for (long left = wanted; left != 0; left &= left - 1) {
-        Unit unit = units[Long.numberOfTrailingZeros(left)];
-        able |= unit.hasRoomAt(now + SLOT_TICKS - 1) ? unit.waiting : 0;
-      }
-      if (able == 0) {
-        return;
-      }
-      Warp warp = warps[oldestOf(able)];
-      wheel[slot] &= ~(1L << warp.slot);
-      if (warp.unit >= 0) {
-        Unit unit = units[warp.unit];
-        unit.waiting &= ~(1L << warp.slot);
-        wanted &= unit.waiting == 0 ? ~(1L << warp.unit) : -1;
-        long resume = Math.max(warp.time, Math.max(now, unit.freeAt - unit.queueTicks));
-        stall(
-            warp.unit >= firstMemoryUnit
-                ? warp.firstRow + Objects.requireNonNull(warp.step).site
-                : -1,
-            resume - warp.time);
-        warp.time = resume;
-        warp.unit = -1;
-      }
-      advance(warp, now, start, end);
-    }
-  }
-
-  private int oldestOf(long slots) {
-    if (BY_AGE && (slots & slots - 1) != 0) {
-      for (int index = 0; index < residentBlocks; index++) {
-        if ((slots & byAge[index]) != 0) {
-          return Long.numberOfTrailingZeros(slots & byAge[index]);
+  private void runSlot(long now, long end) {
+    for (int slot = arbiter.next(now); slot >= 0; slot = arbiter.next(now)) {
+      Warp warp = warps[slot];
+      int gate = warp.gate;
+      if (gate != Arbiter.NO_GATE) {
+        if (!arbiter.passes(gate, slot, now)) {
+          continue;
         }
+        long resume = Clock.later(warp.time, Clock.later(now, roomAt[gate]));
+        if (gate < FIRST_PIPE_GATE) {
+          stall(warp.firstRow + Objects.requireNonNull(warp.step).site, resume - warp.time);
+        }
+        warp.time = resume;
+        warp.gate = Arbiter.NO_GATE;
       }
+      advance(warp, now, end);
     }
-    return Long.numberOfTrailingZeros(slots);
   }
 
-  /** The unit that has no room for a step at a time, or -1. */
-  private int fullUnit(Warp warp, Step step, long time, long start, long end) {
-    if (!units[warp.scheduler].hasRoomAt(time)) {
+  /** The gate that keeps a warp from issuing a step at a time, if one does. */
+  private int shutGate(Warp warp, Step step, long time, long now, long end) {
+    if (roomAt[warp.scheduler] > time && arbiter.isShut(warp.scheduler, now)) {
       return warp.scheduler;
     }
-    if (step.pipe != 0 && !units[warp.scheduler + step.pipe].hasRoomAt(time)) {
-      return warp.scheduler + step.pipe;
+    int pipe = warp.scheduler + step.pipe;
+    if (roomAt[pipe] > time && arbiter.isShut(pipe, now)) {
+      return pipe;
     }
-    if (step.access == null && step.action != Step.Action.SHUFFLE) {
-      return -1;
+    if (step.gate == Arbiter.NO_GATE) {
+      return step.gate;
     }
-    int unit =
-        firstMemoryUnit
-            + (step.action == Step.Action.TEXTURE
-                ? 1
-                : step.action == Step.Action.CONSTANT ? 2 : 0);
-    if (!units[unit].hasRoomAt(time + step.ticks)) {
-      return unit;
+    if (roomAt[step.gate] > time + step.ticks && arbiter.isShut(step.gate, now)) {
+      return step.gate;
     }
-    if (step.reachesL2 && port.mayBeFull() && !port.send(start, end)) {
-      portGate.freeAt = end;
-      return firstMemoryUnit + 3;
+    if (step.reachesL2 && port.isFull()) {
+      roomAt[PORT_GATE] = end;
+      return PORT_GATE;
     }
-    return -1;
+    return Arbiter.NO_GATE;
   }
 
   private void admit(Block block, long now) {
     Chunk chunk = Objects.requireNonNull(block.chunk);
     int first = (int) (block.number - chunk.firstBlock()) * warpsPerBlock;
     block.liveWarps = warpsPerBlock;
-    byAge[residentBlocks] = -1L >>> -warpsPerBlock << block.firstWarp;
-    activeSince = residentBlocks++ == 0 ? block.time : activeSince;
+    activeSince = arbiter.residentBlocks() == 0 ? block.time : activeSince;
+    arbiter.admit(-1L >>> -warpsPerBlock << block.firstWarp);
     starterFree = Math.max(starterFree, block.time);
     for (int index = 0; index < warpsPerBlock; index++) {
       Warp warp = warps[block.firstWarp + index];
@@ -246,12 +189,12 @@ final class Sm {
       warp.time = warp.step == null ? starterFree : fetched(warp.stretches[0], starterFree);
       warpTicks -= starterFree;
       starterFree += startTicks;
-      wakeAt(warp, warp.time, now);
+      arbiter.wakeAt(warp.slot, warp.time, now);
     }
   }
 
   /** Runs a warp until it must wait, or has gone far enough ahead of the others. */
-  private void advance(Warp warp, long now, long start, long end) {
+  private void advance(Warp warp, long now, long end) {
     long time = warp.time;
     long limit = now + RUN_AHEAD_TICKS;
     Step step = warp.step;
@@ -268,20 +211,21 @@ final class Sm {
         }
       }
       if (time >= limit) {
-        wakeAt(warp, time, now);
+        arbiter.wakeAt(warp.slot, time, now);
         break;
       }
       if (step == null) {
         finish(warp, time, now);
         break;
       }
-      warp.unit = fullUnit(warp, step, time, start, end);
-      if (warp.unit >= 0) {
-        units[warp.unit].waiting |= 1L << warp.slot;
-        wanted |= 1L << warp.unit;
+      warp.gate = shutGate(warp, step, time, now, end);
+      if (warp.gate != Arbiter.NO_GATE) {
+        arbiter.waitAt(warp.gate, warp.slot);
         break;
       }
       time = issue(warp, step, time, now);
+      // Whether a write can join an earlier one depends on how the warps' writes interleave.
+      limit = step.reachesL2 && step.writes ? now : limit;
       Step done = step;
       step = step.next;
       if (step == null && ++warp.stretch < warp.stretches.length) {
@@ -305,15 +249,15 @@ final class Sm {
 
   /** Issues a step's instructions, and returns when the warp can go on. */
   private long issue(Warp warp, Step step, long ready, long now) {
-    long time = Math.max(ready + step.ticks, occupy(warp.scheduler, now, step.issueTicks));
+    long time = Clock.later(ready + step.ticks, occupy(warp.scheduler, now, step.issueTicks));
     if (step.pipe != 0) {
-      time = Math.max(time, occupy(warp.scheduler + step.pipe, now, step.pipeTicks));
+      time = Clock.later(time, occupy(warp.scheduler + step.pipe, now, step.pipeTicks));
     }
     if (step.groupsLeft >= 0) {
       warp.waitedGroups = Math.max(warp.waitedGroups, warp.groups - step.groupsLeft);
     }
-    if (step.passes != 0) {
-      memory.pass(now, time, step.passes);
+    if ((step.passes | step.constantPasses) != 0) {
+      time = memory.pass(step, now, time);
     }
     if (step.action == Step.Action.BARRIER) {
       time = barriers.take(now, time - step.actionTicks, arrivalTicks) + step.actionTicks;
@@ -324,8 +268,11 @@ final class Sm {
     return time;
   }
 
+  /** Books a pipe, and returns when it is done. */
   private long occupy(int pipe, long now, long ticks) {
-    return units[pipe].take(now, now, ticks) + ticks;
+    long done = Clock.later(roomAt[pipe] + PIPE_BACKLOG_TICKS, now) + ticks;
+    roomAt[pipe] = done - PIPE_BACKLOG_TICKS;
+    return done;
   }
 
   private long fetched(int stretch, long time) {
@@ -349,7 +296,7 @@ final class Sm {
     for (long left = slots; left != 0; left &= left - 1) {
       Warp warp = warps[Long.numberOfTrailingZeros(left)];
       warp.time = last + barrierTicks;
-      wakeAt(warp, warp.time, now);
+      arbiter.wakeAt(warp.slot, warp.time, now);
     }
   }
 
@@ -360,20 +307,10 @@ final class Sm {
     release(block.leave(), time, now);
     if (block.liveWarps == 0) {
       lastTick = Math.max(lastTick, block.time);
-      int age = 0;
-      while ((byAge[age] >>> warp.slot & 1) == 0) {
-        age++;
-      }
-      System.arraycopy(byAge, age + 1, byAge, age, residentBlocks - age - 1);
-      activeTicks += --residentBlocks == 0 ? block.time - activeSince : 0;
+      arbiter.retire(warp.slot);
+      activeTicks += arbiter.residentBlocks() == 0 ? block.time - activeSince : 0;
       block.chunk = null;
       ended.add(block);
     }
-  }
-
-  /** A warp due beyond the wheel's reach wakes at its far end, and finds it must sleep on. */
-  private void wakeAt(Warp warp, long time, long now) {
-    long slot = Math.min(Math.max(time, now) >> SLOT_SHIFT, (now >> SLOT_SHIFT) + SLOTS - 1);
-    wheel[(int) slot & SLOTS - 1] |= 1L << warp.slot;
   }
 }

@@ -52,10 +52,16 @@ final class Step {
   /** Instructions that take a slot of the load-store unit and return nothing that is timed. */
   int passes;
 
+  /** The same for the constant cache: loads of parameters, and uniform special registers. */
+  int constantPasses;
+
   Action action = Action.NONE;
 
-  /** The action's own stall: it starts this long before the step ends. */
+  /** The action starts this long before the step ends; negative if it must wait its turn. */
   long actionTicks;
+
+  /** The queue that the action joins. */
+  int gate = Arbiter.NO_GATE;
 
   int scoreboard = UNNAMED;
   int readScoreboard = Instruction.NONE;

@@ -11,21 +11,11 @@ final class Unit {
   long freeAt;
   long busy;
 
-  /** For a unit that warps compete for: the backlog up to which it takes more. */
-  long queueTicks;
-
-  /** The slots of the warps that found it full. */
-  long waiting;
-
-  boolean hasRoomAt(long time) {
-    return freeAt - queueTicks <= time;
-  }
-
   /** Books work that arrives at {@code arrival}, and returns when it starts. */
   long take(long now, long arrival, long ticks) {
-    long start = Math.max(freeAt, now);
+    long start = Clock.later(freeAt, now);
     freeAt = start + ticks;
     busy += ticks;
-    return Math.max(start, arrival);
+    return Clock.later(start, arrival);
   }
 }

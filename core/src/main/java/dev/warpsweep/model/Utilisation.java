@@ -35,7 +35,8 @@ final class Utilisation {
     note(Bottleneck.CONSTANT, sum(all, sm -> sm.memory.constants.fill.busy) / sms);
     note(Bottleneck.CROSSBAR, sum(all, sm -> Math.max(sm.port.in.busy, sm.port.out.busy)) / sms);
     note(Bottleneck.L2, sum(slices, slice -> slice.ingress.busy) / slices.size());
-    note(Bottleneck.L2, sum(slices, slice -> slice.array.busy) / slices.size());
+    note(Bottleneck.L2, sum(slices, slice -> slice.egress.busy) / slices.size());
+    note(Bottleneck.L2, sum(slices, slice -> slice.tags.busy) / slices.size());
     note(Bottleneck.L2, sum(slices, slice -> slice.fabric.busy) / slices.size());
     // Atomics queue at the few slices that hold their addresses, so the busiest one counts.
     slices.forEach(slice -> note(Bottleneck.ATOMICS, (double) slice.atomics.busy));

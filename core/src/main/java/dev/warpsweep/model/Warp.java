@@ -16,7 +16,10 @@ final class Warp {
   private static final long[] NO_LONGS = {};
 
   final int slot;
+
+  /** The gate of its scheduler's issue port, which those of the pipes follow. */
   final int scheduler;
+
   final Block block;
 
   /** When each scoreboard goes idle, plus {@link Clock#UNKNOWN} for each answer still to come. */
@@ -33,8 +36,8 @@ final class Warp {
   /** Whether it waits for an answer from L2 whose time is not known yet. */
   boolean parked;
 
-  /** The unit of its SM that it waits for room in, or -1. */
-  int unit = -1;
+  /** The gate of its SM that it waits at. */
+  int gate = Arbiter.NO_GATE;
 
   int groups;
   int waitedGroups;
@@ -99,7 +102,7 @@ final class Warp {
   /** Notes that a scoreboard is busy until a time at least. */
   void hold(int scoreboard, long until) {
     long unanswered = ready[scoreboard] & -Clock.UNKNOWN;
-    ready[scoreboard] = Math.max(ready[scoreboard], unanswered + until);
+    ready[scoreboard] = Clock.later(ready[scoreboard], unanswered + until);
   }
 
   /** When what a step waits for is there; with no step, when everything is. */

@@ -115,6 +115,17 @@ class HierarchyTest {
   }
 
   @Test
+  void writesToOneLineMergeUnlessManyOthersComeBetween() {
+    Toy toy = new Toy();
+    for (int word = 0; word < 4; word++) {
+      long first = DATA + 4 * word;
+      toy.store(Space.GLOBAL, 4, (warp, lane) -> first + 512 * warp + 16 * lane);
+    }
+    assertThat(toy.grid(1, 1).count(Counter.L2_WRITE_REQUESTS)).isEqualTo(4);
+    assertThat(toy.grid(1, 32).count(Counter.L2_WRITE_REQUESTS)).isGreaterThan(3 * 4 * 32);
+  }
+
+  @Test
   void neighbouringSmsShareAReadOfOneLine() {
     Toy toy = new Toy().grid(132, 1).load(Space.GLOBAL, 4, (warp, lane) -> DATA + 4 * lane);
     assertThat(toy.count(Counter.L1_FILL_SECTORS)).isEqualTo(132 * 4);

@@ -32,7 +32,7 @@ class TimingTest {
               .forEach(unused -> toy.load(Space.GLOBAL, 4, (warp, lane) -> DATA));
           return toy.run().cycles();
         };
-    assertThat((cycles.apply(201) - cycles.apply(1)) / 200.0)
+    assertThat((cycles.apply(210) - cycles.apply(10)) / 200.0)
         .isCloseTo(Toy.H100.real(Key.L1_LATENCY_CYCLES), withinPercentage(8));
   }
 
@@ -82,6 +82,27 @@ class TimingTest {
             .run()
             .cycles();
     assertThat(held - free).isGreaterThan(400);
+  }
+
+  @Test
+  void aWideMultiplyKeepsTheIssuePortForFourCycles() {
+    Toy toy = new Toy().grid(1, 32);
+    IntStream.range(0, 500).forEach(unused -> toy.compute("IMAD.WIDE", 1).compute("NOP", 12));
+    long empty = new Toy().compute("EXIT", 1).run().cycles();
+    assertThat(toy.run().cycles() - empty).isCloseTo(8 * 500 * (4 + 12), withinPercentage(10));
+  }
+
+  @Test
+  void readsWaitBehindBatchesOfWrites() {
+    Toy copy =
+        new Toy()
+            .grid(8192, 4)
+            .sharedBytes(100 << 10)
+            .load(Space.GLOBAL, 16, STREAM)
+            .store(Space.GLOBAL, 16, STREAM);
+    long batched = copy.run(Toy.h100("l2.size_mib=1")).timeNs();
+    long singly = copy.run(Toy.h100("l2.size_mib=1", "dram.write_batch_ns=0")).timeNs();
+    assertThat((double) batched).isGreaterThan(1.1 * singly);
   }
 
   @Test
