@@ -222,15 +222,17 @@ final class LoadStoreUnit {
         Clock.later(
             array.take(now, time, ticks), tags.take(Clock.later(now, port.roomAt()), time, ticks));
     long ready = start + laterPasses(ticks) + l1Latency;
-    long moved = port.transfers;
+    long wholeLines = port.wholeLines;
     for (int word = 0; word < words; word++) {
       long segment =
           (address >> Coalescer.LINE_SHIFT) + word << Coalescer.LINE_SHIFT - segmentShift;
       ready = Clock.later(ready, l1.access(warp, step, print, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
-    // Fills go into the array, and written data comes out of it again on its way to L2.
-    array.take(now, now, (port.transfers - moved) * wavefrontTicks);
+    // A whole line takes every bank: once as a fill, or twice as written data leaves by halves.
+    // Less than a line fits into the banks that other passes leave idle.
+    long passes = step.action == Step.Action.ASYNC_COPY ? 0 : step.writes ? 2 : 1;
+    array.take(now, now, (port.wholeLines - wholeLines) * passes * wavefrontTicks);
     cachedQueue.add(start);
     return time;
   }

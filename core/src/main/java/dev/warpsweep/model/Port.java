@@ -13,9 +13,6 @@ final class Port {
   static final int ATOMIC = 2;
   static final int RING = 1 << 10;
 
-  /** The array moves this many sectors in a pass, to or from the port. */
-  private static final int TRANSFER_SECTORS = 2;
-
   // Each request: its segment; row << 16 | level << 12 | kind << 8 | whole << 4 | sectors; when it
   // leaves; when it is answered.
   private static final int STRIDE = 4;
@@ -37,8 +34,8 @@ final class Port {
   long sent;
   long answered;
 
-  /** The passes through L1's array that all requests so far take. */
-  long transfers;
+  /** How many of the requests so far were for four sectors. */
+  long wholeLines;
 
   Port(Clock clock, int l1Lines) {
     // Each read in flight holds a line of L1.
@@ -62,7 +59,7 @@ final class Port {
             ? answeredAt(indexOf(earlier))
             : leavesAt(indexOf(earlier)) + leastLatency;
     int index = indexOf(added++);
-    transfers += (Integer.bitCount(masks & 15) + TRANSFER_SECTORS - 1) / TRANSFER_SECTORS;
+    wholeLines += Footprint.sectorsOf(masks) + 1 >> 4;
     ring[index * STRIDE] = segment;
     ring[index * STRIDE + 1] = (long) row << 16 | kind << 8 | masks;
     ring[index * STRIDE + 2] = out.take(Clock.later(now, room), ready, sendingTicks(kind, masks));
@@ -75,9 +72,11 @@ final class Port {
     return leavesAt(indexOf(added - backlog));
   }
 
-  /** Whether the request at an index is a write to a segment that has not left by a given time. */
+  /**
+   * Whether the request at an index is a write to a segment that is in the backlog at a given time.
+   */
   boolean holdsWrite(int index, long segment, long time) {
-    return numberOf(index) >= sent
+    return numberOf(index) >= Math.max(sent, added - backlog)
         && kind(index) == WRITE
         && segment(index) == segment
         && leavesAt(index) >= time;

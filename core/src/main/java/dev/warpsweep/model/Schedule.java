@@ -133,7 +133,7 @@ final class Schedule {
 
   /**
    * How much longer than its busiest pipe a stretch holds a scheduler. A warp issues in order, so
-   * pipes that are nearly as busy get in each other's way; timed instruction mixes follow a 4-norm.
+   * pipes that are nearly as busy get in each other's way; measured kernels follow a 3-norm.
    */
   private static double crowding(long[] demand) {
     long[] rivals = demand.clone();
@@ -143,9 +143,11 @@ final class Schedule {
     int even = Pipe.EVEN_REGISTERS.ordinal();
     int odd = Pipe.ODD_REGISTERS.ordinal();
     rivals[demand[even] < demand[odd] ? even : odd] = 0;
-    double most = (double) Arrays.stream(rivals).max().orElseThrow();
-    double sum = Arrays.stream(rivals).mapToDouble(ticks -> StrictMath.pow(ticks / most, 4)).sum();
-    return most == 0 ? 1 : Math.sqrt(Math.sqrt(sum));
+    // Special functions wait in a queue of their own, which holds up no other pipe.
+    rivals[Pipe.SPECIAL.ordinal()] = 0;
+    double most = (double) Arrays.stream(demand).max().orElseThrow();
+    double cubes = Arrays.stream(rivals).mapToDouble(ticks -> (double) ticks * ticks * ticks).sum();
+    return most == 0 ? 1 : Math.max(1, StrictMath.cbrt(cubes) / most);
   }
 
   private long ticksOn(Pipe pipe, Instruction instruction) {
