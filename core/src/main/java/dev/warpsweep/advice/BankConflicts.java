@@ -53,7 +53,7 @@ final class BankConflicts implements Advisor {
             + elements
             + (elements == 1 ? " element (" : " elements (")
             + padding.padBytes()
-            + " bytes) to each row of "
+            + (padding.ownRows() ? " bytes) to each row of " : " bytes) after every ")
             + padding.rowBytes() / padding.elementBytes()
             + " in "
             + padding.array().name()

@@ -16,10 +16,13 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
-/** {@code padBytes} more after each {@code rowBytes} of a shared array. */
-record Padding(Launch.Variable array, int elementBytes, int rowBytes, int padBytes) {
+/**
+ * {@code padBytes} more after each {@code rowBytes} of a shared array: its {@code ownRows}, or else
+ * those of the banks.
+ */
+record Padding(
+    Launch.Variable array, int elementBytes, int rowBytes, int padBytes, boolean ownRows) {
   private static final int BANK_ROW_BYTES = 128;
   private static final int LEAST_ROW_BYTES = 32;
   private static final int MOST_ROW_LENGTHS = 3;
@@ -42,22 +45,27 @@ record Padding(Launch.Variable array, int elementBytes, int rowBytes, int padByt
         block.stream()
             .filter(r -> r.site().space() == Space.SHARED && holds(array, r.base()))
             .toList();
-    List<Case.Request> uses = new ArrayList<>(all);
-    Collections.shuffle(uses, new Random(0));
-    uses = uses.subList(0, Math.min(uses.size(), MOST_REQUESTS));
+    List<Case.Request> shuffled = new ArrayList<>(all);
+    Collections.shuffle(shuffled, new Random(0));
+    List<Case.Request> uses = shuffled.subList(0, Math.min(all.size(), MOST_REQUESTS));
     int narrowest = all.stream().mapToInt(use -> use.site().widthBytes()).min().orElseThrow();
     // Every access must stay aligned.
     int unit = all.stream().mapToInt(use -> use.site().widthBytes()).max().orElseThrow();
-    long before = new Padding(array, narrowest, BANK_ROW_BYTES, 0).conflicts(uses);
+    Padding none = new Padding(array, narrowest, BANK_ROW_BYTES, 0, false);
+    // The array's own rows are what a declaration can pad, so they come first.
+    return none.search(uses, unit, rowLengths(conflicting, launch.block().x()), true)
+        .or(() -> none.search(uses, unit, List.of(BANK_ROW_BYTES), false));
+  }
+
+  private Optional<Padding> search(
+      List<Case.Request> uses, int unit, List<Integer> rowLengths, boolean own) {
+    long before = conflicts(uses);
     long fewest = (long) ((1 - LEAST_RELIEF) * before) + 1;
     Padding best = null;
-    List<Integer> rowLengths = rowLengths(conflicting, launch.block().x());
-    for (int padBytes = unit;
-        padBytes < BANK_ROW_BYTES && before > 0 && fewest > 0;
-        padBytes += unit) {
-      for (int rowBytes : rowLengths) {
-        Padding padding = new Padding(array, narrowest, rowBytes, padBytes);
-        long conflicts = rowBytes % unit == 0 ? padding.conflicts(uses) : fewest;
+    for (int pad = unit; pad < BANK_ROW_BYTES && before > 0 && fewest > 0; pad += unit) {
+      for (int row : rowLengths) {
+        Padding padding = new Padding(array, elementBytes, row, pad, own);
+        long conflicts = row % unit == 0 ? padding.conflicts(uses) : fewest;
         if (conflicts < fewest) {
           fewest = conflicts;
           best = padding;
@@ -110,12 +118,11 @@ record Padding(Launch.Variable array, int elementBytes, int rowBytes, int padByt
           .filter(row -> row >= LEAST_ROW_BYTES)
           .forEach(row -> seen.merge(row, 1, Integer::sum));
     }
-    Stream<Integer> commonest =
-        seen.entrySet().stream()
-            .sorted(Map.Entry.<Long, Integer>comparingByValue().reversed())
-            .limit(MOST_ROW_LENGTHS)
-            .map(step -> step.getKey().intValue());
-    return Stream.concat(commonest, Stream.of(BANK_ROW_BYTES)).distinct().toList();
+    return seen.entrySet().stream()
+        .sorted(Map.Entry.<Long, Integer>comparingByValue().reversed())
+        .limit(MOST_ROW_LENGTHS)
+        .map(step -> step.getKey().intValue())
+        .toList();
   }
 
   /** Dynamic shared memory has no size, and an imported trace has no names. */

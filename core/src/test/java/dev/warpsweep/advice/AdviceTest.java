@@ -13,6 +13,7 @@ import dev.warpsweep.results.Results;
 import dev.warpsweep.results.TraceFinder;
 import dev.warpsweep.work.Platform;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -92,6 +93,28 @@ class AdviceTest {
     Advice.Saving saving = only(workload, kind).saving();
     assertThat(saving.beforeNs() - saving.savedNs())
         .isCloseTo(rows(workload).get(1).timeNs(), withinPercentage(15));
+  }
+
+  @Test
+  void aPaddingIsForTheRowsThatTheArrayHas(@TempDir Path own) throws IOException {
+    Path source =
+        Files.writeString(
+            own.resolve("flip.cu"),
+            """
+            #define TILE 16
+            __global__ void flip(float *out) {
+              __shared__ float tile[TILE][TILE];
+              tile[threadIdx.y][threadIdx.x] = blockIdx.x;
+              __syncthreads();
+              out[threadIdx.y * TILE + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+            }
+            """);
+    Invocation.succeeding("init", source);
+    Invocation.succeeding(
+        "sweep", own.resolve("flip.yaml"), "--arch", "t4", "--on", "cpu", "--out", own);
+    assertThat(own.resolve("report.json"))
+        .content()
+        .contains("2 elements (8 bytes) to each row of 16 in tile");
   }
 
   @Test

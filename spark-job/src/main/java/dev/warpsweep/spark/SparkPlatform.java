@@ -51,7 +51,10 @@ final class SparkPlatform implements Platform {
           .setIfMissing("spark.ui.enabled", "false")
           .setIfMissing("spark.log.level", "ERROR");
     }
-    if (!submitted && !SparkWorkers.inOneJvm(master)) {
+    if (SparkWorkers.inOneJvm(master)) {
+      // Spark makes up a secret, which keeps the machine's other users from its loopback ports.
+      conf.setIfMissing("spark.authenticate", "true");
+    } else if (!submitted) {
       conf.setJars(new String[] {Build.home().toUri().toString()})
           .setIfMissing("spark.ui.enabled", "false");
     }
