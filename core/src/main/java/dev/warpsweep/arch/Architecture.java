@@ -130,6 +130,11 @@ public record Architecture(String name, Checked checked, Map<String, Object> val
     return (int) (l2Bytes() / whole(Key.L2_SLICES) / whole(Key.L2_WAYS) / whole(Key.L2_LINE_BYTES));
   }
 
+  /** The lines of an L2 set that can be dirty at once. */
+  public int l2DirtyWays() {
+    return (int) Math.max(1, Math.round(whole(Key.L2_WAYS) * real(Key.L2_DIRTY_PCT) / 100));
+  }
+
   private String sizeFlaw(Key key, int most) {
     int bytes = whole(key);
     return Integer.bitCount(bytes) == 1 && bytes >= 32 && bytes <= most

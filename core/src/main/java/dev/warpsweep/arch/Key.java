@@ -49,7 +49,7 @@ public enum Key {
   L1_WAYS(whole(1, SectoredCache.MAX_WAYS), "Lines in a set"),
   L1_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),
   L1_SECTOR_BYTES(whole(1, 1 << 16), "The least that a miss fetches: 32, 64 or 128"),
-  L1_REPLACEMENT(policy(), "lru, fifo, random, plru or srrip"),
+  L1_REPLACEMENT(policy(), policies()),
   L1_LATENCY_CYCLES(real(1, 1000), "A dependent load that hits"),
   L1_WAVEFRONT_CYCLES(real(0.1, 100), "One pass through the data array, for 128 bytes"),
   L1_REQUEST_CYCLES(real(0.1, 100), "The least that one load or store instruction holds the unit"),
@@ -79,7 +79,7 @@ public enum Key {
   L2_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),
   L2_SECTOR_BYTES(whole(1, 1 << 16), "The unit that is valid or not: 32, 64 or 128"),
   L2_FILL_BYTES(whole(1, 1 << 16), "The least that a read miss fetches: 32, 64 or 128"),
-  L2_REPLACEMENT(policy(), "lru, fifo, random, plru or srrip"),
+  L2_REPLACEMENT(policy(), policies()),
   L2_DIRTY_PCT(real(1, 100), "The share of a set that may be dirty before lines are written back"),
   L2_PARTITIONS(whole(1, 2), "Halves, each of which copies what its SMs use of the other's lines"),
   L2_SLICES(whole(1, 1024), "Slices in all partitions"),
@@ -192,6 +192,12 @@ public enum Key {
 
   private static Kind policy() {
     return new Kind(Type.POLICY, 0, 0);
+  }
+
+  private static String policies() {
+    return Arrays.stream(Replacement.values())
+        .map(policy -> policy.name().toLowerCase(Locale.ROOT))
+        .collect(Collectors.joining(", ", "One of ", ""));
   }
 
   private static Kind wholeList() {

@@ -1,5 +1,7 @@
 package dev.warpsweep.cache;
 
+import java.util.stream.LongStream;
+
 /**
  * The tags of a set-associative cache whose lines are valid and dirty by the 32-byte sector. A
  * lookup leaves a cursor on its line, which the other methods work on.
@@ -134,6 +136,18 @@ public final class SectoredCache {
       touch();
     }
     return valid();
+  }
+
+  /** Every line held: its number << 1 | whether any of it is dirty. */
+  public long[] lines() {
+    LongStream.Builder lines = LongStream.builder();
+    for (set = 0; set < state.length; set += setWords) {
+      for (int each = 0; each < ways && Bytes.get(state, set, each) != 0; each++) {
+        moveTo(each);
+        lines.add(line() << 1 | (dirty() == 0 ? 0 : 1));
+      }
+    }
+    return lines.build().toArray();
   }
 
   public int setOf(long line) {

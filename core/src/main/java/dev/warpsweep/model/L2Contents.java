@@ -3,7 +3,9 @@ package dev.warpsweep.model;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.cache.SectoredCache;
+import dev.warpsweep.cache.Spread;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** What L2 holds, which lasts from one launch to the next. */
 final class L2Contents {
@@ -29,5 +31,43 @@ final class L2Contents {
             new SectoredCache(
                 gpu.l2Sets(), gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
     partials = new long[slices.length][gpu.l2Sets() * PARTIALS_PER_SET * PARTIAL_WORDS];
+  }
+
+  /** The lines of each slice: the number of each << 1 | whether it is dirty. */
+  record Lines(long[][] bySlice) {
+    /** Whether a GPU's L2 would hold them all, and write none back. */
+    boolean fitIn(Architecture gpu) {
+      return fitIn(gpu, 0);
+    }
+
+    private boolean fitIn(Architecture gpu, int spareWays) {
+      Spread sets = new Spread(gpu.l2Sets());
+      int ways = gpu.whole(Key.L2_WAYS) - spareWays;
+      int dirtyWays = gpu.l2DirtyWays() - spareWays;
+      for (long[] lines : bySlice) {
+        int[] held = new int[gpu.l2Sets()];
+        int[] dirty = new int[held.length];
+        for (long line : lines) {
+          int set = sets.placeOf(line >> 1);
+          dirty[set] += (int) line & 1;
+          if (++held[set] > ways || dirty[set] > dirtyWays) {
+            return false;
+          }
+        }
+      }
+      return true;
+    }
+  }
+
+  /**
+   * Null if a line or a mask of bytes may have been given up. A set that has lost or cleaned a line
+   * stays at its limit, so one with a way to spare never has.
+   */
+  @Nullable Lines allLinesTouched(Architecture gpu) {
+    if (Arrays.stream(partials).flatMapToLong(Arrays::stream).anyMatch(word -> word != 0)) {
+      return null;
+    }
+    Lines lines = new Lines(Arrays.stream(slices).map(SectoredCache::lines).toArray(long[][]::new));
+    return lines.fitIn(gpu, 1) ? lines : null;
   }
 }

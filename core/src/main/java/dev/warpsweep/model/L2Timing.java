@@ -35,8 +35,7 @@ final class L2Timing {
 
   L2Timing(Clock clock, int columns) {
     Architecture gpu = clock.gpu();
-    dirtyWays =
-        (int) Math.max(1, Math.round(gpu.whole(Key.L2_WAYS) * gpu.real(Key.L2_DIRTY_PCT) / 100));
+    dirtyWays = gpu.l2DirtyWays();
     ecc = gpu.truth(Key.DRAM_ECC);
     sectorOf = Sectors.roundedOut(gpu.whole(Key.L2_SECTOR_BYTES));
     int fillBytes = Math.max(gpu.whole(Key.L2_FILL_BYTES), gpu.whole(Key.L2_SECTOR_BYTES));

@@ -18,26 +18,34 @@ public final class Replay {
 
   private final Trace trace;
   private final Architecture gpu;
-  private final int threads;
+  private final ReplayOptions options;
   private final Buffers buffers;
   private final HostMemory host;
   private @Nullable L2Contents contents;
 
-  private Replay(Trace trace, Architecture gpu, int threads) {
+  Replay(Trace trace, Architecture gpu, ReplayOptions options) {
     this.trace = trace;
     this.gpu = gpu;
-    this.threads = threads;
+    this.options = options;
     buffers = new Buffers(trace.manifest().buffers());
     host = new HostMemory(gpu, trace.manifest(), buffers);
   }
 
   /** One result for each launch, which depends on the trace and the architecture alone. */
   public static List<LaunchResult> run(Trace trace, Architecture gpu, ReplayOptions options) {
-    Replay replay = new Replay(trace, gpu, options.listener() == null ? options.threads() : 1);
+    return new Replay(trace, gpu, options).run();
+  }
+
+  List<LaunchResult> run() {
     if (options.warmCaches()) {
-      replay.launches(null);
+      launches(null);
     }
-    return replay.launches(options.listener());
+    return launches(options.listener());
+  }
+
+  /** After the run: every line that it brought into L2, or null if L2 may have lost any. */
+  L2Contents.@Nullable Lines allLinesTouched() {
+    return contents == null ? null : contents.allLinesTouched(gpu);
   }
 
   private List<LaunchResult> launches(@Nullable ReplayListener listener) {
@@ -81,6 +89,7 @@ public final class Replay {
             sample.parts(),
             l2.tick,
             listener);
+    int threads = options.listener() == null ? options.threads() : 1;
     Chip chip = new Chip(setup, trace.chunks(number), l2, sample, threads);
     long ticks = Math.max(0, chip.run() - l2.tick);
     long overheadTicks = clock.ns(Key.LAUNCH_KERNEL_NS);

@@ -19,7 +19,7 @@ final class Schedule {
   /** About a quarter of a minute: what a killed sweep loses on each core. */
   private static final long MOST_TASK_COST = 100_000_000;
 
-  private static final int TASKS_PER_CORE = 6;
+  private static final int TASKS_PER_CORE = 3;
   private static final int INSTRUCTIONS_PER_REQUEST = 8;
 
   /** The replays of one trace that are still to do, each of this {@code cost}. */

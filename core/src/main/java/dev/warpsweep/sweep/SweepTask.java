@@ -1,7 +1,7 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.model.Replay;
+import dev.warpsweep.model.L2Sweep;
 import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.RowMaker;
@@ -14,8 +14,8 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** Gets one trace, and replays it on some configurations. With none, it only captures. */
@@ -63,20 +63,19 @@ public record SweepTask(
   }
 
   private Outcome replay(StoredTrace stored, String location) {
-    List<List<ResultRow>> runs = new ArrayList<>();
+    List<List<ResultRow>> runs =
+        new ArrayList<>(Collections.nCopies(configurations.size(), List.of()));
     if (!configurations.isEmpty()) {
       Runtime jvm = Runtime.getRuntime();
       Trace trace = new DecodedTrace(stored, jvm.maxMemory() / 4 / jvm.availableProcessors());
       Subject subject = Subject.of(stored.manifest(), location, stored.summary().digest());
       RowMaker rows = new RowMaker(subject, trace);
-      ReplayOptions options = new ReplayOptions(warmCaches, threads, null);
-      for (Configuration each : configurations) {
-        Optional<String> flaw = each.architecture().flaw();
-        runs.add(
-            flaw.isPresent()
-                ? List.of(ResultRow.failed(subject, each.hardware(), flaw.get()))
-                : rows.rows(each.hardware(), Replay.run(trace, each.architecture(), options)));
-      }
+      L2Sweep.run(
+          trace,
+          configurations.stream().map(Configuration::architecture).toList(),
+          new ReplayOptions(warmCaches, threads, null),
+          (results, index) ->
+              runs.set(index, rows.rows(configurations.get(index).hardware(), results)));
     }
     return new Outcome(
         runs, stored.manifest().sources(), Schedule.cost(stored.summary()), Outcome.Fault.NONE, "");
