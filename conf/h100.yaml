@@ -20,8 +20,8 @@ sm:
   branch_cycles: 10          # [probe] sampled stalls at branch targets
   barrier_cycles: 8          # [probe] timed barriers
   arrival_cycles: 2          # [probe] timed barriers
-  fetch_cycles: 2.9          # [probe] probe-code
-  instruction_cache_kib: 48  # [probe] probe-code: over 32 and under 64
+  fetch_cycles: 2.9          # [probe] timed straight code
+  instruction_cache_kib: 48  # [probe] long loops slow down between 32 and 64
 launch:
   kernel_ns: 2250            # [probe] probe-launch
   block_ns: 0.602            # [probe] probe-launch
@@ -76,7 +76,7 @@ l2:
   atomic_cycles: 1.45        # [probe] probe-atomics
   latency_cycles: 283        # [probe] probe-latency
   far_cycles: 200            # [bench]
-  fabric_gb_per_s: 1030      # [probe] probe-stream
+  fabric_gb_per_s: 1030      # [probe] streams of reads and writes
 dram:
   gb_per_s: 3352             # [spec]
   latency_ns: 142            # [probe] probe-latency
