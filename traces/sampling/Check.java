@@ -26,8 +26,8 @@ import java.util.stream.Stream;
  * how far the sample is off. See docs/sampling.md.
  */
 public class Check {
-  /** A tenth of the default, so that workloads which can also be replayed whole are sampled. */
-  private static final long BUDGET_REQUESTS = 10_000_000;
+  /** Far below the default, so that workloads which can also be replayed whole are sampled. */
+  private static final long BUDGET_REQUESTS = 4_000_000;
 
   private static final TraceCache CACHE = new TraceCache(Caches.home());
 

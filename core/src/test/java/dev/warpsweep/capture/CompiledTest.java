@@ -47,6 +47,26 @@ class CompiledTest {
   }
 
   @Test
+  void aVariantWhoseParameterTheSourceOverridesIsRefused() {
+    workloads.write("k.cu", "#define TILE 16\n__global__ void k(int* out) { *out = TILE; }");
+
+    List<Compiled> compiled =
+        workloads.compile(
+            """
+            kernel: k
+            source: k.cu
+            params: {TILE: [16, 8]}
+            grid: 1
+            block: TILE
+            args: [{name: out, type: int32, count: 1}]
+            """);
+
+    assertThat(compiled.get(0)).isInstanceOf(Compiled.Ready.class);
+    assertThat(((Compiled.Refused) compiled.get(1)).reason())
+        .contains("k.cu:1: the source defines the parameter TILE itself", "#ifndef TILE");
+  }
+
+  @Test
   void anIncludedFileIsWatchedAndItsFolderMayHaveAnyName() throws IOException {
     String include = "in, $(touch x) `y`";
     String workload = "kernel: k\nsource: k.cu\ninclude: ['" + include + "']\n" + LAUNCH;

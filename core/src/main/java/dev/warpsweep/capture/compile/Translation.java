@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -19,6 +20,8 @@ import java.util.stream.Stream;
  */
 record Translation(String ptx, Map<String, String> instances, Map<String, String> inputs) {
   private static final String UNIT = "warpsweep_unit";
+  private static final Pattern REDEFINED =
+      Pattern.compile("([^/\\n:]+:\\d+):(?:\\d+:)? warning: [\"'](\\w+)[\"'] (?:macro )?redefined");
   private static final Pattern INSTANCE =
       Pattern.compile(
           "(?m)^.*\\b" + Unit.INSTANCE_POINTER + "(\\d+)(?:\\[1])? = \\{?([\\w$]+)}?;$");
@@ -41,8 +44,8 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
         Path link = work.file("include" + arguments.size());
         arguments.add("-I" + Files.createSymbolicLink(link, Path.of(folder)).getFileName());
       }
-      arguments.addAll(List.of("-ptx", "-w", "-MD", "-MF", UNIT + ".d", UNIT + ".cu"));
-      Tool.NVCC.run(work.folder(), arguments);
+      arguments.addAll(List.of("-ptx", "-Xcudafe=-w", "-MD", "-MF", UNIT + ".d", UNIT + ".cu"));
+      refuseRedefinition(unit, Tool.NVCC.run(work.folder(), arguments));
 
       Map<String, String> inputs = new TreeMap<>();
       for (String input : prerequisites(Files.readString(work.file(UNIT + ".d")))) {
@@ -63,6 +66,18 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
                     return "";
                   });
       return new Translation(withoutLinks(ptx, work), instances, inputs);
+    }
+  }
+
+  /** A source's own {@code #define} would win, and every variant be compiled alike. */
+  private static void refuseRedefinition(Unit unit, String warnings) {
+    for (MatchResult found : REDEFINED.matcher(warnings).results().toList()) {
+      String name = found.group(2);
+      if (unit.source().defines().containsKey(name)) {
+        throw new CompileException(
+            "%1$s: the source defines the parameter %2$s itself; put that line between #ifndef %2$s and #endif, or leave %2$s out of 'defines'"
+                .formatted(found.group(1), name));
+      }
     }
   }
 

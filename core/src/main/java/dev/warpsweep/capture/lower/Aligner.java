@@ -1,24 +1,23 @@
 package dev.warpsweep.capture.lower;
 
 import dev.warpsweep.capture.lower.Witnesses.Witness;
+import dev.warpsweep.ptx.FlowOrder;
 import dev.warpsweep.sass.MachineBlock;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a lane's PTX path through the machine code. The machine graph is read as an automaton
  * whose blocks consume the PTX blocks that they witness. At each branch the cheapest way to explain
  * the next few PTX blocks wins, so unrolling, peeling, predication and duplicated tails need no
- * rules of their own. A choice depends on those few blocks alone, and is remembered.
+ * rules of their own. A choice depends on those few blocks alone, and is remembered, so the cost
+ * grows with the length of a path and not with the number of different ones.
  *
  * <p>A path is a list of tokens: twice the PTX block, plus one if a loop's back edge led to it.
  */
@@ -33,7 +32,9 @@ final class Aligner {
   private static final long STEP = 1L << 12;
   private static final int SKIP_FACTOR = 4;
   private static final int HELPER_INSTRUCTIONS = 100;
-  private static final int REMEMBERED = 1 << 18;
+
+  /** How many tokens past the block at hand a choice looks, where no loop is unrolled. */
+  private static final int LOOKAHEAD = 6;
 
   /** After a block: how many tokens it took, how many of them unexplained, and where to go. */
   record Choice(int consumed, int skipped, int next) {}
@@ -42,61 +43,78 @@ final class Aligner {
 
   private final Lowering lowering;
   private final Witnesses witnesses;
-  private final int horizon;
-  private final int window;
-  private final Map<Long, Choice> choices = new HashMap<>();
+  private final ChoiceMemory memory = new ChoiceMemory();
+  private final int[][] waysFrom;
+
+  /** For each PTX block, how many tokens a choice must see if that block is about to come. */
+  private final int[] horizons;
+
   private int[] tokens = new int[0];
-  private long[] prefixHash = new long[0];
-  private final long[] powers;
   private long consumeCost;
+
+  /** The search at hand has looked at no token from here on, nor asked whether there is one. */
+  private int unread;
 
   Aligner(Lowering lowering) {
     this.lowering = lowering;
     witnesses = lowering.witnesses;
-    int widest =
+    waysFrom =
         IntStream.range(0, lowering.graph.blocks().size())
-            .map(block -> witnesses.of(block).stream().mapToInt(Witness::copies).sum())
-            .max()
-            .orElse(0);
-    // Past the block at hand, far enough that the narrower copies of a loop cannot get there.
-    horizon = 4 * widest + 4;
-    window = horizon + 2 * widest + 2;
-    powers =
-        LongStream.iterate(1, power -> power * 0x9e3779b97f4a7c15L).limit(window + 2).toArray();
+            .mapToObj(this::findWays)
+            .toArray(int[][]::new);
+    horizons = horizons();
   }
 
   void follow(int[] path) {
     tokens = path;
-    prefixHash = new long[path.length + 1];
-    for (int at = 0; at < path.length; at++) {
-      prefixHash[at + 1] = prefixHash[at] * powers[1] + (path[at] + 1) * 0xbf58476d1ce4e5b9L;
-    }
+    memory.follow(path);
   }
 
   /** What the lane does in {@code block}, which it reaches with {@code at} tokens behind it. */
   Choice choose(int block, int at) {
-    int end = Math.min(tokens.length, at + window);
-    long hash = prefixHash[end] - prefixHash[at] * powers[end - at];
-    long key = hash + (block * (window + 1L) + end - at) * 0x94d049bb133111ebL;
-    Choice choice = choices.get(key);
+    Choice choice = memory.find(block, at);
     if (choice == null) {
-      if (choices.size() == REMEMBERED) {
-        choices.clear();
-      }
-      choice = search(block, at, end);
-      choices.put(key, choice);
+      unread = at;
+      choice = search(block, at);
+      memory.keep(block, at, unread - at, choice);
     }
     return choice;
   }
 
+  /** In a loop that has several copies: far enough that the narrower ones cannot get there. */
+  private int[] horizons() {
+    int[] copies = new int[lowering.kernel.blocks().size()];
+    int[] widest = new int[copies.length];
+    for (int block = 0; block < waysFrom.length; block++) {
+      int width = witnesses.of(block).stream().mapToInt(Witness::copies).sum();
+      for (Witness witness : witnesses.of(block)) {
+        copies[witness.ptxBlock()] += witness.copies();
+        widest[witness.ptxBlock()] = Math.max(widest[witness.ptxBlock()], width);
+      }
+    }
+    int[] horizons = new int[copies.length];
+    Arrays.setAll(
+        horizons,
+        block ->
+            copies[block] > 1 && lowering.ptxOrder.loopOf(block) != FlowOrder.NO_LOOP
+                ? 4 * widest[block] + 4
+                : 0);
+    return horizons;
+  }
+
   /** Dijkstra's algorithm over (machine block, tokens consumed), as far as the horizon. */
-  private Choice search(int block, int start, int end) {
-    boolean goesOn = end - start == window;
-    int[] ways = waysFrom(block);
-    int after = consume(block, start, end);
+  private Choice search(int block, int start) {
+    int[] ways = waysFrom[block];
+    int after = consume(block, start);
     if (ways.length == 1 && (consumeCost < WEAK || ways[0] == RETURN) && ways[0] != EXIT) {
       return new Choice(after - start, 0, ways[0]);
     }
+    int horizon = after + LOOKAHEAD;
+    for (int at = start; at < Math.min(after + LOOKAHEAD, tokens.length); at++) {
+      horizon = Math.max(horizon, start + horizons[tokens[at] >> 1]);
+    }
+    unread = Math.max(unread, horizon + 1);
+    boolean goesOn = horizon < tokens.length;
     PriorityQueue<State> open =
         new PriorityQueue<>(Comparator.comparingLong(State::cost).thenComparingInt(State::block));
     Set<Long> closed = new HashSet<>();
@@ -104,29 +122,31 @@ final class Aligner {
     while (!open.isEmpty()) {
       State state = open.remove();
       Choice first = state.first();
-      if (first != null && (state.block() == EXIT || (goesOn && state.at() >= start + horizon))) {
+      if (first != null && (state.block() == EXIT || (goesOn && state.at() >= horizon))) {
         return first;
       }
       if (closed.add((long) state.block() << 32 | state.at())) {
-        expand(state, start, end, goesOn, open);
+        expand(state, start, goesOn, open);
       }
     }
+    unread = tokens.length + 1;
     return new Choice(tokens.length - start, tokens.length - start, EXIT);
   }
 
-  private void expand(State state, int start, int end, boolean goesOn, PriorityQueue<State> open) {
+  private void expand(State state, int start, boolean goesOn, PriorityQueue<State> open) {
+    int end = tokens.length;
     int block = state.block();
     if (state.at() < end) {
       long cost = state.cost() + skipCost(state.at());
       open.add(new State(cost, block, state.at() + 1, state.skipped() + 1, state.first()));
     }
-    int after = consume(block, state.at(), end);
+    int after = consume(block, state.at());
     MachineBlock machine = lowering.graph.blocks().get(block);
     int instructions =
         machine.operations().size() + (lowering.callsHelper(block) ? HELPER_INSTRUCTIONS : 0);
     long cost =
         state.cost() + consumeCost + (after > state.at() ? STEP : Math.min(instructions, STEP / 8));
-    for (int way : waysFrom(block)) {
+    for (int way : waysFrom[block]) {
       Choice first = state.first();
       first = first != null ? first : new Choice(after - start, state.skipped(), way);
       if (way == RETURN) {
@@ -135,18 +155,26 @@ final class Aligner {
         }
       } else if (way != EXIT) {
         open.add(new State(cost, way, after, 0, first));
-      } else if (!goesOn) {
-        long left = IntStream.range(after, end).mapToLong(this::skipCost).sum();
-        open.add(new State(cost + left, EXIT, end, 0, first));
+      } else {
+        unread = Math.max(unread, after + LOOKAHEAD + 1);
+        if (!goesOn || end <= after + LOOKAHEAD) {
+          long left = IntStream.range(after, end).mapToLong(this::skipCost).sum();
+          open.add(new State(cost + left, EXIT, end, 0, first));
+        }
       }
     }
   }
 
   /** Takes the tokens that a block accounts for, and leaves in {@code consumeCost} its misfit. */
-  private int consume(int block, int start, int end) {
+  private int consume(int block, int start) {
     List<Witness> held = witnesses.of(block);
-    int[] left = held.stream().mapToInt(Witness::copies).toArray();
-    int owed = held.stream().filter(this::isOwed).mapToInt(Witness::copies).sum();
+    int[] left = new int[held.size()];
+    int owed = 0;
+    for (int index = 0; index < left.length; index++) {
+      left[index] = held.get(index).copies();
+      owed += isOwed(held.get(index)) ? left[index] : 0;
+    }
+    int end = tokens.length;
     consumeCost = 0;
     int at = start;
     for (int iteration = 0; at < end; at++) {
@@ -173,6 +201,7 @@ final class Aligner {
         owed -= isOwed(held.get(index)) ? 1 : 0;
       }
     }
+    unread = Math.max(unread, at + 2);
     for (int index = 0; index < left.length; index++) {
       Witness witness = held.get(index);
       long missing = isOwed(witness) ? FIRM : witness.optional() ? 0 : WEAK / left.length;
@@ -209,7 +238,7 @@ final class Aligner {
     return witnesses.isFirm(tokens[at] >> 1) ? SKIP_FACTOR * FIRM : WEAK + 2 * STEP;
   }
 
-  private int[] waysFrom(int block) {
+  private int[] findWays(int block) {
     MachineBlock machine = lowering.graph.blocks().get(block);
     IntStream.Builder ways = IntStream.builder();
     boolean calls = machine.callees().length > 0 && !lowering.callsHelper(block);
