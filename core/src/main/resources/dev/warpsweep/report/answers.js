@@ -43,8 +43,8 @@ function headline(job) {
   if (job.answers.every((answer) => answer.variants.length === 1)) return el("span.dim", "has one variant");
   const everywhere = overall.worst_slowdown <= 1 + summary.tie_pct / 100;
   const leads = job.answers.every((answer) => answer.best.length === 1 && answer.next) && job.answers.map((answer) => answer.next.slowdown);
-  const range = leads && distinct([least(leads), most(leads)].map(excess)).join(" to ");
-  return [el("span.chip", overall.variant), everywhere ? (leads ? ` is the best on every GPU, ${range} ahead of the next` : " is the best, or tied with it, on every GPU")
+  const range = leads && distinct([least(leads), most(leads)].map((lead) => `${number(lead)}×`)).join(" to ");
+  return [el("span.chip", overall.variant), everywhere ? (leads ? ` is the best on every GPU, ${range} as fast as the next` : " is the best, or tied with it, on every GPU")
     : ` is the best across all GPUs: at worst ${excess(overall.worst_slowdown)} slower than the best, on ${overall.worst_on}`];
 }
 
