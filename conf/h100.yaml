@@ -43,7 +43,7 @@ l1:
   request_cycles: 1          # [probe] probe-bank-strides
   queue_requests: 64         # [fit] 32 warps that share the unit stay level
   backlog_requests: 24       # [fit] merged writes
-  in_flight: 768             # [fit]
+  in_flight: 1792            # [fit] about as many as L1 has lines
 texture:
   latency_cycles: 100        # [probe] calibrate
   quad_cycles: 1             # [probe] filter-texture

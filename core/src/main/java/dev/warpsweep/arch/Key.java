@@ -56,7 +56,7 @@ public enum Key {
   L1_QUEUE_REQUESTS(whole(1, 1024), "Instructions that can wait for the unit before a warp stalls"),
   L1_BACKLOG_REQUESTS(
       whole(1, 256), "Requests that can wait to leave for L2; a write can join one that waits"),
-  L1_IN_FLIGHT(whole(1, 768), "Requests to L2 that an SM can have unanswered"),
+  L1_IN_FLIGHT(whole(1, 1792), "Requests to L2 that an SM can have unanswered"),
   TEXTURE_LATENCY_CYCLES(real(1, 10_000), "A dependent fetch that hits"),
   TEXTURE_QUAD_CYCLES(real(0.1, 100), "Filtering for four lanes"),
   CONSTANT_SIZE_KIB(whole(1, 1024), "The SM's constant cache"),

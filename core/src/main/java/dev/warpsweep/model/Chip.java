@@ -114,7 +114,7 @@ final class Chip {
     private final int firstSm;
     private final int endSm;
 
-    /** For each crew and slice of the epoch, the requests sent: column << 20 | SM << 10 | index. */
+    /** For each crew and slice of the epoch, the requests sent: column << 21 | SM << 11 | index. */
     private final IntList[] sent;
 
     private final L2Request[] batch =
@@ -169,7 +169,7 @@ final class Chip {
               (int)
                   Math.min(
                       arrivalSlices - 1, Clock.later(0, port.leavesAt(at) - from) >> ARRIVAL_SHIFT);
-          sent[crewOfColumn[column] * arrivalSlices + slice].add(column << 20 | number << 10 | at);
+          sent[crewOfColumn[column] * arrivalSlices + slice].add(column << 21 | number << 11 | at);
         }
       }
     }
@@ -181,9 +181,9 @@ final class Chip {
           IntList requests = sender.sent[index * arrivalSlices + slice];
           for (int at = 0; at < requests.size(); at++) {
             L2Request request = batch[count++];
-            request.column = requests.get(at) >> 20;
-            request.sm = requests.get(at) >> 10 & 1023;
-            request.index = requests.get(at) & 1023;
+            request.column = requests.get(at) >> 21;
+            request.sm = requests.get(at) >> 11 & 1023;
+            request.index = requests.get(at) & 2047;
             request.cluster = clusters[request.sm];
             request.now = from + ((long) slice << ARRIVAL_SHIFT);
             if (count == batch.length) {

@@ -11,7 +11,7 @@ final class Port {
   static final int READ = 0;
   static final int WRITE = 1;
   static final int ATOMIC = 2;
-  static final int RING = 1 << 10;
+  static final int RING = 1 << 11;
 
   // Each request: its segment; row << 16 | level << 12 | kind << 8 | whole << 4 | sectors; when it
   // leaves; when it is answered.
