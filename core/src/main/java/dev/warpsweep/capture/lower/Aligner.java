@@ -81,6 +81,22 @@ final class Aligner {
     return choice;
   }
 
+  /**
+   * A block that a lane may pass through between two others, or -1. The assembler can turn the
+   * guard of an access into a branch around it, of which the PTX path shows nothing.
+   */
+  int detour(int block, int next) {
+    for (int way : waysFrom[block]) {
+      if (way > block
+          && way != next
+          && lowering.holdsOnlyGuarded(way)
+          && Arrays.stream(waysFrom[way]).anyMatch(on -> on == next)) {
+        return way;
+      }
+    }
+    return -1;
+  }
+
   /** In a loop that has several copies: far enough that the narrower ones cannot get there. */
   private int[] horizons() {
     int[] copies = new int[lowering.kernel.blocks().size()];

@@ -5,6 +5,7 @@ import dev.warpsweep.IntList;
 import dev.warpsweep.ptx.FlowOrder;
 import dev.warpsweep.sass.MachineBlock;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Lanes of one warp that have the same PTX path, and their way through the machine code. */
 final class LaneGroup {
@@ -101,6 +102,7 @@ final class LaneGroup {
       for (int helper : lowering.helperPath(block)) {
         step(helper, depth + 1, frame);
       }
+      takeDetours(aligner, block, choice.next(), at, depth, frame);
       block = choice.next();
       if (block == Aligner.RETURN) {
         frame = depth == 0 ? 0 : stack.removeLast();
@@ -115,6 +117,24 @@ final class LaneGroup {
       throw new BadInputException(
           lowering.kernel.entry().sourceName()
               + ": cannot follow a thread's path through the machine code, so its counts would be wrong");
+    }
+  }
+
+  /** Passes through each guarded block on the way for which these lanes logged an access. */
+  private void takeDetours(Aligner aligner, int block, int next, int at, int depth, int frame) {
+    for (int detour = aligner.detour(block, next);
+        detour >= 0;
+        detour = aligner.detour(detour, next)) {
+      int before = records.size();
+      resolve(detour, at, at);
+      if (IntStream.range(before, records.size())
+          .allMatch(site -> records.get(site) == NO_RECORD)) {
+        while (records.size() > before) {
+          records.removeLast();
+        }
+        return;
+      }
+      step(detour, depth, frame);
     }
   }
 

@@ -45,6 +45,7 @@ public final class Lowering {
   final int cursors;
   private final Code code;
   private final BitSet retryLoops = new BitSet();
+  private final BitSet guardedOnly = new BitSet();
   private final Map<Integer, List<Integer>> returnSites = new HashMap<>();
   private final Map<Integer, Integer> frameBytes = new HashMap<>();
   private final int[][] helperPaths;
@@ -101,6 +102,11 @@ public final class Lowering {
     return !retryLoops.isEmpty();
   }
 
+  /** Whether nothing tells of a block but an access whose PTX instruction has a guard. */
+  boolean holdsOnlyGuarded(int block) {
+    return guardedOnly.get(block);
+  }
+
   boolean callsHelper(int block) {
     int[] callees = graph.blocks().get(block).callees();
     return callees.length == 1 && graph.isHelper(callees[0]);
@@ -147,6 +153,9 @@ public final class Lowering {
         Binding binding = bindings[site];
         if (binding.form() != Binding.Form.SPILL) {
           int ptxBlock = binding.source().block();
+          if (binding.source().instruction().guard() != null && witnesses.of(block).isEmpty()) {
+            guardedOnly.set(block);
+          }
           cursorOf[site] = cursorIds.computeIfAbsent(binding.kind(), unused -> cursorIds.size());
           holdsWitness[site] = witnesses.of(block).stream().anyMatch(w -> w.ptxBlock() == ptxBlock);
           followsWitness[site] =

@@ -47,6 +47,14 @@ class LoweringTest {
   }
 
   @Test
+  void aGuardThatBecameABranchIsFollowedByTheLanesThatPassedIt() {
+    Trace trace = capture("guarded");
+
+    assertThat(trace.chunks(0).next().script(0).route().masks()).containsExactly(-1, 7);
+    assertThat(requests(trace)).extracting(Request::mask).containsExactly(-1, -1, 7);
+  }
+
+  @Test
   void eachLanesTripsAreSplitGreedilyOverTheCopiesOfAnUnrolledLoop() {
     List<Request> loads = requests(capture("ragged"), Access.LOAD);
 
