@@ -155,7 +155,7 @@
         <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-minicluster</artifactId>
-          <version>${hadoop.version}</version>
+          <version>3.4.2</version>
           <scope>test</scope>
         </dependency>
         <dependency>

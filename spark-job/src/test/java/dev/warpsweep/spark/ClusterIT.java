@@ -2,6 +2,7 @@ package dev.warpsweep.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.cli.Main;
 import dev.warpsweep.work.LocalStore;
 import dev.warpsweep.work.Store;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -106,47 +108,74 @@ class ClusterIT {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({"client, true", "cluster, true", "cluster, false"})
-  void aSweepFromHdfsToHdfsGivesTheSameBytesAsPlainThreads(String mode, boolean exampleSettings)
-      throws Exception {
+  private static List<String> submit(String mode, boolean exampleSettings) throws IOException {
     Path settings =
         exampleSettings
             ? Path.of("../conf/spark/standalone.conf").toAbsolutePath()
             : Files.writeString(
                 folder.resolve("bare.conf"), "spark.standalone.submit.waitAppCompletion true");
-    List<String> submit =
-        List.of(
-            SPARK_HOME + "/bin/spark-submit",
-            "--properties-file",
-            settings.toString(),
-            "--master",
-            master,
-            "--deploy-mode",
-            mode,
-            "--driver-memory",
-            "1g",
-            "--executor-memory",
-            "1g",
-            "--executor-cores",
-            "1",
-            "--total-executor-cores",
-            "2",
-            "--conf",
-            "spark.ui.enabled=false",
-            "--conf",
-            "spark.master.rest.enabled=false",
-            "--class",
-            SparkMain.class.getName(),
-            mode.equals("client") ? Child.JAR : root + "/warpsweep.jar");
+    return List.of(
+        SPARK_HOME + "/bin/spark-submit",
+        "--properties-file",
+        settings.toString(),
+        "--master",
+        master,
+        "--deploy-mode",
+        mode,
+        "--driver-memory",
+        "1g",
+        "--executor-memory",
+        "1g",
+        "--executor-cores",
+        "1",
+        "--total-executor-cores",
+        "2",
+        "--conf",
+        "spark.ui.enabled=false",
+        "--conf",
+        "spark.master.rest.enabled=false",
+        "--class",
+        SparkMain.class.getName(),
+        mode.equals("client") ? Child.JAR : root + "/warpsweep.jar");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"client, true", "cluster, true", "cluster, false"})
+  void aSweepFromHdfsToHdfsGivesTheSameBytesAsPlainThreads(String mode, boolean exampleSettings)
+      throws Exception {
     String out = root + "/results/" + mode + "-" + exampleSettings;
     try (Child driver =
-        Child.start(folder, SPARK_HOME, Sweeps.words(submit, List.of(root + "/example*"), out))) {
+        Child.start(
+            folder,
+            SPARK_HOME,
+            Sweeps.words(submit(mode, exampleSettings), List.of(root + "/example*"), out))) {
       String said = driver.succeed();
       assertThat(store.find(out + "/report.html")).as(() -> said + workersLogs()).isPresent();
     }
     try (InputStream results = store.open(out + "/results.csv")) {
       assertThat(results).hasBinaryContent(expected);
+    }
+  }
+
+  @Test
+  void executorsExportFromHdfsToHdfsWhatPlainThreadsDo() throws Exception {
+    String results = root + "/results/to-export";
+    new LocalStore().copy(folder.resolve("plain").toString(), store, results);
+    List<String> export =
+        List.of("export", "--table", "l2", "--where", "variant == 'TILE=16' && arch == 't4'");
+    List<String> command = new ArrayList<>(submit("client", true));
+    command.addAll(export);
+    command.addAll(List.of(results, "--out", root + "/l2.csv"));
+    try (Child driver = Child.start(folder, SPARK_HOME, command)) {
+      driver.succeed();
+    }
+    Stream<String> plain = Stream.of(folder + "/plain", "--out", folder + "/l2.csv");
+    assertThat(
+            Main.commandLine()
+                .execute(Stream.concat(export.stream(), plain).toArray(String[]::new)))
+        .isZero();
+    try (InputStream exported = store.open(root + "/l2.csv")) {
+      assertThat(exported).hasBinaryContent(Files.readAllBytes(folder.resolve("l2.csv")));
     }
   }
 }
