@@ -1,5 +1,6 @@
 # GeForce RTX 2080 Ti.
 extends: t4
+checked: published_times
 sm:
   count: 68                  # [spec]
   clusters: 6                # [spec]

@@ -1,5 +1,6 @@
 # GeForce RTX 3090.
 extends: rtx-a6000
+checked: published_times
 sm:
   count: 82                  # [spec]
   clock_mhz: 1695            # [spec]
