@@ -40,7 +40,13 @@ class EmbeddedIT {
   }
 
   private Child sweep(String master, Path input) throws IOException {
-    List<String> java = List.of(Child.JAVA, "-Djava.io.tmpdir=" + folder, "-jar", jar.toString());
+    List<String> java =
+        List.of(
+            Child.JAVA,
+            "-Dsun.misc.unsafe.memory.access=allow",
+            "-Djava.io.tmpdir=" + folder,
+            "-jar",
+            jar.toString());
     return Child.start(
         folder,
         jar.getParent().toString(),
