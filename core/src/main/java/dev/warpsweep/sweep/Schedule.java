@@ -76,7 +76,6 @@ final class Schedule {
     return (int)
         Math.max(
             1,
-            Math.min(
-                workers.coresPerJvm(), workers.cores() * piece.totalCost() / totalCost + 0.25));
+            Math.min(workers.coresPerJvm(), workers.cores() * piece.totalCost() / totalCost + 0.8));
   }
 }
