@@ -61,4 +61,9 @@ record Binding(
   long address(long ptxAddress) {
     return form == Form.MERGED ? ptxAddress & -site.widthBytes() : ptxAddress + offset;
   }
+
+  /** Whether its PTX instruction has a guard of its own, as Triton's do. */
+  boolean isGuarded() {
+    return source().instruction().guard() != null;
+  }
 }

@@ -185,7 +185,9 @@ final class LaneGroup {
     int next = Math.max(lastUsed[lowering.cursorOf[site]] + 1, earliest);
     int visit =
         Math.min(Math.max(next, firstVisit[ptxBlock]), Math.min(to, firstVisit[ptxBlock + 1] - 1));
-    return visit < firstVisit[ptxBlock] ? -1 : visit;
+    // The path does not show which copies of a guarded access ran, so none may repeat another.
+    boolean repeats = binding.isGuarded() && visit <= lastUsed[lowering.cursorOf[site]];
+    return visit < firstVisit[ptxBlock] || repeats ? -1 : visit;
   }
 
   /** Only a lane that visited the site's PTX block in the iteration of this copy runs it. */
@@ -214,9 +216,11 @@ final class LaneGroup {
     if (once) {
       return firstVisit[ptxBlock] > used ? firstVisit[ptxBlock] : -1;
     }
-    if (lowering.followsWitness[site]) {
-      int before = from - 1;
-      boolean fresh = before >= firstVisit[ptxBlock] && before > used;
+    int before = from - 1;
+    boolean fresh = before >= firstVisit[ptxBlock] && before > used;
+    // In an unrolled loop, a guarded access can follow one copy's witness and belong to the next.
+    boolean belongsToNext = !fresh && binding.isGuarded();
+    if (lowering.followsWitness[site] && !belongsToNext) {
       return fresh && loopsBetween(visits[before], end - 1) == 0 ? before : -1;
     }
     boolean ahead = from < firstVisit[ptxBlock + 1] && from > used;

@@ -153,7 +153,7 @@ public final class Lowering {
         Binding binding = bindings[site];
         if (binding.form() != Binding.Form.SPILL) {
           int ptxBlock = binding.source().block();
-          if (binding.source().instruction().guard() != null && witnesses.of(block).isEmpty()) {
+          if (binding.isGuarded() && witnesses.of(block).isEmpty()) {
             guardedOnly.set(block);
           }
           cursorOf[site] = cursorIds.computeIfAbsent(binding.kind(), unused -> cursorIds.size());

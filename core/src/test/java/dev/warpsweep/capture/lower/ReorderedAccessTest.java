@@ -38,12 +38,59 @@ class ReorderedAccessTest {
         IntStream.range(0, KERNELS)
             .mapToObj(seed -> new Writer(seed).kernel(names.get(seed)))
             .collect(Collectors.joining()));
+    assertNoneLost(workloads, names, "k.cu");
+  }
 
+  @Test
+  void anUnrolledLoopWhoseGuardsBecomeBranchesKeepsEveryLoad() {
+    Workloads workloads = new Workloads(folder);
+    workloads.write(
+        "k.ptx",
+        """
+        .version 8.0
+        .target sm_90
+        .address_size 64
+        .visible .entry k(.param .u64 IN, .param .u64 OUT, .param .u32 TRIPS) {
+          .reg .pred more, mine;
+          .reg .f32 sum, value, scale;
+          .reg .u32 lane, trip, trips, both;
+          .reg .u64 in, out;
+          ld.param.u64 in, [IN];
+          ld.param.u64 out, [OUT];
+          ld.param.u32 trips, [TRIPS];
+          mov.u32 lane, %tid.x;
+          mad.wide.u32 in, lane, 4, in;
+          mad.wide.u32 out, lane, 4, out;
+          cvt.rn.f32.u32 scale, lane;
+          mov.f32 sum, scale;
+          mov.u32 trip, 0;
+        LOOP:
+          add.u32 both, trip, lane;
+          setp.lt.u32 mine, both, 20;
+          mov.f32 value, 0.0;
+          @mine ld.global.f32 value, [in];
+          add.f32 sum, sum, value;
+          div.full.f32 value, sum, scale;
+          div.full.f32 value, scale, value;
+          @mine red.global.add.f32 [out], value;
+          add.u64 in, in, 256;
+          add.u64 out, out, 256;
+          add.u32 trip, trip, 1;
+          setp.lt.u32 more, trip, trips;
+          @more bra LOOP;
+          st.global.f32 [out], sum;
+          ret;
+        }
+        """);
+    assertNoneLost(workloads, List.of("k"), "k.ptx");
+  }
+
+  private static void assertNoneLost(Workloads workloads, List<String> names, String source) {
     for (Compiled compiled :
         workloads.compile(
             """
             kernel: %s
-            source: k.cu
+            source: %s
             grid: 12
             block: 32
             args:
@@ -51,7 +98,7 @@ class ReorderedAccessTest {
               - {name: out, type: float32, count: 1000000}
               - {name: trips, type: int32, value: 7}
             """
-                .formatted(names))) {
+                .formatted(names, source))) {
       Compiled.Ready ready = (Compiled.Ready) compiled;
       Program program = ready.program();
       assertThat(inMachineCode(program, ready.binary().code().listing()))
