@@ -78,7 +78,8 @@ class ReorderedAccessTest {
           add.u32 trip, trip, 1;
           setp.lt.u32 more, trip, trips;
           @more bra LOOP;
-          st.global.f32 [out], sum;
+          setp.lt.u32 mine, lane, 40;
+          @mine st.global.f32 [out], sum;
           ret;
         }
         """);
