@@ -17,7 +17,7 @@ sm:
   fp64_lanes: 64             # [guide]
   special_lanes: 16          # [guide]
   tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
-  branch_cycles: 10          # [probe] sampled stalls at branch targets
+  branch_cycles: 10          # [fit] within the stalls sampled at branch targets
   barrier_cycles: 8          # [probe] timed barriers
   arrival_cycles: 2          # [probe] timed barriers
   fetch_cycles: 2.9          # [probe] timed straight code
@@ -53,7 +53,7 @@ constant:
   address_cycles: 2          # [probe] constant-table
   miss_cycles: 105           # [mt4g]
   fill_cycles: 16            # [probe] constant-table
-  uniform_fill_cycles: 35    # [probe] constant-table
+  uniform_fill_cycles: 35    # [fit] one variant of constant-table
 crossbar:
   send_bytes: 32             # [probe] one SM writing
   return_bytes: 128          # [probe] one SM reading L2
@@ -72,7 +72,7 @@ l2:
   slices: 80                 # [probe] Nsight Compute's L2 throughput over the counters
   clock_mhz: 1720            # [probe] the same
   read_bytes: 64             # [probe] the same
-  packet_cycles: 1.1         # [probe] writes keep L2 85 % busy at most
+  packet_cycles: 1.1         # [fit] writes keep L2 85 % busy at most
   atomic_cycles: 1.45        # [probe] probe-atomics
   latency_cycles: 283        # [probe] probe-latency
   far_cycles: 200            # [bench]
@@ -83,7 +83,7 @@ dram:
   activates_per_ns: 32       # [probe] gather, strided-read
   refresh_interval_ns: 3900  # [assumed] usual for HBM
   refresh_pct: 7             # [probe] probe-l2-capacity
-  write_batch_ns: 500        # [probe] the latency of reads among writes
+  write_batch_ns: 500        # [fit] the latency of reads among writes suggests 650
   ecc: true                  # [probe] strided-write
 host:
   pinned_gb_per_s: 41.6      # [probe] copies
