@@ -1,56 +1,52 @@
 package dev.warpsweep.cache;
 
 /**
- * Least recently used. A way's byte is its rank: the number of ways for the newest, 0 if unused.
+ * Least recently used, for up to 16 ways. The word lists them by the four bits, oldest first. It is
+ * stored as its difference from the ways in order, so that zeros are a valid start.
  */
-final class Lru implements Policy {
-  private final int ways;
-  private final int words;
-
-  Lru(int ways) {
-    this.ways = ways;
-    words = Bytes.wordsFor(ways);
-  }
+record Lru(int ways) implements Policy {
+  static final int MAX_WAYS = 16;
+  private static final long IN_ORDER = 0xfedcba9876543210L;
+  private static final long ONES = 0x1111111111111111L;
 
   @Override
   public int words() {
-    return words;
+    return 1;
   }
 
   @Override
   public void onFill(long[] state, int at, int way) {
-    onHit(state, at, way);
+    // Empty ways are the oldest, so the way that is filled is always the first of the list.
+    state[at] = withNewest((state[at] ^ IN_ORDER) >>> 4, way);
   }
 
   @Override
   public void onHit(long[] state, int at, int way) {
-    int rank = Bytes.get(state, at, way);
-    if (rank != ways) {
-      long overflowsIfNewer = Bytes.ONES * (127 - rank);
-      for (int word = at; word < at + words; word++) {
-        state[word] -= (state[word] + overflowsIfNewer & Bytes.TOPS) >>> 7;
-      }
-      Bytes.set(state, at, way, ways);
+    long order = state[at] ^ IN_ORDER;
+    if ((order >>> 4 * ways - 4 & 15) != way) {
+      long others = order ^ ONES * way;
+      long found = others - ONES & ~others & ONES << 3;
+      long older = (found - 1 & ~found) >>> 3;
+      state[at] = withNewest(order & older | order >>> 4 & ~older, way);
     }
+  }
+
+  private long withNewest(long order, long way) {
+    int newest = 4 * ways - 4;
+    return (order & (1L << newest) - 1 | way << newest) ^ IN_ORDER;
   }
 
   @Override
   public int victim(long[] state, int at) {
-    return Bytes.first(state, at, words, 1);
-  }
-
-  @Override
-  public int likelyVictim(long[] state, int at) {
-    return victim(state, at);
+    return (int) state[at] & 15;
   }
 
   @Override
   public int coldest(long[] state, int at, long candidates) {
-    int oldest = Integer.MAX_VALUE;
-    for (long left = candidates; left != 0; left &= left - 1) {
-      int way = Long.numberOfTrailingZeros(left);
-      oldest = Math.min(oldest, Bytes.get(state, at, way) << 8 | way);
+    long order = state[at] ^ IN_ORDER;
+    while ((candidates >>> (order & 15) & 1) == 0) {
+      order >>>= 4;
     }
-    return oldest & 0xff;
+    return (int) order & 15;
   }
 }

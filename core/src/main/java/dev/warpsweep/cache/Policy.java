@@ -14,11 +14,6 @@ public interface Policy {
 
   int victim(long[] state, int at);
 
-  /** A guess at the next victim that changes nothing. Only speed depends on it. */
-  default int likelyVictim(long[] state, int at) {
-    return 0;
-  }
-
   /** Of the ways in a mask that is not empty, the one that is least worth keeping. */
   default int coldest(long[] state, int at, long ways) {
     return Long.numberOfTrailingZeros(ways);

@@ -4,7 +4,7 @@ import java.util.function.IntFunction;
 
 /** The replacement policies that an architecture can name. */
 public enum Replacement {
-  LRU(Lru::new),
+  LRU(ways -> ways <= Lru.MAX_WAYS ? new Lru(ways) : new WideLru(ways)),
   FIFO(Fifo::new),
   RANDOM(RandomWay::new),
   PLRU(TreePlru::new),

@@ -1,211 +1,229 @@
 package dev.warpsweep.cache;
 
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
 
 /**
- * The tags of a set-associative cache whose lines are valid and dirty by the 32-byte sector. A
- * lookup leaves a cursor on its line, which the other methods work on.
+ * The tags of a set-associative cache whose lines are valid and dirty by the 32-byte sector. A line
+ * has a <em>place</em>, which says where to look for it, and while it is held a <em>slot</em>,
+ * which is its set and way.
  *
- * <p>All of a set lies together in one array, since a replay is bound by the host's own cache
- * misses:
- *
- * <pre>a byte of each way's hash, 0 if empty | the policy's words | a mask of dirty ways |
- * for each way: line << 16 | dirty sectors << 8 | valid sectors, and a word for the owner</pre>
+ * <p>A miss reads only the head of its set, and a hit one entry more.
  */
 public final class SectoredCache {
   public static final int MAX_WAYS = 64;
   public static final int MAX_LINE_BYTES = 256;
-
+  public static final int ABSENT = -1;
   private static final int HOST_LINE_WORDS = 8;
 
+  private static final int HINT_BITS = 10;
+
   private final int ways;
+  private final int wayBits;
   private final int hashWords;
-  private final int dirtyWord;
-  private final int setWords;
+  private final int headWords;
   private final Spread sets;
   private final Policy policy;
-  final long[] state;
 
-  private int set;
-  private int way;
-  private int entry;
+  /** For each set: the {@link Hashes} of its lines, the policy's words, a mask of dirty ways. */
+  private final long[] heads;
+
+  /**
+   * For each slot: ~line << 16 | dirty sectors << 8 | valid sectors; then its owner's note. The
+   * line is inverted so that an empty slot matches none.
+   */
+  private final long[] entries;
+
+  /** Where {@link #use} last found a line, by a hash of it. It spares most hits their search. */
+  private final char[] hints = new char[1 << HINT_BITS];
 
   public SectoredCache(int setCount, int ways, Replacement replacement) {
     this.ways = ways;
+    wayBits = Integer.SIZE - Integer.numberOfLeadingZeros(ways - 1);
     sets = new Spread(setCount);
     policy = replacement.forWays(ways);
-    hashWords = Bytes.wordsFor(ways) + 1 & -2;
-    dirtyWord = hashWords + policy.words();
-    setWords = dirtyWord + 1 + 2 * ways;
-    state = new long[Math.multiplyExact(setCount, setWords)];
+    hashWords = Hashes.wordsFor(ways);
+    headWords = hashWords + policy.words() + 1;
+    heads = new long[setCount * headWords];
+    entries = new long[Math.multiplyExact(setCount, 2 << wayBits)];
   }
 
-  /** Puts the cursor on a line, or, if it is absent, on its set. It does not count as a use. */
-  public boolean find(int setIndex, long line) {
-    set = setIndex * setWords;
-    long hashes = Bytes.ONES * hashOf(line);
-    int word = 0;
-    // Sixteen ways at a time, so that the usual caches need no second turn of this loop.
-    do {
+  /** A line's set << 8 | its hash. Caches with the same number of sets agree on it. */
+  public long placeOf(long line) {
+    long round = sets.roundOf(line);
+    return (long) sets.placeOf(line, round) << 8 | Hashes.of(round);
+  }
+
+  public static int setOf(long place) {
+    return (int) (place >> 8);
+  }
+
+  /** The slot that holds a line, or {@link #ABSENT}. It does not count as a use. */
+  public int find(long place, long line) {
+    int set = setOf(place);
+    long like = Hashes.matches(heads, set * headWords, (int) place & 0xff);
+    int slot = set << wayBits | Hashes.firstWay(like);
+    if (like != 0 && line(slot) == line) {
+      return slot;
+    }
+    return (like & like - 1) == 0 && ways <= Hashes.WAYS ? ABSENT : findAmongAll(place, line);
+  }
+
+  private int findAmongAll(long place, long line) {
+    int set = setOf(place);
+    for (int first = 0; first < ways; first += Hashes.WAYS) {
       long like =
-          Bytes.maybeZero(state[set + word] ^ hashes) >>> 7
-              | Bytes.maybeZero(state[set + word + 1] ^ hashes) >>> 6;
+          Hashes.matches(heads, set * headWords + Hashes.wordsFor(first), (int) place & 0xff);
       for (; like != 0; like &= like - 1) {
-        int bit = Long.numberOfTrailingZeros(like);
-        moveTo(word + (bit & 1) << 3 | bit >> 3);
-        if (state[entry] >>> 16 == line) {
-          return true;
+        int slot = set << wayBits | first | Hashes.firstWay(like);
+        if (line(slot) == line) {
+          return slot;
         }
       }
-      word += 2;
-    } while (word != hashWords);
-    return false;
+    }
+    return ABSENT;
   }
 
-  /** For a {@link Warmer}: the first word of a set's head. */
-  public int headStart(int setIndex) {
-    return setIndex * setWords;
+  public void touch(int slot) {
+    policy.onHit(heads, headOf(slot) + hashWords, wayOf(slot));
   }
 
-  public int headEnd(int setIndex) {
-    return setIndex * setWords + dirtyWord;
+  /** The slot that an absent line should take, which may be empty. */
+  public int victim(long place) {
+    int head = setOf(place) * headWords;
+    boolean full = Hashes.get(heads, head, ways - 1) != 0;
+    return setOf(place) << wayBits
+        | (full ? policy.victim(heads, head + hashWords) : Hashes.firstEmpty(heads, head));
   }
 
   /**
-   * For a {@link Warmer}, once the head is there: the way that most likely holds a line, or will.
+   * Gives a slot to a line with no valid sector. Its dirty sectors must have been cleaned.
+   *
+   * @param evictFirst whether the line takes over the standing of the one that it replaces
    */
-  public int likelyEntry(int setIndex, long line) {
-    int head = headStart(setIndex);
-    int likely = Bytes.first(state, head, hashWords, hashOf(line));
-    if (likely < 0) {
-      boolean full = Bytes.get(state, head, ways - 1) != 0;
-      likely =
-          full
-              ? policy.likelyVictim(state, head + hashWords)
-              : Bytes.first(state, head, hashWords, 0);
+  public void replace(int slot, long place, long line, boolean evictFirst) {
+    int head = setOf(place) * headWords;
+    if (!evictFirst || Hashes.get(heads, head, wayOf(slot)) == 0) {
+      policy.onFill(heads, head + hashWords, wayOf(slot));
     }
-    return head + dirtyWord + 1 + 2 * likely;
+    Hashes.set(heads, head, wayOf(slot), (int) place & 0xff);
+    entries[2 * slot + 1] = 0;
+    entries[2 * slot] = ~line << 16;
   }
 
-  /** Has the host fetch the whole cache, which is quicker than missing on a dozen of its sets. */
+  /** Finds a line or brings it in, as a cache that holds nothing dirty does. Returns its slot. */
+  public int use(long line, boolean evictFirst) {
+    int hint = (int) (line * Spread.GOLDEN >>> -HINT_BITS);
+    int slot = hints[hint];
+    if (line(slot) != line) {
+      long place = placeOf(line);
+      slot = find(place, line);
+      if (slot == ABSENT) {
+        slot = victim(place);
+        replace(slot, place, line, evictFirst);
+        hints[hint] = (char) slot;
+        return slot;
+      }
+      hints[hint] = (char) slot;
+    }
+    if (!evictFirst) {
+      touch(slot);
+    }
+    return slot;
+  }
+
+  /**
+   * Has the host fetch a set's head. A tight loop of reads that decide nothing keeps dozens of
+   * misses in flight, where the branches of a look-up would take them one at a time. The result is
+   * only there to be kept.
+   */
+  public long fetch(long place) {
+    int head = setOf(place) * headWords;
+    return heads[head] + heads[head + headWords - 1];
+  }
+
+  /** Likewise, once the head is there, for the entry that most likely holds a line. */
+  public long fetchEntry(long place) {
+    long like = Hashes.matches(heads, setOf(place) * headWords, (int) place & 0xff);
+    return entries[2 * (setOf(place) << wayBits | wayOf(Hashes.firstWay(like)))];
+  }
+
+  /** Likewise for the whole cache, which is quicker than missing on a dozen of its sets. */
   public long fetchAll() {
     long sum = 0;
-    for (int at = 0; at < state.length; at += HOST_LINE_WORDS) {
-      sum += state[at];
+    for (int at = 0; at < heads.length; at += HOST_LINE_WORDS) {
+      sum += heads[at];
+    }
+    for (int at = 0; at < entries.length; at += HOST_LINE_WORDS) {
+      sum += entries[at];
     }
     return sum;
   }
 
-  public void touch() {
-    policy.onHit(state, set + hashWords, way);
-  }
-
-  /**
-   * After a failed {@link #find}, puts the cursor on the way to be given up, which may be empty.
-   */
-  public void chooseVictim() {
-    boolean full = Bytes.get(state, set, ways - 1) != 0;
-    moveTo(full ? policy.victim(state, set + hashWords) : Bytes.first(state, set, hashWords, 0));
-  }
-
-  /**
-   * Gives the way under the cursor to a line with no valid sector. Its dirty sectors must have been
-   * cleaned.
-   *
-   * @param evictFirst whether the line takes over the standing of the one that it replaces
-   */
-  public void replace(long line, boolean evictFirst) {
-    if (!evictFirst || Bytes.get(state, set, way) == 0) {
-      policy.onFill(state, set + hashWords, way);
-    }
-    Bytes.set(state, set, way, hashOf(line));
-    state[entry] = line << 16;
-    state[entry + 1] = 0;
-  }
-
-  /**
-   * Finds a line or brings it in, as a cache that holds nothing dirty does. Returns its sectors.
-   */
-  public int use(long line, boolean evictFirst) {
-    if (!find(setOf(line), line)) {
-      chooseVictim();
-      replace(line, evictFirst);
-      return 0;
-    }
-    if (!evictFirst) {
-      touch();
-    }
-    return valid();
-  }
-
   /** Every line held: its number << 1 | whether any of it is dirty. */
   public long[] lines() {
-    LongStream.Builder lines = LongStream.builder();
-    for (set = 0; set < state.length; set += setWords) {
-      for (int each = 0; each < ways && Bytes.get(state, set, each) != 0; each++) {
-        moveTo(each);
-        lines.add(line() << 1 | (dirty() == 0 ? 0 : 1));
-      }
-    }
-    return lines.build().toArray();
+    return IntStream.range(0, entries.length / 2)
+        .filter(slot -> wayOf(slot) < ways && Hashes.get(heads, headOf(slot), wayOf(slot)) != 0)
+        .mapToLong(slot -> line(slot) << 1 | (isDirty(slot) ? 1 : 0))
+        .toArray();
   }
 
-  public int setOf(long line) {
-    return sets.placeOf(line);
+  public long line(int slot) {
+    return ~entries[2 * slot] >>> 16;
   }
 
-  public long line() {
-    return state[entry] >>> 16;
+  public int valid(int slot) {
+    return (int) entries[2 * slot] & 0xff;
   }
 
-  public int valid() {
-    return (int) state[entry] & 0xff;
+  public void validate(int slot, int sectors) {
+    entries[2 * slot] |= sectors;
   }
 
-  public void validate(int sectors) {
-    state[entry] |= sectors;
+  public boolean isDirty(int slot) {
+    return (heads[dirtyWaysOf(slot)] >>> wayOf(slot) & 1) != 0;
   }
 
-  public int dirty() {
-    return (int) state[entry] >> 8 & 0xff;
+  public int dirty(int slot) {
+    return (int) entries[2 * slot] >> 8 & 0xff;
   }
 
-  public void soil(int sectors) {
-    state[entry] |= (long) sectors << 8;
-    state[set + dirtyWord] |= 1L << way;
+  /** Marks sectors dirty. Returns how many lines of their set now are. */
+  public int soil(int slot, int sectors) {
+    entries[2 * slot] |= sectors << 8;
+    heads[dirtyWaysOf(slot)] |= 1L << wayOf(slot);
+    return Long.bitCount(heads[dirtyWaysOf(slot)]);
   }
 
-  public void clean() {
-    state[entry] &= ~0xff00L;
-    state[set + dirtyWord] &= ~(1L << way);
+  public void clean(int slot) {
+    entries[2 * slot] &= ~0xff00L;
+    heads[dirtyWaysOf(slot)] &= ~(1L << wayOf(slot));
   }
 
-  /** If the set has more dirty lines than {@code limit}, puts the cursor on the coldest of them. */
-  public boolean findDirtyBeyond(int limit) {
-    long dirtyWays = state[set + dirtyWord];
-    if (Long.bitCount(dirtyWays) <= limit) {
-      return false;
-    }
-    moveTo(policy.coldest(state, set + hashWords, dirtyWays));
-    return true;
+  /** The dirty line that is least worth keeping, of the set that a slot is in. */
+  public int coldestDirty(int slot) {
+    return slot
+        - wayOf(slot)
+        + policy.coldest(heads, headOf(slot) + hashWords, heads[dirtyWaysOf(slot)]);
   }
 
   /** A word that the cache's owner keeps with the line. It starts as 0. */
-  public long note() {
-    return state[entry + 1];
+  public long note(int slot) {
+    return entries[2 * slot + 1];
   }
 
-  public void note(long word) {
-    state[entry + 1] = word;
+  public void note(int slot, long word) {
+    entries[2 * slot + 1] = word;
   }
 
-  private void moveTo(int newWay) {
-    way = newWay;
-    entry = set + dirtyWord + 1 + 2 * newWay;
+  private int headOf(int slot) {
+    return (slot >> wayBits) * headWords;
   }
 
-  /** Never 0 or 1, which an empty way could be taken for. */
-  private static int hashOf(long line) {
-    return Math.max(2, (int) (line * 0xd6e8feb86659fd93L >>> 56));
+  private int dirtyWaysOf(int slot) {
+    return headOf(slot) + headWords - 1;
+  }
+
+  private int wayOf(int slot) {
+    return slot & (1 << wayBits) - 1;
   }
 }

@@ -6,24 +6,27 @@ package dev.warpsweep.cache;
  * aligned round of {@code places} numbers is rotated by an amount of its own.
  */
 public final class Spread {
+  /** 2^64 over the golden ratio, whose multiples fall as far apart as any can. */
+  static final long GOLDEN = 0x9e3779b97f4a7c15L;
+
   private final int places;
   private final long reciprocal;
 
   public Spread(int places) {
     this.places = places;
-    reciprocal = Long.MAX_VALUE / places + 1;
+    reciprocal = ((1L << 62) - 1) / places + 1;
   }
 
   /** A scrambled form of any number, from 0 up to {@code bound}. */
   public static int below(long number, int bound) {
-    long mixed = number * 0x9e3779b97f4a7c15L;
+    long mixed = number * GOLDEN;
     mixed = (mixed ^ mixed >>> 29) * 0xbf58476d1ce4e5b9L;
     return (int) ((mixed >>> 32) * bound >>> 32);
   }
 
-  /** The number divided by the places; exact while their product stays below 2^62. */
+  /** The number divided by the places; exact while their product stays below 2^61. */
   public long roundOf(long number) {
-    return places == 1 ? number : Math.multiplyHigh(2 * number, reciprocal);
+    return Math.multiplyHigh(4 * number, reciprocal);
   }
 
   public int placeOf(long number) {

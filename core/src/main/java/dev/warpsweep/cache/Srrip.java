@@ -33,11 +33,6 @@ record Srrip(int ways) implements Policy {
   }
 
   @Override
-  public int likelyVictim(long[] state, int at) {
-    return coldest(state, at, -1L >>> -ways);
-  }
-
-  @Override
   public int coldest(long[] state, int at, long candidates) {
     long far = (candidates & state[at]) == 0 ? candidates : candidates & state[at];
     return Long.numberOfTrailingZeros((far & state[at + 1]) == 0 ? far : far & state[at + 1]);

@@ -37,7 +37,7 @@ final class AddressMap {
 
   /** The partition whose DRAM holds a segment. */
   int homeOf(long segment) {
-    return partitions == 1 ? 0 : Spread.below(~(segment >> PAGE_SHIFT - segmentShift), 2);
+    return Spread.below(~(segment >> PAGE_SHIFT - segmentShift), partitions);
   }
 
   /** The number of a segment's line among those of its column. */

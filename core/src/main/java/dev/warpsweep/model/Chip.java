@@ -3,7 +3,6 @@ package dev.warpsweep.model;
 import dev.warpsweep.IntList;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
-import dev.warpsweep.cache.Warmer;
 import dev.warpsweep.trace.Chunk;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -23,7 +22,6 @@ final class Chip {
   /** Requests reach L2 in order of these slices of an epoch, and within one by SM. */
   private static final int ARRIVAL_SHIFT = Clock.SHIFT + 4;
 
-  private static final int BATCH = 128;
   private static final long LONGEST_EPOCH_TICKS = Clock.cycles(1024);
 
   final Sm[] sms;
@@ -32,8 +30,7 @@ final class Chip {
   final Crew[] crews;
 
   private final AddressMap map;
-  private final Port[] ports;
-  private final int[] clusters;
+  private final L2Batch[] batches;
   private final int[] crewOfColumn;
   private final long epochTicks;
   private final int arrivalSlices;
@@ -51,7 +48,7 @@ final class Chip {
     sms = new Sm[(int) Math.min(gpu.sms(), setup.launch().grid().count())];
 
     crews = new Crew[Math.max(1, Math.min(threads, Math.min(sms.length / 4, map.columns)))];
-    Arrays.setAll(crews, index -> new Crew(index, setup, contents));
+    Arrays.setAll(crews, index -> new Crew(index, setup));
     for (Crew crew : crews) {
       Coalescer coalescer = new Coalescer(gpu.requestBytes());
       for (int sm = crew.firstSm; sm < crew.endSm; sm++) {
@@ -59,9 +56,12 @@ final class Chip {
       }
     }
     crewOfColumn = IntStream.range(0, map.columns).map(column -> column % crews.length).toArray();
-    l2 = new L2(setup, map, contents, column -> crews[crewOfColumn[column]].tally);
-    ports = Arrays.stream(sms).map(sm -> sm.port).toArray(Port[]::new);
-    clusters = IntStream.range(0, sms.length).map(setup::clusterOf).toArray();
+    Port[] ports = Arrays.stream(sms).map(sm -> sm.port).toArray(Port[]::new);
+    l2 = new L2(setup, map, contents, ports, column -> crews[crewOfColumn[column]].tally);
+    batches =
+        Arrays.stream(crews)
+            .map(crew -> new L2Batch(l2, contents, crew.tally))
+            .toArray(L2Batch[]::new);
     dispatcher = new Dispatcher(setup, chunks, sms, sample);
   }
 
@@ -94,7 +94,10 @@ final class Chip {
     if (failure != null) {
       throw failure instanceof RuntimeException known ? known : new IllegalStateException(failure);
     }
-    return Arrays.stream(sms).mapToLong(sm -> sm.lastTick).max().orElse(0);
+    return Arrays.stream(sms)
+        .mapToLong(sm -> Math.max(sm.lastTick, sm.port.lastTick))
+        .max()
+        .orElse(0);
   }
 
   private boolean anySmBusy() {
@@ -110,21 +113,16 @@ final class Chip {
   final class Crew {
     final Tally tally;
     private final int index;
-    private final Warmer warmer;
     private final int firstSm;
     private final int endSm;
 
-    /** For each crew and slice of the epoch, the requests sent: column << 21 | SM << 11 | index. */
+    /** For each crew and slice of the epoch, the tickets of the requests sent. */
     private final IntList[] sent;
-
-    private final L2Request[] batch =
-        Stream.generate(L2Request::new).limit(BATCH).toArray(L2Request[]::new);
 
     /** A sum of what was read only to have the host fetch it, kept so that the reads are. */
     long fetched;
 
-    Crew(int index, Setup setup, L2Contents contents) {
-      warmer = new Warmer(contents.slices, 4 * BATCH);
+    Crew(int index, Setup setup) {
       this.index = index;
       tally = new Tally(setup.sites(), setup.buffers(), setup.parts());
       firstSm = sms.length * index / crews.length;
@@ -161,39 +159,31 @@ final class Chip {
         }
         fetched += sm.fetch(from, from + epochTicks);
         sm.run(from, from + epochTicks);
-        Port port = sm.port;
-        for (long request = port.answered; request < port.sent; request++) {
-          int at = Port.indexOf(request);
-          int column = map.columnOf(port.segment(at));
-          int slice =
-              (int)
-                  Math.min(
-                      arrivalSlices - 1, Clock.later(0, port.leavesAt(at) - from) >> ARRIVAL_SHIFT);
-          sent[crewOfColumn[column] * arrivalSlices + slice].add(column << 21 | number << 11 | at);
-        }
+        send(sm, from);
       }
     }
 
+    /** Sends what leaves an SM within the epoch. */
+    private void send(Sm sm, long from) {
+      Port port = sm.port;
+      long request = port.sent;
+      for (; request < port.added && port.leavesAt(request) < from + epochTicks; request++) {
+        int crew = crews.length == 1 ? 0 : crewOfColumn[map.columnOf(port.segment(request))];
+        int slice = (int) (Clock.later(0, port.leavesAt(request) - from) >> ARRIVAL_SHIFT);
+        sent[crew * arrivalSlices + slice].add(L2Batch.ticket(sm.number, request));
+      }
+      port.sent = request;
+    }
+
     private void runColumns(long from) {
-      int count = 0;
+      L2Batch batch = batches[index];
       for (int slice = 0; slice < arrivalSlices; slice++) {
         for (Crew sender : crews) {
-          IntList requests = sender.sent[index * arrivalSlices + slice];
-          for (int at = 0; at < requests.size(); at++) {
-            L2Request request = batch[count++];
-            request.column = requests.get(at) >> 21;
-            request.sm = requests.get(at) >> 11 & 1023;
-            request.index = requests.get(at) & 2047;
-            request.cluster = clusters[request.sm];
-            request.now = from + ((long) slice << ARRIVAL_SHIFT);
-            if (count == batch.length) {
-              l2.serve(batch, count, ports, tally, warmer);
-              count = 0;
-            }
-          }
+          batch.add(
+              sender.sent[index * arrivalSlices + slice], from + ((long) slice << ARRIVAL_SHIFT));
         }
       }
-      l2.serve(batch, count, ports, tally, warmer);
+      batch.serve();
     }
   }
 }

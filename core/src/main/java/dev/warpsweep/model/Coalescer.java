@@ -198,12 +198,11 @@ final class Coalescer {
     return print;
   }
 
-  @SuppressWarnings("ReferenceEquality") // A chunk holds each pattern once.
   private Footprint recall(LanePattern pattern, Kind kind, int widthBytes, long place) {
     long key = place << 12 | widthBytes << 4 | kind.ordinal();
     Footprint print =
         memory[(int) ((key + pattern.hashCode()) * 0x9e3779b97f4a7c15L >>> 40) & REMEMBERED - 1];
-    known = print.pattern == pattern && print.key == key;
+    known = print.key == key && Objects.equals(pattern, print.pattern);
     if (!known) {
       print.pattern = pattern;
       print.key = key;

@@ -45,11 +45,15 @@ final class ConstantCache {
     long previous = -1;
     for (int index = 0; index < print.segments; index++) {
       long line = Math.max(0, base + print.entries[index]) >> LINE_SHIFT;
-      if (line != previous && (cache.use(line, false) == 0 || cache.note() > start)) {
+      if (line == previous) {
+        continue;
+      }
+      int slot = cache.use(line, false);
+      if (cache.valid(slot) == 0 || cache.note(slot) > start) {
         misses++;
         long filled = fill.take(now, start, uniform ? uniformFillTicks : fillTicks) + missLatency;
-        cache.note(cache.valid() == 0 ? filled : cache.note());
-        cache.validate(1);
+        cache.note(slot, cache.valid(slot) == 0 ? filled : cache.note(slot));
+        cache.validate(slot, 1);
         ready = Math.max(ready, filled);
       }
       previous = line;

@@ -3,7 +3,6 @@ package dev.warpsweep.model;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.cache.SectoredCache;
-import dev.warpsweep.trace.Access;
 import java.util.Arrays;
 
 /**
@@ -12,13 +11,10 @@ import java.util.Arrays;
  * requests are still bringing its sectors, so that later readers wait for the same answer.
  */
 final class L1Cache {
-  // A note has a field for each of four sectors and one for the latest write: IN_RING | ring index.
-  private static final int FIELD_BITS = 12;
-  private static final int FIELD = (1 << FIELD_BITS) - 1;
-  private static final int IN_RING = 1 << 11;
-  private static final int WRITE_FIELD = 4 * FIELD_BITS;
-  private static final long[] FIELDS_OF = fields(FIELD);
-  private static final long[] ONES_OF = fields(1);
+  // A note: the number of the latest read that filled the line << 16 | the low bits of the latest
+  // write's.
+  private static final int WRITE_BITS = 16;
+  private static final long WRITE_MASK = (1 << WRITE_BITS) - 1;
 
   /** A write waits this long for others to its line, even if the port is free. */
   private static final long WRITE_HOLD = Clock.cycles(16);
@@ -61,43 +57,39 @@ final class L1Cache {
       long now,
       long time) {
     lookups += print.segments;
+    port.reserve(print.segments);
     long firstRequest = port.added;
     long ready = 0;
-    int missed = 0;
     if (step.action == Step.Action.ATOMIC || (step.skipsL1 && !step.writes)) {
-      int kind = step.writes ? Port.ATOMIC : Port.READ;
-      for (int index = 0; index < print.segments; index++) {
-        long entry = print.entries[index];
-        port.add(origin + (entry >> 8), kind, Footprint.sectorsOf(entry), row, now, time);
-      }
-      missed = print.sectors;
+      bypass(step, print, origin, row, now, time);
     } else if (step.writes) {
-      for (int index = 0; index < print.segments; index++) {
-        missed += write(step, print, index, origin + (print.entries[index] >> 8), row, now, time);
-      }
+      counts[Tally.HITS] += print.sectors - write(step, print, origin, row, now, time);
     } else {
+      int missed = 0;
       for (int index = 0; index < print.segments; index++) {
         long entry = print.entries[index];
         long segment = origin + (entry >> 8);
         int sectors = Footprint.sectorsOf(entry);
         int shift = shiftOf(segment);
-        int missing =
-            sectors & ~(cache.use(segment >> segmentsPerLineShift, step.evictFirst) >> shift);
-        if ((cache.note() & FIELDS_OF[sectors & ~missing]) != 0) {
-          ready = Math.max(ready, awaitFills(warp, step, segment, sectors & ~missing, now));
+        int slot = cache.use(segment >> segmentsPerLineShift, step.evictFirst);
+        long note = cache.note(slot);
+        int missing = sectors & ~(cache.valid(slot) >> shift);
+        if (note >>> WRITE_BITS >= port.arrived && missing != sectors) {
+          ready =
+              Clock.later(
+                  ready, awaitFills(warp, step, segment, sectors & ~missing, note >>> WRITE_BITS));
         }
         if (missing != 0) {
           missed += Integer.bitCount(missing);
           int fetched = roundedOut[missing];
-          long field = IN_RING | port.add(segment, Port.READ, fetched, row, now, time);
-          cache.validate(fetched << shift);
-          cache.note(cache.note() & ~FIELDS_OF[fetched] | ONES_OF[fetched] * field);
+          long read = port.addRead(segment, fetched, row, note >>> WRITE_BITS, now, time);
+          cache.validate(slot, fetched << shift);
+          cache.note(slot, read << WRITE_BITS | note & WRITE_MASK);
         }
       }
+      counts[Tally.HITS] += print.sectors - missed;
     }
-    counts[Tally.HITS] += print.sectors - missed;
-    boolean returnsData = !step.writes || step.access().access() == Access.ATOMIC;
-    if (port.added > firstRequest && returnsData && step.access().access() != Access.PREFETCH) {
+    if (port.added > firstRequest && step.returnsData) {
       await(warp, step, firstRequest, (int) (port.added - firstRequest));
     }
     return ready;
@@ -135,7 +127,7 @@ final class L1Cache {
       }
       long latest = 0;
       for (; first < Math.min(end, port.answered); first++) {
-        latest = Clock.later(latest, port.answeredAt(Port.indexOf(first)));
+        latest = Clock.later(latest, port.answeredAt(first));
       }
       Warp warp = warps[(int) wait >> 5 & 63];
       warp.hold((int) wait & 31, latest);
@@ -151,48 +143,57 @@ final class L1Cache {
     return woken;
   }
 
-  /** Returns how many of the sectors L1 did not hold. */
-  private int write(
-      Step step, Footprint print, int index, long segment, int row, long now, long time) {
-    long entry = print.entries[index];
-    int sectors = Footprint.sectorsOf(entry);
-    int shift = shiftOf(segment);
-    int held = cache.use(segment >> segmentsPerLineShift, step.evictFirst || step.skipsL1) >> shift;
-    int partial = roundedOut[~Footprint.wholeSectorsOf(entry) & 15];
-    cache.validate((sectors & ~partial) << shift);
-    int earlier = (int) (cache.note() >>> WRITE_FIELD) & FIELD;
-    if (earlier != 0 && port.holdsWrite(earlier - IN_RING, segment, time - WRITE_HOLD)) {
-      port.mergeWrite(earlier - IN_RING, print.bytes[2 * index], print.bytes[2 * index + 1]);
-    } else {
-      int added = port.add(segment, Port.WRITE, (int) entry & 0xff, row, now, time);
-      if (Footprint.wholeSectorsOf(entry) != sectors) {
-        port.setBytes(added, print.bytes[2 * index], print.bytes[2 * index + 1]);
+  private void bypass(Step step, Footprint print, long origin, int row, long now, long time) {
+    for (int index = 0; index < print.segments; index++) {
+      long segment = origin + (print.entries[index] >> 8);
+      int sectors = Footprint.sectorsOf(print.entries[index]);
+      if (step.writes) {
+        port.addWrite(segment, Port.ATOMIC, sectors, row, now, time);
+      } else {
+        port.addRead(segment, sectors, row, 0, now, time);
       }
-      cache.note(cache.note() & FIELDS_OF[15] | (long) (IN_RING | added) << WRITE_FIELD);
     }
-    return Integer.bitCount(sectors & ~held);
   }
 
-  /** Waits for the requests that are bringing some valid sectors, and forgets those long done. */
-  private long awaitFills(Warp warp, Step step, long segment, int sectors, long now) {
-    long ready = 0;
-    int previous = 0;
-    for (int left = sectors; left != 0; left &= left - 1) {
-      int shift = FIELD_BITS * Integer.numberOfTrailingZeros(left);
-      int field = (int) (cache.note() >>> shift) & FIELD;
-      if (field == 0 || field == previous) {
-        continue;
-      }
-      int index = field - IN_RING;
-      boolean same = port.segment(index) == segment && port.kind(index) == Port.READ;
-      if (!same || port.answeredAt(index) <= now) {
-        cache.note(cache.note() & ~((long) FIELD << shift));
-      } else if (port.answeredAt(index) == Clock.UNKNOWN) {
-        await(warp, step, port.numberOf(index), 1);
-        previous = field;
+  /** Returns how many of the sectors L1 did not hold. */
+  private int write(Step step, Footprint print, long origin, int row, long now, long time) {
+    int missed = 0;
+    for (int index = 0; index < print.segments; index++) {
+      long entry = print.entries[index];
+      long segment = origin + (entry >> 8);
+      int sectors = Footprint.sectorsOf(entry);
+      int shift = shiftOf(segment);
+      int slot = cache.use(segment >> segmentsPerLineShift, step.evictFirst || step.skipsL1);
+      long note = cache.note(slot);
+      missed += Integer.bitCount(sectors & ~(cache.valid(slot) >> shift));
+      int partial = roundedOut[~Footprint.wholeSectorsOf(entry) & 15];
+      cache.validate(slot, (sectors & ~partial) << shift);
+      long earlier = port.added - 1 - (port.added - 1 - note & WRITE_MASK);
+      if (port.holdsWrite(earlier, segment, time - WRITE_HOLD)) {
+        port.mergeWrite(earlier, print.bytes[2 * index], print.bytes[2 * index + 1]);
       } else {
-        ready = Math.max(ready, port.answeredAt(index));
+        long added = port.addWrite(segment, Port.WRITE, (int) entry & 0xff, row, now, time);
+        if (Footprint.wholeSectorsOf(entry) != sectors) {
+          port.setBytes(added, print.bytes[2 * index], print.bytes[2 * index + 1]);
+        }
+        cache.note(slot, note & ~WRITE_MASK | added & WRITE_MASK);
       }
+    }
+    return missed;
+  }
+
+  /** Waits for the reads that are bringing some valid sectors, from a line's latest one back. */
+  private long awaitFills(Warp warp, Step step, long segment, int sectors, long latest) {
+    long ready = 0;
+    int left = sectors;
+    for (long read = latest; left != 0 && read >= port.arrived; read = port.earlierFill(read)) {
+      int brought = port.segment(read) == segment ? (int) port.details(read) & left : 0;
+      if (brought != 0 && read >= port.answered) {
+        await(warp, step, read, 1);
+      } else if (brought != 0) {
+        ready = Clock.later(ready, port.answeredAt(read));
+      }
+      left &= ~brought;
     }
     return ready;
   }
@@ -209,14 +210,5 @@ final class L1Cache {
   /** Where a segment's sectors lie in its line's mask. */
   private int shiftOf(long segment) {
     return ((int) segment & (1 << segmentsPerLineShift) - 1) * sectorsPerSegment;
-  }
-
-  private static long[] fields(long value) {
-    long[] spread = new long[16];
-    for (int mask = 1; mask < spread.length; mask++) {
-      spread[mask] =
-          spread[mask & mask - 1] | value << FIELD_BITS * Integer.numberOfTrailingZeros(mask);
-    }
-    return spread;
   }
 }

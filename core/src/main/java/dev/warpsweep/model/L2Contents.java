@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What L2 holds, which lasts from one launch to the next. */
 final class L2Contents {
-  /** A set can keep the byte masks of this many partly written segments. */
-  static final int PARTIALS_PER_SET = 2;
-
-  /** For each of those, newest first: the segment plus one, or 0; then its bytes in two longs. */
+  /**
+   * A set can keep the byte masks of two partly written segments. For each, the newer first: the
+   * segment plus one, or 0; then its bytes in two longs.
+   */
   static final int PARTIAL_WORDS = 3;
 
   final SectoredCache[] slices;
@@ -30,7 +30,12 @@ final class L2Contents {
         slice ->
             new SectoredCache(
                 gpu.l2Sets(), gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
-    partials = new long[slices.length][gpu.l2Sets() * PARTIALS_PER_SET * PARTIAL_WORDS];
+    partials = new long[slices.length][gpu.l2Sets() * 2 * PARTIAL_WORDS];
+  }
+
+  /** Where a set's partly written segments start. */
+  static int partialsOf(long place) {
+    return SectoredCache.setOf(place) * 2 * PARTIAL_WORDS;
   }
 
   /** The lines of each slice: the number of each << 1 | whether it is dirty. */

@@ -219,8 +219,7 @@ final class LoadStoreUnit {
     counts[Tally.WAVEFRONTS] += step.writes ? slots : words * print.wavefronts;
     long ticks = Math.max(requestTicks, slots * wavefrontTicks);
     long start =
-        Clock.later(
-            array.take(now, time, ticks), tags.take(Clock.later(now, port.roomAt()), time, ticks));
+        Clock.later(array.take(now, time, ticks), tags.take(port.roomAt(now), time, ticks));
     long ready = start + laterPasses(ticks) + l1Latency;
     long wholeLines = port.wholeLines;
     for (int word = 0; word < words; word++) {
@@ -249,7 +248,7 @@ final class LoadStoreUnit {
     // The filter takes 64 bits of each texel at a time, and a volume one layer at a time.
     long rounds = Math.max(1L, layout.texelBytes() / 8) * Math.max(1, layout.corners() / 4);
     long ticks = print.requests * rounds * quadTicks;
-    long start = filter.take(Math.max(now, port.roomAt()), time, ticks);
+    long start = filter.take(port.roomAt(now), time, ticks);
     long segment =
         layout.base + layout.offsetOf(base, 0)
             >> Coalescer.LINE_SHIFT

@@ -4,35 +4,47 @@ import dev.warpsweep.arch.Key;
 
 /**
  * An SM's link to L2: a ring of its requests in order, from those waiting to leave back to the
- * latest that were answered. Requests are numbered without end and found at their number modulo the
- * ring.
+ * oldest whose answer may not have arrived. Requests are numbered without end, from 1, and found at
+ * their number modulo the ring. The ring grows with need, since a small one stays in the host's
+ * caches.
  */
 final class Port {
   static final int READ = 0;
   static final int WRITE = 1;
   static final int ATOMIC = 2;
-  static final int RING = 1 << 11;
+  static final int MOST_PLACES = 1 << 11;
+  private static final int FIRST_PLACES = 64;
 
-  // Each request: its segment; row << 16 | level << 12 | kind << 8 | whole << 4 | sectors; when it
-  // leaves; when it is answered.
-  private static final int STRIDE = 4;
+  // Each request: its segment; its details; when it leaves; when it is answered. The details are
+  // row << 32 | link << 16 | levels << 10 | kind << 8 | whole sectors << 4 | sectors.
+  private static final int WORDS = 4;
+  private long[] ring = new long[FIRST_PLACES * WORDS];
 
-  private final long[] ring = new long[RING * STRIDE];
-
-  /** The bytes written, for writes that leave part of a sector as it was. */
-  private long[] bytes = {};
+  /** The bytes written, in two words, for writes that leave part of a sector as it was. */
+  private long[] bytes = new long[FIRST_PLACES * 2];
 
   final Unit out = new Unit();
   final Unit in = new Unit();
   private final int inFlight;
   private final long sendTicks;
+  private final long readTicks;
   private final long returnTicks;
   private final long leastLatency;
   private final long queueTicks;
   private final int backlog;
-  long added;
-  long sent;
-  long answered;
+  long added = 1;
+  long sent = 1;
+  long answered = 1;
+
+  /** Requests before this one are over, and their places may have been used again. */
+  long arrived = 1;
+
+  /** When the latest answer so far arrives. */
+  long lastTick;
+
+  // Once this time has passed, so have the requests before this number.
+  private long nextArrivedAt;
+  private long nextArrived = 1;
 
   /** How many of the requests so far were for four sectors. */
   long wholeLines;
@@ -41,79 +53,106 @@ final class Port {
     // Each read in flight holds a line of L1.
     inFlight = Math.min(clock.gpu().whole(Key.L1_IN_FLIGHT), l1Lines);
     sendTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_SEND_BYTES));
+    readTicks = Math.min(sendTicks, Clock.TICKS_PER_CYCLE);
     returnTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_RETURN_BYTES));
     backlog = clock.gpu().whole(Key.L1_BACKLOG_REQUESTS);
     queueTicks = clock.cycles(Key.CROSSBAR_QUEUE_CYCLES);
     leastLatency = clock.cycles(Key.L2_LATENCY_CYCLES);
   }
 
-  static int indexOf(long number) {
-    return (int) number & RING - 1;
+  /** Makes room for the requests of one instruction. */
+  void reserve(int requests) {
+    if (added + requests - arrived > ring.length / WORDS) {
+      grow(requests);
+    }
   }
 
-  /** Queues a request, and returns its index. */
-  int add(long segment, int kind, int masks, int row, long now, long ready) {
-    long earlier = added - inFlight;
-    long room =
-        earlier < answered
-            ? answeredAt(indexOf(earlier))
-            : leavesAt(indexOf(earlier)) + leastLatency;
-    int index = indexOf(added++);
-    wholeLines += Footprint.sectorsOf(masks) + 1 >> 4;
-    ring[index * STRIDE] = segment;
-    ring[index * STRIDE + 1] = (long) row << 16 | kind << 8 | masks;
-    ring[index * STRIDE + 2] = out.take(Clock.later(now, room), ready, sendingTicks(kind, masks));
-    ring[index * STRIDE + 3] = Clock.UNKNOWN;
-    return index;
+  private void grow(int requests) {
+    arrived = Math.max(arrived, added + requests - MOST_PLACES);
+    int places = Integer.highestOneBit((int) (added + requests - arrived) - 1) << 1;
+    if (places * WORDS > ring.length) {
+      ring = repeated(ring, places * WORDS);
+      bytes = repeated(bytes, places * 2);
+    }
   }
 
-  /** When few enough requests are waiting to leave for L1 to look up the next line. */
-  long roomAt() {
-    return leavesAt(indexOf(added - backlog));
+  /** Copies of a ring end to end have every request at its number. */
+  private static long[] repeated(long[] words, int length) {
+    long[] longer = new long[length];
+    for (int at = 0; at < length; at += words.length) {
+      System.arraycopy(words, 0, longer, at, words.length);
+    }
+    return longer;
   }
 
   /**
-   * Whether the request at an index is a write to a segment that is in the backlog at a given time.
+   * Queues a read, and returns its number.
+   *
+   * @param earlier the last read that filled the same line of L1
    */
-  boolean holdsWrite(int index, long segment, long time) {
-    return numberOf(index) >= Math.max(sent, added - backlog)
-        && kind(index) == WRITE
-        && segment(index) == segment
-        && leavesAt(index) >= time;
+  long addRead(long segment, int sectors, int row, long earlier, long now, long ready) {
+    long link = earlier < arrived ? 0 : added - earlier;
+    return add(segment, (long) row << 32 | link << 16 | sectors, readTicks, now, ready);
   }
 
-  /** Adds bytes to the write at an index. */
-  void mergeWrite(int index, long low, long high) {
-    long allLow = low | bytes(index, 0);
-    long allHigh = high | bytes(index, 1);
-    setBytes(index, allLow, allHigh);
-    long before = sendingTicks(WRITE, (int) ring[index * STRIDE + 1]);
-    ring[index * STRIDE + 1] |=
-        Sectors.whole(allLow, allHigh) << 4 | Sectors.touched(allLow, allHigh);
-    out.take(0, 0, sendingTicks(WRITE, (int) ring[index * STRIDE + 1]) - before);
+  /** Queues a write or an atomic, and returns its number. */
+  long addWrite(long segment, int kind, int masks, int row, long now, long ready) {
+    return add(
+        segment, (long) row << 32 | kind << 8 | masks, sendingTicks(kind, masks), now, ready);
   }
 
-  void setBytes(int index, long low, long high) {
-    bytes = bytes.length == 0 ? new long[2 * RING] : bytes;
-    bytes[2 * index] = low;
-    bytes[2 * index + 1] = high;
-  }
-
-  /** Sends what leaves before {@code end}. */
-  void send(long end) {
-    while (sent < added && leavesAt(indexOf(sent)) < end) {
-      sent++;
+  private long add(long segment, long details, long ticks, long now, long ready) {
+    long earlier = added - inFlight;
+    long room = now;
+    if (earlier >= arrived) {
+      room =
+          Clock.later(
+              now, earlier < answered ? answeredAt(earlier) : leavesAt(earlier) + leastLatency);
     }
+    wholeLines += Footprint.sectorsOf(details) + 1 >> 4;
+    int at = at(added);
+    ring[at + 3] = Clock.UNKNOWN;
+    ring[at + 2] = out.take(room, ready, ticks);
+    ring[at + 1] = details;
+    ring[at] = segment;
+    return added++;
   }
 
-  /** See {@link Sm#fetch}: the requests just answered, and the places of about as many new ones. */
-  long fetch() {
-    long sum = 0;
-    for (long number = 0; number < sent - answered; number += 2) {
-      sum += segment(indexOf(answered + number));
-      sum += segment(indexOf(added + number)) + segment(indexOf(added + number - inFlight));
-    }
-    return sum;
+  /** When, from now on, few enough requests are waiting to leave for L1 to look up another line. */
+  long roomAt(long now) {
+    return added - backlog < sent ? now : Clock.later(now, leavesAt(added - backlog));
+  }
+
+  /** Whether a request is a write to a segment that is in the backlog at a given time. */
+  boolean holdsWrite(long request, long segment, long time) {
+    return request >= added - backlog
+        && request >= sent
+        && segment(request) == segment
+        && kindOf(details(request)) == WRITE
+        && leavesAt(request) >= time;
+  }
+
+  /** Adds bytes to a write. */
+  void mergeWrite(long request, long low, long high) {
+    long allLow = low | bytes(request, 0);
+    long allHigh = high | bytes(request, 1);
+    setBytes(request, allLow, allHigh);
+    long before = sendingTicks(WRITE, (int) details(request));
+    ring[at(request) + 1] |= Sectors.whole(allLow, allHigh) << 4 | Sectors.touched(allLow, allHigh);
+    out.take(0, 0, sendingTicks(WRITE, (int) details(request)) - before);
+  }
+
+  void setBytes(long request, long low, long high) {
+    bytes[at(request) / 2 + 1] = high;
+    bytes[at(request) / 2] = low;
+  }
+
+  /** Half of the mask of the bytes that a write covers. */
+  long bytes(long request, int half) {
+    long details = details(request);
+    return Footprint.wholeSectorsOf(details) == Footprint.sectorsOf(details)
+        ? Sectors.bytesOf(Footprint.sectorsOf(details), half)
+        : bytes[at(request) / 2 + half];
   }
 
   /** Whether the next request must wait for an answer whose time is not known yet. */
@@ -121,80 +160,93 @@ final class Port {
     return added - answered >= inFlight;
   }
 
-  /** Lets the answers to all that was sent through the return link. Gives the time of the last. */
-  long receive() {
-    long last = 0;
-    for (; answered < sent; answered++) {
-      int index = indexOf(answered);
-      if (kind(index) != READ) {
+  /** Lets the answers to all that was sent through the return link. */
+  void receive() {
+    long last = lastTick;
+    for (long request = answered; request < sent; request++) {
+      int at = at(request);
+      long answer = ring[at + 3];
+      int kind = kindOf(ring[at + 1]);
+      if (kind != READ) {
         // A slice that is behind with writes holds up whatever this SM sends after them.
-        out.freeAt = Clock.later(out.freeAt, answeredAt(index) - leastLatency - queueTicks);
+        out.freeAt = Clock.later(out.freeAt, answer - leastLatency - queueTicks);
       }
-      if (kind(index) != WRITE) {
-        long ticks = returnTicks * Integer.bitCount(sectors(index));
-        long start = in.take(leavesAt(index) + leastLatency, answeredAt(index), ticks);
-        ring[index * STRIDE + 3] = start + ticks - returnTicks;
+      if (kind != WRITE) {
+        long ticks = returnTicks * Integer.bitCount(Footprint.sectorsOf(ring[at + 1]));
+        answer = in.take(ring[at + 2] + leastLatency, answer, ticks) + ticks - returnTicks;
+        ring[at + 3] = answer;
       }
-      last = Clock.later(last, answeredAt(index));
+      last = Clock.later(last, answer);
     }
-    return last;
+    answered = sent;
+    lastTick = last;
   }
 
-  /** The number of the latest request at an index. */
-  long numberOf(int index) {
-    return added - 1 - indexOf(added - 1 - index);
+  /** Lets go of requests that were over by now. Their answers must have been passed on. */
+  void forget(long now) {
+    if (nextArrivedAt <= now) {
+      arrived = Math.max(arrived, nextArrived);
+      nextArrived = answered;
+      nextArrivedAt = lastTick;
+    }
   }
 
-  long segment(int index) {
-    return ring[index * STRIDE];
+  /** See {@link Sm#fetch}: the requests just answered, and the places of about as many new ones. */
+  long fetch() {
+    long sum = 0;
+    for (int step = 0, count = (int) (sent - answered); step < count; step += 2) {
+      sum += segment(answered + step) + segment(added + step);
+    }
+    return sum;
   }
 
-  int row(int index) {
-    return (int) (ring[index * STRIDE + 1] >>> 16);
+  long segment(long request) {
+    return ring[at(request)];
   }
 
-  int kind(int index) {
-    return (int) ring[index * STRIDE + 1] >> 8 & 15;
+  /** The low byte is as in a {@link Footprint}'s entry. */
+  long details(long request) {
+    return ring[at(request) + 1];
   }
 
-  int sectors(int index) {
-    return Footprint.sectorsOf(ring[index * STRIDE + 1]);
+  long leavesAt(long request) {
+    return ring[at(request) + 2];
   }
 
-  int wholeSectors(int index) {
-    return Footprint.wholeSectorsOf(ring[index * STRIDE + 1]);
+  long answeredAt(long request) {
+    return ring[at(request) + 3];
   }
 
-  /** Half of the mask of the bytes that a write covers. */
-  long bytes(int index, int half) {
-    return wholeSectors(index) == sectors(index)
-        ? Sectors.bytesOf(sectors(index), half)
-        : bytes[2 * index + half];
+  /** {@code levels} has a bit for each {@link ReplayListener.Level} beyond L2 that it reached. */
+  void answer(long request, long time, int levels) {
+    ring[at(request) + 3] = time;
+    ring[at(request) + 1] |= levels << 10;
   }
 
-  long leavesAt(int index) {
-    return ring[index * STRIDE + 2];
+  static int rowOf(long details) {
+    return (int) (details >> 32);
   }
 
-  long answeredAt(int index) {
-    return ring[index * STRIDE + 3];
+  static int kindOf(long details) {
+    return (int) details >> 8 & 3;
   }
 
-  /** The ordinal of the {@link ReplayListener.Level} that served a request. */
-  int level(int index) {
-    return (int) ring[index * STRIDE + 1] >> 12 & 15;
+  static int levelsOf(long details) {
+    return (int) details >> 10 & 63;
   }
 
-  void answer(int index, long time, int level) {
-    ring[index * STRIDE + 1] |= level << 12;
-    ring[index * STRIDE + 3] = time;
+  /** The read before this one that filled the same line of L1, or 0. */
+  long earlierFill(long request) {
+    int link = (int) details(request) >>> 16;
+    return link == 0 ? 0 : request - link;
+  }
+
+  private int at(long request) {
+    return (int) request * WORDS & ring.length - 1;
   }
 
   /** Data goes in packets of a sector. A mask of bytes or an atomic's operation takes one more. */
   private long sendingTicks(int kind, int masks) {
-    if (kind == READ) {
-      return Math.min(sendTicks, Clock.TICKS_PER_CYCLE);
-    }
     boolean plain = kind == WRITE && Footprint.wholeSectorsOf(masks) == Footprint.sectorsOf(masks);
     return sendTicks * (Integer.bitCount(Footprint.sectorsOf(masks)) + (plain ? 0 : 1));
   }

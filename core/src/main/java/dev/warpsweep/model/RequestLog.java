@@ -71,7 +71,8 @@ final class RequestLog {
       // The port's ring may reuse a place once it is answered, so each is read at once.
       read = Math.max(read, issued.first());
       for (; read < Math.min(next.end(), port.answered); read++) {
-        furthest = Math.max(furthest, port.level(Port.indexOf(read)));
+        furthest =
+            Math.max(furthest, L2Request.furthest(Port.levelsOf(port.details(read))).ordinal());
       }
       if (next.end() > port.answered) {
         return;

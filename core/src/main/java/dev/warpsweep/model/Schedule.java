@@ -292,6 +292,8 @@ final class Schedule {
       step.site = number;
       step.access = access;
       step.writes = access.access().writes();
+      step.returnsData =
+          step.writes ? access.access() == Access.ATOMIC : access.access() != Access.PREFETCH;
       step.reachesL2 = access.space() != Space.SHARED && access.space() != Space.CONSTANT;
       step.skipsL1 =
           access.cache() == CacheOperator.L2_ONLY || access.cache() == CacheOperator.VOLATILE;

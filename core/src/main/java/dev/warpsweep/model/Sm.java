@@ -107,12 +107,9 @@ final class Sm {
     return sum;
   }
 
-  /**
-   * Runs from {@code start} to {@code end}, which are whole slots, and sends what can leave by
-   * then.
-   */
+  /** Runs from {@code start} to {@code end}, which are whole slots. */
   void run(long start, long end) {
-    lastTick = Math.max(lastTick, port.receive());
+    port.receive();
     for (long woken = memory.settle(warps); woken != 0; woken &= woken - 1) {
       Warp warp = warps[Long.numberOfTrailingZeros(woken)];
       long ready = warp.readyFor(warp.step);
@@ -121,6 +118,7 @@ final class Sm {
         arbiter.wakeAt(warp.slot, Math.max(ready, warp.time), start);
       }
     }
+    port.forget(start);
     for (int index = 0; index < arriving.size(); index++) {
       admit(arriving.get(index), start);
     }
@@ -130,7 +128,6 @@ final class Sm {
         runSlot(now, end);
       }
     }
-    port.send(end);
   }
 
   private void runSlot(long now, long end) {

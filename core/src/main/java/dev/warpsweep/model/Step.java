@@ -74,6 +74,7 @@ final class Step {
   int site;
   @Nullable Site access;
   boolean writes;
+  boolean returnsData;
   boolean skipsL1;
   boolean evictFirst;
 

@@ -79,16 +79,18 @@ class SectoredCacheTest {
     for (int step = 0; step < 1500; step++) {
       long line = random.nextInt(sets * ways) + ((long) random.nextInt(2) << 35);
       int wanted = 1 << random.nextInt(8);
-      int held = cache.use(line, false);
-      cache.validate(wanted);
+      int slot = cache.use(line, false);
+      int held = cache.valid(slot);
+      cache.validate(slot, wanted);
       if (policy != Replacement.RANDOM) {
         assertThat(held)
             .isEqualTo(
                 plain
-                    .computeIfAbsent(cache.setOf(line), unused -> new PlainSet())
+                    .computeIfAbsent(
+                        SectoredCache.setOf(cache.placeOf(line)), unused -> new PlainSet())
                     .use(line, wanted, ways, policy));
       }
-      assertThat(cache.find(cache.setOf(line), line) && (cache.valid() & wanted) != 0).isTrue();
+      assertThat(cache.find(cache.placeOf(line), line)).isEqualTo(slot);
     }
   }
 
@@ -100,8 +102,30 @@ class SectoredCacheTest {
     SectoredCache cache = new SectoredCache(sets, ways, policy);
     LongStream.range(0, sets * ways).forEach(line -> cache.use(line, false));
     assertThat(
-            LongStream.range(0, sets * ways).allMatch(line -> cache.find(cache.setOf(line), line)))
+            LongStream.range(0, sets * ways)
+                .allMatch(line -> cache.find(cache.placeOf(line), line) != SectoredCache.ABSENT))
         .isTrue();
+  }
+
+  @Property(seed = "1", tries = 100)
+  void theColdestDirtyLineIsTheOneUsedLongestAgo(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 64) int ways) {
+    SectoredCache cache = new SectoredCache(1, ways, Replacement.LRU);
+    List<Long> dirtyOldestFirst = new ArrayList<>();
+    Random random = new Random(seed);
+    for (int step = 0; step < 300; step++) {
+      Long line = random.nextLong(ways);
+      int slot = cache.use(line, false);
+      if (dirtyOldestFirst.remove(line) || random.nextBoolean()) {
+        dirtyOldestFirst.add(line);
+        assertThat(cache.soil(slot, 1)).isEqualTo(dirtyOldestFirst.size());
+      }
+      if (dirtyOldestFirst.size() > ways / 2) {
+        int coldest = cache.coldestDirty(slot);
+        assertThat(cache.line(coldest)).isEqualTo(dirtyOldestFirst.remove(0));
+        cache.clean(coldest);
+      }
+    }
   }
 
   @Test
