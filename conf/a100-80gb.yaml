@@ -20,6 +20,7 @@ l1:
 crossbar:
   merged_reads: 1            # [ncu] merging came with Hopper
 l2:
+  left_dirty_kib: 0          # [assumed] not measured
   size_mib: 40               # [spec]
   slices: 80                 # [spec] 5120 bytes a cycle
   clock_mhz: 1215            # [assumed] gives the 5.4 TB/s of [bench]

@@ -7,6 +7,7 @@ sm:
   tensor_clock_mhz: 1965     # [spec]
   tensor_fmas: 1024          # [assumed] mma.sync gets only a part of the peak
 l2:
+  left_dirty_kib: 0          # [assumed] not measured
   size_mib: 126.5            # [spec]
   slices: 184                # [assumed] 704 KiB each
   latency_cycles: 288        # [latency] 295, less the address arithmetic

@@ -84,7 +84,7 @@ public final class Architectures {
     if (depth > MAX_DEPTH) {
       throw root.error("extends itself, or more than " + MAX_DEPTH + " files in a row");
     }
-    Map<String, Object> given = new HashMap<>();
+    Map<String, Object> given = new HashMap<>(Map.of(Key.L2_LEFT_DIRTY_KIB.dotted(), 0L));
     root.find("extends")
         .ifPresent(base -> given.putAll(base.as(text -> load(text, folder, depth + 1)).values()));
     root.dotted()

@@ -15,10 +15,11 @@ public final class SectoredCache {
   public static final int ABSENT = -1;
   private static final int HOST_LINE_WORDS = 8;
 
-  private static final int HINT_BITS = 10;
+  private static final int MOST_HINT_BITS = 10;
 
   private final int ways;
   private final int wayBits;
+  private final int hintBits;
   private final int hashWords;
   private final int headWords;
   private final Spread sets;
@@ -34,7 +35,7 @@ public final class SectoredCache {
   private final long[] entries;
 
   /** Where {@link #use} last found a line, by a hash of it. It spares most hits their search. */
-  private final char[] hints = new char[1 << HINT_BITS];
+  private final char[] hints;
 
   public SectoredCache(int setCount, int ways, Replacement replacement) {
     this.ways = ways;
@@ -45,6 +46,9 @@ public final class SectoredCache {
     headWords = hashWords + policy.words() + 1;
     heads = new long[setCount * headWords];
     entries = new long[Math.multiplyExact(setCount, 2 << wayBits)];
+    hintBits =
+        Math.min(MOST_HINT_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(setCount * ways));
+    hints = new char[1 << hintBits];
   }
 
   /** A line's set << 8 | its hash. Caches with the same number of sets agree on it. */
@@ -112,7 +116,7 @@ public final class SectoredCache {
 
   /** Finds a line or brings it in, as a cache that holds nothing dirty does. Returns its slot. */
   public int use(long line, boolean evictFirst) {
-    int hint = (int) (line * Spread.GOLDEN >>> -HINT_BITS);
+    int hint = (int) (line * Spread.GOLDEN >>> -hintBits);
     int slot = hints[hint];
     if (line(slot) != line) {
       long place = placeOf(line);
@@ -187,11 +191,14 @@ public final class SectoredCache {
     return (int) entries[2 * slot] >> 8 & 0xff;
   }
 
-  /** Marks sectors dirty. Returns how many lines of their set now are. */
-  public int soil(int slot, int sectors) {
+  public void soil(int slot, int sectors) {
     entries[2 * slot] |= sectors << 8;
     heads[dirtyWaysOf(slot)] |= 1L << wayOf(slot);
-    return Long.bitCount(heads[dirtyWaysOf(slot)]);
+  }
+
+  /** How many lines of a place's set are dirty. */
+  public int dirtyLines(long place) {
+    return Long.bitCount(heads[(setOf(place) + 1) * headWords - 1]);
   }
 
   public void clean(int slot) {

@@ -24,6 +24,10 @@ final class Arbiter {
   /** A bit for each gate at which some warp waits. */
   private long wanted;
 
+  // Where the latest turn was noted, and what stood there before.
+  private int turnAt;
+  private long turnBefore;
+
   private long able;
   private int residentBlocks;
 
@@ -58,6 +62,10 @@ final class Arbiter {
     wanted |= 1L << gate;
   }
 
+  boolean isWanted(int gate) {
+    return waiting[gate] != 0;
+  }
+
   /** Begins the slot that starts at {@code now}. False if no warp can run in it. */
   boolean open(long now) {
     long free = 0;
@@ -78,6 +86,8 @@ final class Arbiter {
     int at = blockOf(candidates);
     long later = candidates & blocks[at + 1];
     int warp = Long.numberOfTrailingZeros(later != 0 ? later : candidates & blocks[at]);
+    turnBefore = blocks[at + 1];
+    turnAt = at + 1;
     blocks[at + 1] = blocks[at] & -2L << warp;
     wheel[slotOf(now)] = 0;
     able = candidates & ~(1L << warp);
@@ -87,6 +97,8 @@ final class Arbiter {
   /** Lets a warp through the gate that it waits at, unless others have used up the room. */
   boolean passes(int gate, int warp, long now) {
     if (isShut(gate, now)) {
+      // The warp keeps its turn, or every second one would starve.
+      blocks[turnAt] = turnBefore;
       return false;
     }
     waiting[gate] &= ~(1L << warp);

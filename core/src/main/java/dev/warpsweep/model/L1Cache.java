@@ -16,9 +16,10 @@ final class L1Cache {
   private static final int WRITE_BITS = 16;
   private static final long WRITE_MASK = (1 << WRITE_BITS) - 1;
 
-  /** A write waits this long for others to its line, even if the port is free. */
-  private static final long WRITE_HOLD = Clock.cycles(16);
+  /** Even if the port is free, a write waits this long for each further one to its line. */
+  private static final long WRITE_HOLD = Clock.cycles(6);
 
+  private static final int TEXELS = 1 << 11;
   private static final int FETCH_ALL_FROM_LOOKUPS = 16;
 
   private final SectoredCache cache;
@@ -27,11 +28,14 @@ final class L1Cache {
   private final int sectorsPerSegment;
   private final int[] roundedOut;
 
-  // Loads that wait for L2: the first request's number << 24 | how many << 12 | slot << 5 |
-  // scoreboard.
+  // Loads that wait for L2: the first request's number << 24 | how many << 12 | TEXELS | slot << 5
+  // | scoreboard.
   private long[] waits = new long[256];
   private int waitCount;
   private int lookups;
+
+  /** A fetch that missed goes through the whole texture pipe once its texels are here. */
+  private final long textureLatency;
 
   L1Cache(Setup setup, Port port) {
     Architecture gpu = setup.gpu();
@@ -41,6 +45,7 @@ final class L1Cache {
     segmentsPerLineShift =
         Integer.numberOfTrailingZeros(gpu.whole(Key.L1_LINE_BYTES) / gpu.requestBytes());
     sectorsPerSegment = gpu.requestBytes() / Sectors.BYTES;
+    textureLatency = setup.clock().cycles(Key.TEXTURE_LATENCY_CYCLES);
     roundedOut = Sectors.roundedOut(gpu.whole(Key.L1_SECTOR_BYTES));
   }
 
@@ -130,7 +135,7 @@ final class L1Cache {
         latest = Clock.later(latest, port.answeredAt(first));
       }
       Warp warp = warps[(int) wait >> 5 & 63];
-      warp.hold((int) wait & 31, latest);
+      warp.hold((int) wait & 31, (wait & TEXELS) == 0 ? latest : latest + textureLatency);
       if (first < end) {
         // The ring may soon reuse the places of those answered.
         waits[kept++] = first << 24 | end - first << 12 | wait & 0xfff;
@@ -170,7 +175,7 @@ final class L1Cache {
       cache.validate(slot, (sectors & ~partial) << shift);
       long earlier = port.added - 1 - (port.added - 1 - note & WRITE_MASK);
       if (port.holdsWrite(earlier, segment, time - WRITE_HOLD)) {
-        port.mergeWrite(earlier, print.bytes[2 * index], print.bytes[2 * index + 1]);
+        port.mergeWrite(earlier, print.bytes[2 * index], print.bytes[2 * index + 1], time);
       } else {
         long added = port.addWrite(segment, Port.WRITE, (int) entry & 0xff, row, now, time);
         if (Footprint.wholeSectorsOf(entry) != sectors) {
@@ -203,7 +208,8 @@ final class L1Cache {
       waits = Arrays.copyOf(waits, 2 * waitCount);
     }
     int scoreboard = warp.scoreboardOf(step);
-    waits[waitCount++] = firstRequest << 24 | requests << 12 | warp.slot << 5 | scoreboard;
+    int texels = step.action == Step.Action.TEXTURE ? TEXELS : 0;
+    waits[waitCount++] = firstRequest << 24 | requests << 12 | texels | warp.slot << 5 | scoreboard;
     warp.ready[scoreboard] += Clock.UNKNOWN;
   }
 

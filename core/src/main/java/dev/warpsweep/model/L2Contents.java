@@ -15,6 +15,9 @@ final class L2Contents {
    */
   static final int PARTIAL_WORDS = 3;
 
+  /** A part of the address space that no buffer reaches. */
+  private static final long LEFT_DIRTY_BASE = 3L << 46;
+
   final SectoredCache[] slices;
   final long[][] partials;
 
@@ -31,6 +34,26 @@ final class L2Contents {
             new SectoredCache(
                 gpu.l2Sets(), gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
     partials = new long[slices.length][gpu.l2Sets() * 2 * PARTIAL_WORDS];
+    leaveDirty(gpu);
+  }
+
+  /** The lines are the oldest of their sets, and of no row, so whoever displaces them pays. */
+  private void leaveDirty(Architecture gpu) {
+    AddressMap map = new AddressMap(gpu);
+    int segmentSectors = (1 << gpu.requestBytes() / Sectors.BYTES) - 1;
+    long first = LEFT_DIRTY_BASE / gpu.requestBytes();
+    long end = first + 1024L * gpu.whole(Key.L2_LEFT_DIRTY_KIB) / gpu.requestBytes();
+    int dirtyWays = gpu.l2DirtyWays();
+    for (long segment = first; segment < end; segment++) {
+      SectoredCache slice = slices[map.columnOf(segment) * map.partitions + map.homeOf(segment)];
+      long line = map.lineOf(segment);
+      if (slice.dirtyLines(slice.placeOf(line)) < dirtyWays) {
+        int slot = slice.use(line, false);
+        slice.validate(slot, segmentSectors << map.sectorShiftOf(segment));
+        slice.soil(slot, slice.valid(slot));
+        slice.note(slot, Slice.ROW_MASK);
+      }
+    }
   }
 
   /** Where a set's partly written segments start. */

@@ -19,6 +19,8 @@ final class LoadStoreUnit {
   private static final int LEAST_STACK_BYTES = 1024;
   private static final long OPERAND_READ_TICKS = Clock.cycles(8);
 
+  private static final int QUADS = 8;
+
   /** Texture and constant instructions have shorter queues than the others. */
   private static final int SHORT_QUEUE = 16;
 
@@ -247,26 +249,31 @@ final class LoadStoreUnit {
     counts[Tally.SECTORS] += print.sectors;
     // The filter takes 64 bits of each texel at a time, and a volume one layer at a time.
     long rounds = Math.max(1L, layout.texelBytes() / 8) * Math.max(1, layout.corners() / 4);
-    long ticks = print.requests * rounds * quadTicks;
+    // It takes all eight quads, active or not, and L1 looks up a line in the time of each.
+    long ticks = Math.max(QUADS * rounds, print.segments) * quadTicks;
     long start = filter.take(port.roomAt(now), time, ticks);
     long segment =
         layout.base + layout.offsetOf(base, 0)
             >> Coalescer.LINE_SHIFT
             << Coalescer.LINE_SHIFT - segmentShift;
     long filled = l1.access(warp, step, print, segment, row, counts, now, start);
-    issued(warp, step, row, start, Math.max(filled, start + ticks + textureLatency));
+    issued(warp, step, row, start, Math.max(filled, start + laterPasses(ticks)) + textureLatency);
     textureQueue.add(start);
     return time;
   }
 
   private long constant(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
     int row = warp.firstRow + step.site;
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
     long ready =
-        constants.read(coalescer.constant(pattern), base, step.uniform, tally.row(row), now, time);
+        step.uniform
+            ? constants.readUniform(warp.slot, base, now, time)
+            : constants.read(coalescer.constant(pattern), base, counts, now, time);
     constantQueue.add(constants.lookup.freeAt);
     if (step.scoreboard == Step.UNNAMED) {
       // A uniform load has no scoreboard: its warp stands still until the value is there.
-      tally.row(row)[Tally.STALL_TICKS] += ready - time;
+      counts[Tally.STALL_TICKS] += ready - time;
       return ready;
     }
     issued(warp, step, row, time, ready);

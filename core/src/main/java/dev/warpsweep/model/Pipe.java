@@ -18,6 +18,8 @@ enum Pipe {
   FP64(Bottleneck.FP64),
   SPECIAL(Bottleneck.SPECIAL_FUNCTION),
   TENSOR(Bottleneck.TENSOR),
+  /** The uniform datapath, which works out one value for a whole warp. */
+  UNIFORM(Bottleneck.ISSUE),
   /** The banks of the register file, which are no pipes but hold up issue in the same way. */
   EVEN_REGISTERS(Bottleneck.ISSUE),
   ODD_REGISTERS(Bottleneck.ISSUE);
@@ -71,6 +73,7 @@ enum Pipe {
           "CS2R",
           "P2R",
           "R2P",
+          "VOTE",
           "VABSDIFF",
           "VABSDIFF4",
           "HSETP2",
@@ -79,7 +82,8 @@ enum Pipe {
       case "DFMA", "DADD", "DMUL", "DSETP", "DMMA" -> FP64;
       case "MUFU", "I2F", "F2I", "F2F", "FRND", "POPC", "FLO", "BREV", "FCHK" -> SPECIAL;
       case "HMMA", "IMMA", "BMMA", "QMMA" -> TENSOR;
-      default -> NONE;
+      case "R2UR", "VOTEU" -> UNIFORM;
+      default -> opcode.startsWith("U") ? UNIFORM : NONE;
     };
   }
 
@@ -88,6 +92,7 @@ enum Pipe {
     double lanes = (double) LanePattern.LANES * gpu.whole(Key.SM_SCHEDULERS);
     return switch (this) {
       case NONE, EVEN_REGISTERS, ODD_REGISTERS -> 0;
+      case UNIFORM -> 2;
       case ALU -> lanes / gpu.real(Key.SM_INT_LANES);
       case FMA -> lanes / gpu.real(Key.SM_FP32_LANES);
       case FMA_HEAVY -> lanes * (isWide(opcode) ? 2 : 1) / gpu.real(Key.SM_INT_LANES);

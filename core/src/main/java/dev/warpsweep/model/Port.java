@@ -15,7 +15,8 @@ final class Port {
   static final int MOST_PLACES = 1 << 11;
   private static final int FIRST_PLACES = 64;
 
-  // Each request: its segment; its details; when it leaves; when it is answered. The details are
+  // Each request: its segment; its details; when it leaves; when it is answered, or until then when
+  // it was last added to. The details are
   // row << 32 | link << 16 | levels << 10 | kind << 8 | whole sectors << 4 | sectors.
   private static final int WORDS = 4;
   private long[] ring = new long[FIRST_PLACES * WORDS];
@@ -111,8 +112,9 @@ final class Port {
     }
     wholeLines += Footprint.sectorsOf(details) + 1 >> 4;
     int at = at(added);
-    ring[at + 3] = Clock.UNKNOWN;
-    ring[at + 2] = out.take(room, ready, ticks);
+    long leavesAt = out.take(room, ready, ticks);
+    ring[at + 3] = leavesAt;
+    ring[at + 2] = leavesAt;
     ring[at + 1] = details;
     ring[at] = segment;
     return added++;
@@ -129,11 +131,12 @@ final class Port {
         && request >= sent
         && segment(request) == segment
         && kindOf(details(request)) == WRITE
-        && leavesAt(request) >= time;
+        && ring[at(request) + 3] >= time;
   }
 
   /** Adds bytes to a write. */
-  void mergeWrite(long request, long low, long high) {
+  void mergeWrite(long request, long low, long high, long time) {
+    ring[at(request) + 3] = Clock.later(leavesAt(request), time);
     long allLow = low | bytes(request, 0);
     long allHigh = high | bytes(request, 1);
     setBytes(request, allLow, allHigh);

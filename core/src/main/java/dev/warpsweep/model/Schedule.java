@@ -29,6 +29,11 @@ final class Schedule {
   private static final int SPECIAL_REGISTER_CYCLES = 25;
   private static final int FUNCTION_CYCLES = 17;
   private static final int OPERAND_READ_CYCLES = 8;
+  private static final int COMPARE_CYCLES = 11;
+
+  /** A match takes a turn for each distinct value in its warp. A trace has no values. */
+  private static final int ASSUMED_DISTINCT_VALUES = LanePattern.LANES / 2;
+
   private static final long INSTRUCTION_BYTES = 16;
   private static final int LINE_INSTRUCTIONS = 8;
 
@@ -226,7 +231,7 @@ final class Schedule {
     private void fixed(Instruction instruction) {
       String mnemonic = Pipe.mnemonic(instruction.opcode());
       step.passes += mnemonic.equals("S2R") ? 1 : 0;
-      step.constantPasses += mnemonic.equals("LDC") || mnemonic.equals("S2UR") ? 1 : 0;
+      step.constantPasses += constantTurns(instruction.opcode());
       step.closesGroup = commitsCopies(instruction);
       mayBeBusy |= step.closesGroup ? countedScoreboards : 0;
       Pipe pipe = Pipe.of(instruction.opcode());
@@ -234,6 +239,8 @@ final class Schedule {
           switch (mnemonic) {
             case "LDC", "LDCU" -> gpu.real(Key.CONSTANT_LATENCY_CYCLES);
             case "S2R", "S2UR" -> SPECIAL_REGISTER_CYCLES;
+            case "MATCH", "REDUX" ->
+                FUNCTION_CYCLES + COMPARE_CYCLES * constantTurns(instruction.opcode());
             default ->
                 FUNCTION_CYCLES
                     + (pipe == Pipe.SPECIAL ? 0 : pipe.cycles(instruction.opcode(), gpu));
@@ -349,6 +356,16 @@ final class Schedule {
   /** A multiply with a 64-bit product keeps the dispatch port for all of its four cycles. */
   private static long issueTicks(Instruction instruction) {
     return Clock.cycles(Pipe.isWide(instruction.opcode()) ? 4 : 1);
+  }
+
+  /** The unit in front of the constant cache serves all that must compare the lanes of a warp. */
+  private static int constantTurns(String opcode) {
+    return switch (Pipe.mnemonic(opcode)) {
+      case "MATCH" -> opcode.contains(".ANY") ? ASSUMED_DISTINCT_VALUES : 1;
+      case "LDC", "S2UR", "REDUX", "B2R", "BRX" -> 1;
+      case "RET" -> 2;
+      default -> 0;
+    };
   }
 
   private static boolean commitsCopies(Instruction instruction) {

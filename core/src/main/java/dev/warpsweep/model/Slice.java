@@ -10,7 +10,7 @@ import dev.warpsweep.cache.SectoredCache;
  */
 final class Slice {
   // A line's note: the cycle when its fills arrive << 32 | their sectors << 24 | its writer's row.
-  private static final int ROW_MASK = (1 << 24) - 1;
+  static final int ROW_MASK = (1 << 24) - 1;
   private static final int LONGEST_FILL_CYCLES = 1 << 22;
 
   /** Requests and written data coming from the crossbar. */
@@ -167,7 +167,8 @@ final class Slice {
   private long soil(L2Request request, int slot, int sectors, long time) {
     cache.note(
         slot, cache.note(slot) & ~ROW_MASK | earlierRows + Port.rowOf(request.details) & ROW_MASK);
-    return cache.soil(slot, sectors) > timing.dirtyWays
+    cache.soil(slot, sectors);
+    return cache.dirtyLines(request.place) > timing.dirtyWays
         ? writeBack(request, cache.coldestDirty(slot), time)
         : time;
   }
@@ -218,9 +219,12 @@ final class Slice {
     return done;
   }
 
-  /** Traffic for a dirty line is its writer's, unless that was an earlier launch. */
+  /**
+   * Traffic for a dirty line is its writer's. If that was no site of this launch, it is the
+   * request's.
+   */
   private long[] writersCounts(L2Request request, int slot) {
     int row = (int) cache.note(slot) - earlierRows & ROW_MASK;
-    return tally.row(row < tally.size() ? row : Port.rowOf(request.details));
+    return tally.row(row < tally.size() ? row : tally.outsideBuffers(Port.rowOf(request.details)));
   }
 }

@@ -161,7 +161,9 @@ final class Sm {
     if (step.gate == Arbiter.NO_GATE) {
       return step.gate;
     }
-    if (roomAt[step.gate] > time + step.ticks && arbiter.isShut(step.gate, now)) {
+    // A warp that runs ahead must not take the place that others are waiting for.
+    boolean mustQueue = roomAt[step.gate] > time + step.ticks || arbiter.isWanted(step.gate);
+    if (mustQueue && arbiter.isShut(step.gate, now)) {
       return step.gate;
     }
     if (step.reachesL2 && port.isFull()) {

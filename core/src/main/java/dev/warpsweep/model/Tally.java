@@ -71,6 +71,11 @@ final class Tally {
     return (buffer + 1) * sites + site;
   }
 
+  /** The row of the same site and part that is for no buffer. */
+  int outsideBuffers(int row) {
+    return row - row % rowsPerPart(sites, buffers) + row % sites;
+  }
+
   long[] row(int row) {
     if (rows[row] == null) {
       rows[row] = new long[PLACES];

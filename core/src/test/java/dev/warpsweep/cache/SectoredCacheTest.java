@@ -118,7 +118,8 @@ class SectoredCacheTest {
       int slot = cache.use(line, false);
       if (dirtyOldestFirst.remove(line) || random.nextBoolean()) {
         dirtyOldestFirst.add(line);
-        assertThat(cache.soil(slot, 1)).isEqualTo(dirtyOldestFirst.size());
+        cache.soil(slot, 1);
+        assertThat(cache.dirtyLines(cache.placeOf(line))).isEqualTo(dirtyOldestFirst.size());
       }
       if (dirtyOldestFirst.size() > ways / 2) {
         int coldest = cache.coldestDirty(slot);

@@ -3,6 +3,7 @@ package dev.warpsweep.model;
 import static dev.warpsweep.model.Toy.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.CacheOperator;
@@ -25,6 +26,16 @@ class HierarchyTest {
     assertThat(total.get(Counter.DRAM_READ_SECTORS)).isZero();
     assertThat(total.get(Counter.DRAM_WRITE_SECTORS))
         .isBetween(2048 * 8 * 4L - (1 << 20) / 32, 2048 * 8 * 4L);
+  }
+
+  @Test
+  void whatWasLeftDirtyIsWrittenBackOnceItIsDisplacedAndBelongsToNoBuffer() {
+    Toy toy = new Toy().load(Space.GLOBAL, 4, STREAM);
+    Architecture gpu = Toy.h100("l2.size_mib=1", "l2.left_dirty_kib=64");
+    assertThat(toy.grid(8, 8).run(gpu).total().get(Counter.DRAM_WRITE_SECTORS)).isZero();
+    LaunchResult.Ran filling = toy.grid(4096, 8).run(gpu);
+    assertThat(filling.total().get(Counter.DRAM_WRITE_SECTORS)).isEqualTo(64 * 1024 / 32);
+    assertThat(filling.buffers().get(0).dramWriteSectors()).isZero();
   }
 
   @Test

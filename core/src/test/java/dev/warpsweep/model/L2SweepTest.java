@@ -24,6 +24,7 @@ class L2SweepTest {
           GPUS.add(
               Toy.h100(
                   "sm.count=8",
+                  "l2.left_dirty_kib=64",
                   "l2.size_mib=" + size,
                   "l2.ways=" + ways,
                   "l2.replacement=" + policy));

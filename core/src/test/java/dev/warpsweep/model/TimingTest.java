@@ -8,15 +8,18 @@ import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.cache.Spread;
 import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Texture;
 import dev.warpsweep.trace.Trace;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -90,6 +93,55 @@ class TimingTest {
     IntStream.range(0, 500).forEach(unused -> toy.compute("IMAD.WIDE", 1).compute("NOP", 12));
     long empty = new Toy().compute("EXIT", 1).run().cycles();
     assertThat(toy.run().cycles() - empty).isCloseTo(8 * 500 * (4 + 12), withinPercentage(10));
+  }
+
+  @Test
+  void uniformLoadsMissOnceTheyCycleThroughMoreThanAFewLines() {
+    IntFunction<Double> cyclesPerLoad =
+        lines -> {
+          Toy toy = new Toy();
+          IntStream.range(0, 100).forEach(load -> toy.uniformLoad(64L * (load % lines)));
+          long warm = toy.run().cycles();
+          IntStream.range(100, 300).forEach(load -> toy.uniformLoad(64L * (load % lines)));
+          return (toy.run().cycles() - warm) / 200.0;
+        };
+    assertThat(cyclesPerLoad.apply(4)).isLessThan(8);
+    assertThat(cyclesPerLoad.apply(8)).isBetween(55.0, 70.0);
+  }
+
+  @Test
+  void constantMemoryFirstComesFromDramInPiecesOf256Bytes() {
+    IntFunction<Long> cycles =
+        distanceBytes ->
+            new Toy()
+                .load(Space.CONSTANT, 4, (warp, lane) -> 0)
+                .load(Space.CONSTANT, 4, (warp, lane) -> distanceBytes)
+                .run()
+                .cycles();
+    assertThat(cycles.apply(256) - cycles.apply(192)).isBetween(500L, 700L);
+  }
+
+  @Test
+  void aFetchHoldsTheTextureUnitForAllItsQuadsOrAllItsLines() {
+    Texture image = new Texture(1024, 64, 1, 4, false, true);
+    ToDoubleFunction<Toy.Lanes> cyclesPerFetch =
+        texels -> {
+          Toy toy = new Toy().grid(1, 31).buffer(1024 * 64 * 4, Buffer.Memory.DEVICE, image);
+          IntStream.range(0, 200).forEach(unused -> toy.load(Space.TEXTURE, 4, texels));
+          return toy.run().cycles() / 31.0 / 200;
+        };
+    assertThat(
+            cyclesPerFetch.applyAsDouble((warp, lane) -> lane == 0 ? image.pack(0, 0, 0, 0) : -1))
+        .isBetween(8.0, 10.0);
+    assertThat(cyclesPerFetch.applyAsDouble((warp, lane) -> image.pack(0, 16 * lane, 0, 0)))
+        .isBetween(32.0, 34.0);
+  }
+
+  @Test
+  void matchesTakeTurnsAtOneUnitOfTheSm() {
+    LaunchResult.Ran result = new Toy().grid(132, 16).compute("MATCH.ANY", 100).run();
+    assertThat(result.bottleneck()).isEqualTo(Bottleneck.CONSTANT);
+    assertThat(result.cycles()).isCloseTo(16 * 100 * 32, withinPercentage(15));
   }
 
   @Test

@@ -31,7 +31,10 @@ import java.util.stream.IntStream;
 
 /** Builds a one-launch trace by hand: every warp runs the same list of instructions. */
 final class Toy {
-  static final Architecture H100 = Architectures.load("h100");
+  /** With an empty L2, so that all traffic is the toy's own. */
+  static final Architecture H100 =
+      Architectures.load("h100").with(Map.of("l2.left_dirty_kib", "0"));
+
   static final long DATA = Buffer.FIRST_BASE;
 
   /** A lane's address; negative for a lane that is not active. */
@@ -94,6 +97,12 @@ final class Toy {
     requests.add(lanes);
     return add(
         "LD", access == Access.STORE ? -1 : 0, 0, -1, List.of(site(space, access, width, cache)));
+  }
+
+  /** A load of constant memory through the uniform datapath. */
+  Toy uniformLoad(long address) {
+    requests.add((warp, lane) -> address);
+    return add("ULDC", -1, 0, -1, List.of(site(Space.CONSTANT, Access.LOAD, 4, CacheOperator.ALL)));
   }
 
   Toy asyncCopy(Lanes from, Lanes to) {
