@@ -34,7 +34,7 @@ shared:
   latency_cycles: 25         # [probe] sampled stalls after a load
 l1:
   size_kib: 256              # [guide]
-  ways: 16                   # [assumed]
+  ways: 8                    # [fit] the hit rates of gathers
   line_bytes: 128            # [ncu]
   sector_bytes: 32           # [ncu]
   replacement: srrip         # [fit] the closest of the five to measured hit rates
