@@ -45,7 +45,7 @@ l1:
   backlog_requests: 24       # [fit] merged writes
   in_flight: 1792            # [fit] about as many as L1 has lines
 texture:
-  latency_cycles: 100        # [probe] calibrate
+  latency_cycles: 113        # [probe] calibrate
   quad_cycles: 1             # [probe] filter-texture
 constant:
   size_kib: 2                # [mt4g]

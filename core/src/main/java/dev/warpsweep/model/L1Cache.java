@@ -37,7 +37,7 @@ final class L1Cache {
   /** A fetch that missed goes through the whole texture pipe once its texels are here. */
   private final long textureLatency;
 
-  L1Cache(Setup setup, Port port) {
+  L1Cache(Setup setup, Port port, long textureLatency) {
     Architecture gpu = setup.gpu();
     this.port = port;
     cache =
@@ -45,7 +45,7 @@ final class L1Cache {
     segmentsPerLineShift =
         Integer.numberOfTrailingZeros(gpu.whole(Key.L1_LINE_BYTES) / gpu.requestBytes());
     sectorsPerSegment = gpu.requestBytes() / Sectors.BYTES;
-    textureLatency = setup.clock().cycles(Key.TEXTURE_LATENCY_CYCLES);
+    this.textureLatency = textureLatency;
     roundedOut = Sectors.roundedOut(gpu.whole(Key.L1_SECTOR_BYTES));
   }
 

@@ -60,7 +60,6 @@ final class LoadStoreUnit {
     this.coalescer = coalescer;
     Clock clock = setup.clock();
     buffers = setup.buffers();
-    l1 = new L1Cache(setup, port);
     constants = new ConstantCache(clock);
     log = setup.listener() == null ? null : new RequestLog(sm, setup, port, setup.listener());
     segmentShift = setup.segmentShift();
@@ -75,8 +74,11 @@ final class LoadStoreUnit {
     sharedLatency = clock.cycles(Key.SHARED_LATENCY_CYCLES);
     l1Latency = clock.cycles(Key.L1_LATENCY_CYCLES);
     l2Latency = clock.cycles(Key.L2_LATENCY_CYCLES);
-    textureLatency = clock.cycles(Key.TEXTURE_LATENCY_CYCLES);
     quadTicks = clock.cycles(Key.TEXTURE_QUAD_CYCLES);
+    // The GPU's figure is for a whole fetch, and this is for its first quad.
+    textureLatency =
+        Math.max(0, clock.cycles(Key.TEXTURE_LATENCY_CYCLES) - laterPasses(QUADS * quadTicks));
+    l1 = new L1Cache(setup, port, textureLatency);
     int stackBytes =
         Math.max(LEAST_STACK_BYTES, setup.launch().resources().localBytes() + 15 & -16);
     localWarpBytes = (long) stackBytes * LanePattern.LANES;
