@@ -29,6 +29,32 @@ public final class Doctor {
   public static List<Finding> examine() {
     List<Finding> findings = new ArrayList<>();
     findings.add(new Finding("Java", Runtime.version().toString(), "every command", ""));
+    findings.addAll(Compilers.FINDINGS);
+    findings.add(
+        attempt(
+            "GPU",
+            "--on gpu, calibrate, the JCuda API. Capture uses the CPU without one",
+            "on a machine with an NVIDIA GPU: ubuntu-drivers install, or apt-get install nvidia-driver",
+            () -> {
+              Gpu gpu = Gpu.first();
+              return gpu.name() + ", " + gpu.target();
+            }));
+    findings.add(attempt("Cache", CAPTURING, "export XDG_CACHE_HOME=FOLDER", Doctor::cache));
+    return findings;
+  }
+
+  /** Whether the CUDA toolkit is there, with a host compiler that it accepts. */
+  public static boolean canCompile() {
+    return Compilers.FINDINGS.stream().allMatch(finding -> finding.remedy().isEmpty());
+  }
+
+  /** Examined once, since that compiles a kernel. */
+  private static final class Compilers {
+    static final List<Finding> FINDINGS = compilers();
+  }
+
+  private static List<Finding> compilers() {
+    List<Finding> findings = new ArrayList<>();
     for (Tool tool : Tool.values()) {
       findings.add(
           attempt(
@@ -52,16 +78,6 @@ public final class Doctor {
                 return "nvcc compiles a kernel with it";
               }));
     }
-    findings.add(
-        attempt(
-            "GPU",
-            "--on gpu, calibrate, the JCuda API. Capture uses the CPU without one",
-            "on a machine with an NVIDIA GPU: ubuntu-drivers install, or apt-get install nvidia-driver",
-            () -> {
-              Gpu gpu = Gpu.first();
-              return gpu.name() + ", " + gpu.target();
-            }));
-    findings.add(attempt("Cache", CAPTURING, "export XDG_CACHE_HOME=FOLDER", Doctor::cache));
     return findings;
   }
 

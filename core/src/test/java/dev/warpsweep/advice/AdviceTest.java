@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.compile.Tool;
+import dev.warpsweep.capture.Doctor;
 import dev.warpsweep.cli.Invocation;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
@@ -30,7 +30,7 @@ class AdviceTest {
 
   @BeforeAll
   static void sweep() throws IOException {
-    assumeTrue(Tool.allInstalled(), "needs nvcc, ptxas and nvdisasm");
+    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
     Invocation.succeeding(
         "sweep", "../traces/advice/*.yaml", "--arch", "h100", "--on", "cpu", "--out", folder);
     results = ResultFiles.read(folder);

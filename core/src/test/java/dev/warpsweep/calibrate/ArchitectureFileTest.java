@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.capture.Doctor;
 import dev.warpsweep.capture.compile.Cubin;
-import dev.warpsweep.capture.compile.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ class ArchitectureFileTest {
 
   @Test
   void eachPipeProbeRunsTheInstructionsThatItCounts() {
-    assumeTrue(Tool.allInstalled(), "needs nvcc, ptxas and nvdisasm");
+    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
     String listing = Cubin.compile(Probes.source(), "sm_75").disassemble().listing();
 
     for (String opcode : List.of(" FFMA ", " DFMA ", " SHF.L.W", " MUFU.EX2 ")) {

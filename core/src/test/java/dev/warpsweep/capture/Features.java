@@ -2,7 +2,6 @@ package dev.warpsweep.capture;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.warpsweep.capture.compile.Tool;
 import dev.warpsweep.capture.compile.Toolchain;
 import dev.warpsweep.workload.Axes;
 import dev.warpsweep.workload.Variant;
@@ -22,7 +21,7 @@ public final class Features {
   }
 
   public static Compiled.Ready compiled(Path workload, String name, String... params) {
-    assumeTrue(Tool.allInstalled(), "needs nvcc, ptxas and nvdisasm");
+    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
     List<Variant> variants =
         Workload.read(List.of(workload), Axes.parse("params", List.of(params)))
             .get(0)

@@ -2,7 +2,6 @@ package dev.warpsweep.capture;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.warpsweep.capture.compile.Tool;
 import dev.warpsweep.capture.compile.Toolchain;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
@@ -18,7 +17,7 @@ public final class Workloads {
   private final Path folder;
 
   public Workloads(Path folder) {
-    assumeTrue(Tool.allInstalled(), "needs nvcc, ptxas and nvdisasm");
+    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
     this.folder = folder;
   }
 

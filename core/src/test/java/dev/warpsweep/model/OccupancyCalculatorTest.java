@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
+import dev.warpsweep.capture.Doctor;
 import dev.warpsweep.capture.compile.Tool;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
@@ -37,7 +38,7 @@ class OccupancyCalculatorTest {
 
   @Test
   void everyGpuFitsTheBlocksThatTheToolkitSays(@TempDir Path folder) throws Exception {
-    assumeTrue(Tool.NVCC.find().isPresent(), "needs nvcc");
+    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
     List<String> questions = new ArrayList<>();
     List<String> ours = new ArrayList<>();
     SplittableRandom random = new SplittableRandom(0);

@@ -3,7 +3,7 @@ package dev.warpsweep.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.warpsweep.capture.compile.Tool;
+import dev.warpsweep.capture.Doctor;
 import dev.warpsweep.work.LocalStore;
 import dev.warpsweep.work.Store;
 import java.io.IOException;
@@ -78,7 +78,7 @@ class EmbeddedIT {
 
   @Test
   void separateExecutorsCaptureAWorkloadWithItsData() throws Exception {
-    assumeTrue(Tool.allInstalled(), "needs the CUDA compiler");
+    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
     Files.writeString(
         folder.resolve("gather.cu"),
         """

@@ -56,10 +56,6 @@ public enum Tool {
         .findFirst();
   }
 
-  public static boolean allInstalled() {
-    return Arrays.stream(values()).allMatch(tool -> tool.find().isPresent());
-  }
-
   /** The release and build, such as {@code 13.0.88}. */
   public String version() {
     String text = run(Path.of(""), List.of("--version"));
