@@ -190,5 +190,15 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- The formatters that Spotless accepts on Java 25 do not run on 17, and lay code out otherwise. -->
+      <id>no-format-check</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+    </profile>
   </profiles>
 </project>
