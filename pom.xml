@@ -28,6 +28,7 @@
     <jackson.version>2.21.2</jackson.version>
     <zstd.version>1.5.7-6</zstd.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <licenses.directory>${project.build.directory}/licenses</licenses.directory>
   </properties>
 
   <dependencyManagement>
@@ -199,6 +200,110 @@
       <properties>
         <spotless.check.skip>true</spotless.check.skip>
       </properties>
+    </profile>
+    <profile>
+      <!-- Gathers what licenses/README.txt describes, in each module that makes an archive. -->
+      <id>licenses</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+        <file>
+          <exists>src/main/assembly</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>copyrights</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <resources>
+                    <resource>
+                      <directory>../licenses</directory>
+                    </resource>
+                  </resources>
+                  <outputDirectory>${licenses.directory}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.5.0</version>
+            <configuration>
+              <outputDirectory>${licenses.directory}</outputDirectory>
+              <excludedGroups>dev.warpsweep</excludedGroups>
+              <force>true</force>
+            </configuration>
+            <executions>
+              <execution>
+                <id>list-libraries</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <thirdPartyFilename>libraries.txt</thirdPartyFilename>
+                  <excludedScopes>test,provided</excludedScopes>
+                  <failOnMissing>true</failOnMissing>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>notices</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>dev.warpsweep</excludeGroupIds>
+                  <includes>**/*LICENSE*,**/*NOTICE*</includes>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                  </fileMappers>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <outputDirectory>${licenses.directory}/libraries</outputDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <!-- CycloneDX's library holds the text of every SPDX licence. -->
+                <id>license-texts</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.cyclonedx</groupId>
+                      <artifactId>cyclonedx-core-java</artifactId>
+                      <version>10.2.1</version>
+                      <fileMappers>
+                        <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+                      </fileMappers>
+                      <includes>*/Apache-2.0.txt,*/BSD-2-Clause.txt,*/BSD-3-Clause.txt,*/EPL-2.0.txt,*/MIT.txt,*/Unicode-3.0.txt</includes>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${licenses.directory}/texts</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

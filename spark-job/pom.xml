@@ -13,6 +13,8 @@
     <spark.opens>java.base/java.lang java.base/java.lang.invoke java.base/java.nio java.base/java.util java.base/sun.nio.ch</spark.opens>
     <!-- Spark's own 3.4.2 cannot start an executor or open HDFS on Java 24 and later. -->
     <hadoop.version>3.4.3</hadoop.version>
+    <!-- The jar travels alone to a cluster, so the licences go inside it. -->
+    <licenses.directory>${project.build.outputDirectory}/META-INF/licenses</licenses.directory>
   </properties>
 
   <dependencyManagement>
@@ -64,15 +66,6 @@
       <plugin>
         <!-- Spark stays out of the jar, as spark-submit wants; `java -jar` finds it in jars/. -->
         <artifactId>maven-dependency-plugin</artifactId>
-        <configuration>
-          <includeScope>provided</includeScope>
-          <outputDirectory>${project.build.directory}/jars</outputDirectory>
-          <prefix>jars</prefix>
-          <fileSeparator>/</fileSeparator>
-          <pathSeparator xml:space="preserve"> ./</pathSeparator>
-          <outputProperty>spark.jars</outputProperty>
-          <silent>true</silent>
-        </configuration>
         <executions>
           <execution>
             <phase>prepare-package</phase>
@@ -80,6 +73,15 @@
               <goal>copy-dependencies</goal>
               <goal>build-classpath</goal>
             </goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <outputDirectory>${project.build.directory}/jars</outputDirectory>
+              <prefix>jars</prefix>
+              <fileSeparator>/</fileSeparator>
+              <pathSeparator xml:space="preserve"> ./</pathSeparator>
+              <outputProperty>spark.jars</outputProperty>
+              <silent>true</silent>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -186,6 +188,23 @@
       </activation>
       <build>
         <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>list-spark</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <thirdPartyFilename>spark.txt</thirdPartyFilename>
+                  <includedScopes>provided</includedScopes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <executions>

@@ -18,4 +18,10 @@
       <source>${project.basedir}/../LICENSE</source>
     </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>${licenses.directory}</directory>
+      <outputDirectory>licenses</outputDirectory>
+    </fileSet>
+  </fileSets>
 </assembly>

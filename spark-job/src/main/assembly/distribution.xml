@@ -33,5 +33,9 @@
         <include>jars/*.jar</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>${licenses.directory}</directory>
+      <outputDirectory>licenses</outputDirectory>
+    </fileSet>
   </fileSets>
 </assembly>

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts {@code report.html} together from its template: one file that needs no network. */
 final class Page {
-  private static final String ECHARTS =
-      "/META-INF/resources/webjars/echarts/5.3.1/dist/echarts.min.js";
+  private static final String ECHARTS = "/META-INF/resources/webjars/echarts/5.3.1/";
   private static final Pattern INCLUDE = Pattern.compile("/\\*include (\\S+)\\*/");
 
   private Page() {}
@@ -35,7 +35,12 @@ final class Page {
                     .setCharacterEscapes(new NoTags()));
           }
         }
-        case "echarts" -> out.write(resource(ECHARTS));
+        case "echarts" -> out.write(resource(ECHARTS + "dist/echarts.min.js"));
+        case "echarts-licenses" -> {
+          for (String name : List.of("NOTICE", "LICENSE", "licenses/LICENSE-d3")) {
+            out.write(resource(ECHARTS + name) + "\n");
+          }
+        }
         default -> out.write(resource(include.group(1)));
       }
     }

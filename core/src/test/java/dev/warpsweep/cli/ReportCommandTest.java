@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.warpsweep.parquet.SealedJson;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,13 @@ class ReportCommandTest {
     Invocation.succeeding("report", before, "--baseline", before, "--fail-above", "0");
     assertThat(Invocation.refused("report", sweep("other", "else", 1), "--baseline", before))
         .contains("found no result");
+  }
+
+  @Test
+  void thePageCarriesTheLicencesOfItsCharts() throws IOException {
+    assertThat(sweep("results", "kernel", 1).resolve("report.html"))
+        .content(StandardCharsets.UTF_8)
+        .contains("Apache ECharts\nCopyright", "END OF TERMS AND CONDITIONS", "Mike Bostock");
   }
 
   @Test
