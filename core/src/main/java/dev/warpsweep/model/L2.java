@@ -73,7 +73,7 @@ final class L2 {
     int at = RECENT_WORDS * (request.column * RECENT_READS + Spread.below(key, RECENT_READS));
     long answer = recent[at + 1] >> 8;
     if (recent[at] == key
-        && (recent[at + 1] & 0xff) < timing.mergedReads
+        && (recent[at + 1] & 0xff) < timing.mergedReads[count]
         && time + timing.mergeCloses < answer) {
       recent[at + 1]++;
       return Clock.later(answer, time + timing.hitLatency);

@@ -28,7 +28,9 @@ final class L2Timing {
   final long farLatency;
   final long dramLatency;
   final long hostLatency;
-  final int mergedReads;
+
+  /** How many SMs can share a read: fewer for part of a line. */
+  final int[] mergedReads = new int[5];
 
   /** A read can be joined until this long before its answer reaches the SM. */
   final long mergeCloses;
@@ -51,7 +53,8 @@ final class L2Timing {
     farLatency = clock.cycles(Key.L2_FAR_CYCLES);
     dramLatency = clock.ns(Key.DRAM_LATENCY_NS);
     hostLatency = clock.ns(Key.HOST_LATENCY_NS);
-    mergedReads = gpu.whole(Key.CROSSBAR_MERGED_READS);
+    int readers = gpu.whole(Key.CROSSBAR_MERGED_READS);
+    Arrays.setAll(mergedReads, sectors -> Math.max(Math.min(2, readers), readers * sectors / 4));
     mergeCloses = hitLatency - clock.cycles(Key.CROSSBAR_MERGE_CYCLES);
   }
 }

@@ -225,6 +225,7 @@ final class LoadStoreUnit {
     long start =
         Clock.later(array.take(now, time, ticks), tags.take(port.roomAt(now), time, ticks));
     long ready = start + laterPasses(ticks) + l1Latency;
+    long added = port.added;
     long wholeLines = port.wholeLines;
     for (int word = 0; word < words; word++) {
       long segment =
@@ -232,10 +233,10 @@ final class LoadStoreUnit {
       ready = Clock.later(ready, l1.access(warp, step, print, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
-    // A whole line takes every bank: once as a fill, or twice as written data leaves by halves.
-    // Less than a line fits into the banks that other passes leave idle.
-    long passes = step.action == Step.Action.ASYNC_COPY ? 0 : step.writes ? 2 : 1;
-    array.take(now, now, (port.wholeLines - wholeLines) * passes * wavefrontTicks);
+    // A fill takes a pass however few its sectors. A whole line of written data leaves by halves,
+    // in two, and less fits into the banks that other passes leave idle.
+    long passes = step.writes ? 2 * (port.wholeLines - wholeLines) : port.added - added;
+    array.take(now, now, step.action == Step.Action.ASYNC_COPY ? 0 : passes * wavefrontTicks);
     cachedQueue.add(start);
     return time;
   }

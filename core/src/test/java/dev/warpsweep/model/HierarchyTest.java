@@ -137,6 +137,12 @@ class HierarchyTest {
   }
 
   @Test
+  void onlyTwoSmsShareAReadOfOneSector() {
+    Toy toy = new Toy().grid(132, 1).load(Space.GLOBAL, 4, (warp, lane) -> DATA);
+    assertThat(toy.count(Counter.L2_READ_REQUESTS)).isBetween(66L, 80L);
+  }
+
+  @Test
   void neighbouringSmsShareAReadOfOneLine() {
     Toy toy = new Toy().grid(132, 1).load(Space.GLOBAL, 4, (warp, lane) -> DATA + 4 * lane);
     assertThat(toy.count(Counter.L1_FILL_SECTORS)).isEqualTo(132 * 4);
