@@ -1,5 +1,6 @@
 package dev.warpsweep.capture;
 
+import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.compile.Binary;
 import dev.warpsweep.capture.lower.Lowering;
 import dev.warpsweep.ptx.Kernel;

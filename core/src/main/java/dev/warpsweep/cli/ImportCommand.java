@@ -3,6 +3,7 @@ package dev.warpsweep.cli;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
 import dev.warpsweep.interop.Importer;
+import dev.warpsweep.results.Words;
 import dev.warpsweep.trace.store.TraceSummary;
 import dev.warpsweep.trace.store.TraceWriter;
 import java.io.IOException;
@@ -51,9 +52,9 @@ final class ImportCommand implements Callable<Integer> {
           .getOut()
           .printf(
               Locale.ROOT,
-              "Wrote %s: %d launch(es), %,d warp instructions, %,d requests, %,d bytes%n",
+              "Wrote %s: %s, %,d warp instructions, %,d requests, %,d bytes%n",
               out,
-              summary.launches().size(),
+              Words.count(summary.launches().size(), "launch", "launches"),
               summary.warpInstructions(),
               summary.requests(),
               summary.bytes());

@@ -146,8 +146,8 @@ public final class Dataset implements Piece {
     return table.label()
         + ": "
         + count
-        + Words.count(rows)
-        + " rows of "
+        + Words.count(rows, "row", "rows")
+        + " of "
         + schema.entries().size()
         + " columns, roughly "
         + Words.bytes(schema.entries().size() * (rows * cellBytes + COLUMN_BYTES))

@@ -54,10 +54,10 @@ public final class T4Files implements Piece {
   @Override
   public String size() {
     return "t4: "
-        + Words.count((double) variants)
-        + " configurations in "
-        + files.size()
-        + " files, roughly "
+        + Words.count((double) variants, "configuration", "configurations")
+        + " in "
+        + Words.count(files.size(), "file", "files")
+        + ", roughly "
         + Words.bytes((double) variants * BYTES_A_VARIANT);
   }
 

@@ -3,6 +3,7 @@ package dev.warpsweep.ptx;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Texture;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,7 @@
 package dev.warpsweep.ptx;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.trace.SourceLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

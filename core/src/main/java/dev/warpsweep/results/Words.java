@@ -18,6 +18,11 @@ public final class Words {
     return String.format(Locale.ROOT, "%,d", Math.round(count));
   }
 
+  /** Such as "1 row" or "2,000 rows". */
+  public static String count(double count, String one, String several) {
+    return count(count) + " " + (Math.round(count) == 1 ? one : several);
+  }
+
   /** Three digits, or the whole number if that has more. */
   public static String number(double value) {
     double size = Math.abs(value);
