@@ -8,7 +8,6 @@ import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Texture;
 import dev.warpsweep.workload.Allocation;
 import dev.warpsweep.workload.ElementType;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -100,8 +99,9 @@ final class ImageView {
   /** The lowest texel of a footprint, before the address mode. */
   int[] texelAt(int[] coordinates) {
     int[] texel = new int[3];
-    Arrays.setAll(
-        texel, axis -> (int) Math.floor(Texels.position(constants[axis], coordinates[axis])));
+    for (int axis = 0; axis < 3; axis++) {
+      texel[axis] = (int) Math.floor(Texels.position(constants[axis], coordinates[axis]));
+    }
     return texel;
   }
 
@@ -109,8 +109,9 @@ final class ImageView {
    * One channel of the texel at a corner of a footprint; bit n of the corner steps along axis n.
    */
   double corner(Warp warp, int[] lowest, int corner, int channel) {
-    int[] texel = new int[3];
-    Arrays.setAll(texel, axis -> lowest[axis] + (corner >> axis & 1));
+    int[] texel = {
+      lowest[0] + (corner & 1), lowest[1] + (corner >> 1 & 1), lowest[2] + (corner >> 2)
+    };
     long address = addressOf(texel);
     if (address == 0 || channel >= channels) {
       return 0;
@@ -125,14 +126,21 @@ final class ImageView {
 
   /** One channel after filtering. The hardware's weights have eight bits of fraction. */
   double filtered(Warp warp, int[] coordinates, int channel) {
+    if (channel >= channels) {
+      return 0;
+    }
     int[] lowest = texelAt(coordinates);
+    int blending = 0;
+    for (int axis = 0; axis < 3; axis++) {
+      blending |= Texels.blends(constants[axis]) ? 1 << axis : 0;
+    }
     double sum = 0;
-    for (int corner = 0; corner < 8; corner++) {
-      double weight = 1;
-      for (int axis = 0; axis < 3; axis++) {
+    for (int corner = 0; corner <= blending; corner++) {
+      double weight = (corner & ~blending) == 0 ? 1 : 0;
+      for (int rest = blending; rest != 0; rest &= rest - 1) {
+        int axis = Integer.numberOfTrailingZeros(rest);
         double fraction = Texels.position(constants[axis], coordinates[axis]) - lowest[axis];
-        double next =
-            Texels.blends(constants[axis]) ? Math.rint(fraction * WEIGHT_STEPS) / WEIGHT_STEPS : 0;
+        double next = Math.rint(fraction * WEIGHT_STEPS) / WEIGHT_STEPS;
         weight *= (corner >> axis & 1) == 0 ? 1 - next : next;
       }
       sum += weight == 0 ? 0 : weight * corner(warp, lowest, corner, channel);
