@@ -29,6 +29,7 @@ public final class Lowering {
   final FlowOrder ptxOrder;
   final FlowOrder machineOrder;
   final Witnesses witnesses;
+  final BitSet predicatedArms;
 
   // Each of these has an entry for each machine site.
   final Binding[] bindings;
@@ -69,6 +70,7 @@ public final class Lowering {
     }
     code = new Code(stretches);
     witnesses = new Witnesses(kernel, lines, graph, byBlock, ptxOrder, machineOrder);
+    predicatedArms = PredicatedArms.of(kernel, witnesses, graph.blocks().size());
     bindings = byBlock.stream().flatMap(List::stream).toArray(Binding[]::new);
     cursorOf = new int[bindings.length];
     holdsWitness = new boolean[bindings.length];

@@ -29,7 +29,9 @@ public final class Recorder implements AutoCloseable {
     chunks = new ChunkBuilder(lowering.code(), warpsPerBlock, sink);
     LanePattern[] lastLogged = emptyPatterns(lowering.kernel.sites().size());
     warps =
-        Stream.generate(() -> new WarpLog(lastLogged)).limit(warpsPerBlock).toArray(WarpLog[]::new);
+        Stream.generate(() -> new WarpLog(lastLogged, lowering.predicatedArms))
+            .limit(warpsPerBlock)
+            .toArray(WarpLog[]::new);
     lastPattern = emptyPatterns(lowering.bindings.length);
   }
 

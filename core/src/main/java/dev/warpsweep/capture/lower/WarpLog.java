@@ -3,6 +3,7 @@ package dev.warpsweep.capture.lower;
 import dev.warpsweep.IntList;
 import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * What one warp did in terms of the PTX: the raw log that both back ends fill. Only each lane's own
@@ -27,7 +28,7 @@ public final class WarpLog {
       this.patterns = patterns;
       this.startOf = startOf;
       this.distances = distances;
-      WarpLog alone = new WarpLog(patterns);
+      WarpLog alone = new WarpLog(patterns, new BitSet());
       long factor = 1;
       for (int at = 0; at < sites.length; at++) {
         alone.note(~sites[at], patterns[at].mask());
@@ -47,15 +48,22 @@ public final class WarpLog {
   int accesses;
   long hash;
   private final LanePattern[] lastPattern;
+  private final BitSet unlogged;
 
-  /** The warps of one thread share {@code lastPattern}, which has an entry for each PTX site. */
-  WarpLog(LanePattern[] lastPattern) {
+  /**
+   * @param lastPattern an entry for each PTX site, shared by the warps of one thread
+   * @param unlogged the blocks to leave out of the path
+   */
+  WarpLog(LanePattern[] lastPattern, BitSet unlogged) {
+    this.unlogged = unlogged;
     this.lastPattern = lastPattern;
   }
 
   /** The lanes in {@code mask} start a PTX block. */
   public void enter(int block, int mask) {
-    note(block, mask);
+    if (!unlogged.get(block)) {
+      note(block, mask);
+    }
   }
 
   /**

@@ -6,6 +6,7 @@ import dev.warpsweep.ptx.Kernel;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -22,7 +23,7 @@ public final class RawRecording implements Recording, Recording.Part {
     this.requests = requests;
     LanePattern[] last = new LanePattern[kernel.sites().size()];
     Arrays.fill(last, LanePattern.EMPTY);
-    Arrays.setAll(logs, warp -> new WarpLog(last));
+    Arrays.setAll(logs, warp -> new WarpLog(last, new BitSet()));
   }
 
   @Override
