@@ -51,7 +51,9 @@ public final class SectoredCache {
     hints = new char[1 << hintBits];
   }
 
-  /** A line's set << 8 | its hash. Caches with the same number of sets agree on it. */
+  /**
+   * A line's set, above eight bits of its hash. Caches with the same number of sets agree on it.
+   */
   public long placeOf(long line) {
     long round = sets.roundOf(line);
     return (long) sets.placeOf(line, round) << 8 | Hashes.of(round);
@@ -163,7 +165,7 @@ public final class SectoredCache {
     return sum;
   }
 
-  /** Every line held: its number << 1 | whether any of it is dirty. */
+  /** Every line held: twice its number, plus 1 if any of it is dirty. */
   public long[] lines() {
     return IntStream.range(0, entries.length / 2)
         .filter(slot -> wayOf(slot) < ways && Hashes.get(heads, headOf(slot), wayOf(slot)) != 0)

@@ -233,10 +233,13 @@ final class LoadStoreUnit {
       ready = Clock.later(ready, l1.access(warp, step, print, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
-    // A fill takes a pass however few its sectors. A whole line of written data leaves by halves,
-    // in two, and less fits into the banks that other passes leave idle.
-    long passes = step.writes ? 2 * (port.wholeLines - wholeLines) : port.added - added;
-    array.take(now, now, step.action == Step.Action.ASYNC_COPY ? 0 : passes * wavefrontTicks);
+    // A whole line takes every bank: once as a fill, or twice as written data leaves by halves.
+    // Less than a line can use banks that other passes leave idle: a write always, a fill half the
+    // time.
+    long whole = port.wholeLines - wholeLines;
+    long halfPasses = step.writes ? 4 * whole : port.added - added + whole;
+    array.take(
+        now, now, step.action == Step.Action.ASYNC_COPY ? 0 : halfPasses * wavefrontTicks / 2);
     cachedQueue.add(start);
     return time;
   }

@@ -148,6 +148,8 @@ final class Schedule {
     int even = Pipe.EVEN_REGISTERS.ordinal();
     int odd = Pipe.ODD_REGISTERS.ordinal();
     rivals[demand[even] < demand[odd] ? even : odd] = 0;
+    // Integer multiplies share their lanes with the FMA pipe, whose demand has them already.
+    rivals[Pipe.FMA_HEAVY.ordinal()] = 0;
     // Special functions wait in a queue of their own, which holds up no other pipe.
     rivals[Pipe.SPECIAL.ordinal()] = 0;
     double most = (double) Arrays.stream(demand).max().orElseThrow();

@@ -145,15 +145,15 @@ class TimingTest {
   }
 
   @Test
-  void aFillOfOneSectorTakesAPassOfTheDataArray() {
+  void aFillOfOneSectorTakesHalfAPassOfTheDataArray() {
     LaunchResult.Ran result =
         new Toy()
             .grid(13_200, 1)
             .load(Space.GLOBAL, 4, (warp, lane) -> DATA + 4096 * warp + 128 * lane)
             .run();
-    // All 32 lanes are in one bank, so the load itself takes 32 passes too.
+    // All 32 lanes are in one bank, so the load itself takes 32 passes.
     assertThat(result.busyPct().get(Bottleneck.L1) / 100 * result.cycles())
-        .isCloseTo(100 * (32 + 32), withinPercentage(2));
+        .isCloseTo(100 * (32 + 16), withinPercentage(2));
   }
 
   @Test
