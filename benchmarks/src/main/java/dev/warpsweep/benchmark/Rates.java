@@ -20,6 +20,9 @@ final class Rates {
   /** The process's CPU clock ticks every 10 ms, so shorter sums give no rate worth naming. */
   private static final double LEAST_SECONDS = 0.2;
 
+  /** A kernel that only launches blocks has next to no requests, and is not slow for that. */
+  private static final long LEAST_WORK = 100_000;
+
   private final String title;
   private final Map<String, Sum> sums = new LinkedHashMap<>();
   private final Sum all = new Sum();
@@ -45,7 +48,7 @@ final class Rates {
     sums.forEach(Rates::row);
     row("**all**", all);
     sums.entrySet().stream()
-        .filter(sum -> sum.getValue().seconds >= LEAST_SECONDS)
+        .filter(sum -> sum.getValue().seconds >= LEAST_SECONDS && sum.getValue().work >= LEAST_WORK)
         .min(Comparator.comparingDouble(sum -> sum.getValue().perSecond()))
         .ifPresent(slowest -> row("**slowest:** " + slowest.getKey(), slowest.getValue()));
   }
