@@ -154,7 +154,7 @@ final class Sm {
     if (roomAt[warp.scheduler] > time && arbiter.isShut(warp.scheduler, now)) {
       return warp.scheduler;
     }
-    int pipe = warp.scheduler + step.pipe;
+    int pipe = pipeGate(warp, step);
     if (roomAt[pipe] > time && arbiter.isShut(pipe, now)) {
       return pipe;
     }
@@ -171,6 +171,11 @@ final class Sm {
       return PORT_GATE;
     }
     return Arbiter.NO_GATE;
+  }
+
+  /** The arbiter has a bit for each gate, so the last two pipes of a sixth scheduler share one. */
+  private static int pipeGate(Warp warp, Step step) {
+    return Math.min(warp.scheduler + step.pipe, Long.SIZE - 1);
   }
 
   private void admit(Block block, long now) {
@@ -250,7 +255,7 @@ final class Sm {
   private long issue(Warp warp, Step step, long ready, long now) {
     long time = Clock.later(ready + step.ticks, occupy(warp.scheduler, now, step.issueTicks));
     if (step.pipe != 0) {
-      time = Clock.later(time, occupy(warp.scheduler + step.pipe, now, step.pipeTicks));
+      time = Clock.later(time, occupy(pipeGate(warp, step), now, step.pipeTicks));
     }
     if (step.groupsLeft >= 0) {
       warp.waitedGroups = Math.max(warp.waitedGroups, warp.groups - step.groupsLeft);

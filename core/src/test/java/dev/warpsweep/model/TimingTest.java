@@ -22,6 +22,7 @@ import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class TimingTest {
   private static final Toy.Lanes STREAM = (warp, lane) -> DATA + 512 * warp + 16 * lane;
@@ -154,6 +155,15 @@ class TimingTest {
     // All 32 lanes are in one bank, so the load itself takes 32 passes.
     assertThat(result.busyPct().get(Bottleneck.L1) / 100 * result.cycles())
         .isCloseTo(100 * (32 + 16), withinPercentage(2));
+  }
+
+  @Test
+  @Timeout(20)
+  void theLastOfSixSchedulersIsBoundByARegisterBankAsTheOthersAre() {
+    Toy toy = new Toy().grid(1, 24).reading(0, 3).compute("FFMA", 3000);
+    long empty = new Toy().compute("EXIT", 1).run().cycles();
+    assertThat(toy.run(Toy.h100("sm.schedulers=6")).cycles() - empty)
+        .isBetween(4L * 3000 * 3, 4L * 3000 * 4);
   }
 
   @Test

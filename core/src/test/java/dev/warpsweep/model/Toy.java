@@ -51,6 +51,7 @@ final class Toy {
   private int warps = 1;
   private int repeats = 1;
   private int sharedBytes;
+  private Instruction.Reads reads = Instruction.Reads.NONE;
 
   static Architecture h100(String... settings) {
     return H100.with(
@@ -71,6 +72,12 @@ final class Toy {
 
   Toy sharedBytes(int bytes) {
     sharedBytes = bytes;
+    return this;
+  }
+
+  /** The registers that each instruction from here on reads. */
+  Toy reading(int even, int odd) {
+    reads = new Instruction.Reads(even, odd);
     return this;
   }
 
@@ -208,17 +215,7 @@ final class Toy {
   private Toy add(String opcode, int sets, int waits, int barrier, List<Site> sites) {
     instructions.add(
         new Instruction(
-            opcode,
-            1,
-            sets,
-            -1,
-            waits,
-            0,
-            barrier,
-            0,
-            Instruction.Reads.NONE,
-            sites,
-            SourceLine.UNKNOWN));
+            opcode, 1, sets, -1, waits, 0, barrier, 0, reads, sites, SourceLine.UNKNOWN));
     return this;
   }
 }
