@@ -142,11 +142,12 @@ final class CodeTables {
     List<SourceLine> sources = sources(table);
     List<Site> sites = new ArrayList<>();
     for (int row = 0; row < space.length; row++) {
+      Flaw.unless(width[row] >= 1 && width[row] <= MAX_WIDTH_BYTES, "a width out of range");
       sites.add(
           new Site(
               constant(Space.class, space[row]),
               constant(Access.class, access[row]),
-              Objects.checkIndex(width[row], MAX_WIDTH_BYTES + 1),
+              width[row],
               constant(CacheOperator.class, cache[row]),
               constant(Site.Origin.class, origin[row]),
               sources.get(row)));
