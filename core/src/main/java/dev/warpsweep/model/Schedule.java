@@ -148,7 +148,8 @@ final class Schedule {
     int even = Pipe.EVEN_REGISTERS.ordinal();
     int odd = Pipe.ODD_REGISTERS.ordinal();
     rivals[demand[even] < demand[odd] ? even : odd] = 0;
-    // Integer multiplies share their lanes with the FMA pipe, whose demand has them already.
+    // Integer multiplies use the FMA pipe's lanes, and measured kernels fit better without them
+    // here.
     rivals[Pipe.FMA_HEAVY.ordinal()] = 0;
     // Special functions wait in a queue of their own, which holds up no other pipe.
     rivals[Pipe.SPECIAL.ordinal()] = 0;
