@@ -145,9 +145,10 @@
             </executions>
           </plugin>
           <plugin>
+            <!-- Later ones refuse this formatter on Java 25, and later formatters do not run on 17. -->
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>3.11.0</version>
+            <version>3.0.0</version>
             <configuration>
               <java>
                 <googleJavaFormat>
@@ -190,16 +191,6 @@
           </plugin>
         </plugins>
       </build>
-    </profile>
-    <profile>
-      <!-- The formatters that Spotless accepts on Java 25 do not run on 17, and lay code out otherwise. -->
-      <id>no-format-check</id>
-      <activation>
-        <jdk>[25,)</jdk>
-      </activation>
-      <properties>
-        <spotless.check.skip>true</spotless.check.skip>
-      </properties>
     </profile>
     <profile>
       <!-- Gathers what licenses/README.txt describes, in each module that makes an archive. -->
@@ -294,7 +285,7 @@
                       <fileMappers>
                         <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
                       </fileMappers>
-                      <includes>*/Apache-2.0.txt,*/BSD-2-Clause.txt,*/BSD-3-Clause.txt,*/EPL-2.0.txt,*/MIT.txt,*/Unicode-3.0.txt</includes>
+                      <includes>*/Apache-2.0.txt,*/BSD-2-Clause.txt,*/BSD-3-Clause.txt,*/CDDL-1.0.txt,*/CDDL-1.1.txt,*/EPL-2.0.txt,*/ISC.txt,*/MIT.txt,*/Unicode-3.0.txt</includes>
                     </artifactItem>
                   </artifactItems>
                   <outputDirectory>${licenses.directory}/texts</outputDirectory>
