@@ -127,8 +127,9 @@ final class SweepCommand implements Callable<Integer> {
             Optional.empty(),
             Optional.ofNullable(caches));
     Plan plan = new Plan(request, platform);
+    Sweep.Options options = new Sweep.Options(backend, exact);
     if (dryRun) {
-      Estimate.of(plan).forEach(spec.commandLine().getOut()::println);
+      Estimate.of(plan, options).forEach(spec.commandLine().getOut()::println);
       return ExitCode.OK;
     }
     OutputFolder folder = new OutputFolder(platform.store(out), out);
@@ -136,7 +137,6 @@ final class SweepCommand implements Callable<Integer> {
     PrintWriter err = spec.commandLine().getErr();
     Harvest harvest;
     try (Workers workers = platform.start(master)) {
-      Sweep.Options options = new Sweep.Options(backend, exact);
       harvest = Sweep.run(plan, options, workers, folder, new Progress(err, Main.onTerminal()));
     }
     if (!harvest.isEmpty()) {

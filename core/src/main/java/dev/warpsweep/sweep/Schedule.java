@@ -1,6 +1,5 @@
 package dev.warpsweep.sweep;
 
-import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.store.TraceSummary;
 import dev.warpsweep.work.Workers;
 import dev.warpsweep.workload.Variant;
@@ -33,17 +32,18 @@ final class Schedule {
 
   /** The time that a replay takes, in requests. */
   static long cost(TraceSummary trace) {
-    return SETUP_COST + trace.requests() + trace.warpInstructions() / INSTRUCTIONS_PER_REQUEST;
+    return cost(trace.requests(), trace.warpInstructions());
+  }
+
+  static long cost(long requests, long warpInstructions) {
+    return SETUP_COST + requests + warpInstructions / INSTRUCTIONS_PER_REQUEST;
   }
 
   /** Before capture, only the number of warps is known. */
   static long guessedCost(Variant variant) {
     double warps =
         variant.launches().stream()
-            .mapToDouble(
-                call ->
-                    (double) call.grid().count()
-                        * Math.ceil((double) call.block().count() / LanePattern.LANES))
+            .mapToDouble(call -> (double) call.grid().count() * call.warpsPerBlock())
             .sum();
     return SETUP_COST + (long) Math.min(16 * warps, MOST_TASK_COST);
   }

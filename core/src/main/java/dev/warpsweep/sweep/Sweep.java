@@ -26,7 +26,13 @@ import java.util.stream.Stream;
 /** Carries out a {@link Plan}: compiles on the driver, then captures and replays on the workers. */
 public final class Sweep {
   /** How to capture. {@code exact} turns sampling off. */
-  public record Options(Backends backend, boolean exact) {}
+  public record Options(Backends backend, boolean exact) {
+    Sampling sampling(List<Configuration> configurations) {
+      return exact
+          ? Sampling.EXACT
+          : Sampling.of(configurations.stream().map(Configuration::architecture).toList());
+    }
+  }
 
   private final Plan plan;
   private final Options options;
@@ -120,10 +126,7 @@ public final class Sweep {
               refused.reason()));
       return Optional.empty();
     }
-    Sampling sampling =
-        options.exact()
-            ? Sampling.EXACT
-            : Sampling.of(use.configurations().stream().map(Configuration::architecture).toList());
+    Sampling sampling = options.sampling(use.configurations());
     Origin origin = new Origin.Captured((Compiled.Ready) compiled, options.backend(), sampling);
     return Optional.of(
         new Schedule.Job(

@@ -1,6 +1,7 @@
 package dev.warpsweep.workload;
 
 import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.LanePattern;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,10 @@ public record KernelCall(
   private static final int MAX_THREADS = 1024;
   private static final int MAX_BLOCK_Z = 64;
   private static final int MAX_GRID_YZ = 65535;
+
+  public int warpsPerBlock() {
+    return (int) ((block.count() + LanePattern.LANES - 1) / LanePattern.LANES);
+  }
 
   /** Why no CUDA GPU accepts this shape, if so. */
   public Optional<String> flaw() {

@@ -71,6 +71,12 @@ public record Variant(
         launches);
   }
 
+  /** The same variant with one launch in place of its own. */
+  public Variant withOnly(KernelCall launch) {
+    return new Variant(
+        workload, name, params, swept, problem, group, source, buffers, constants, List.of(launch));
+  }
+
   /** Why it cannot launch on any GPU, if so. */
   public Optional<String> flaw() {
     return launches.stream().flatMap(launch -> launch.flaw().stream()).findFirst();

@@ -2,6 +2,7 @@ package dev.warpsweep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.sweep.SweepTask;
@@ -171,6 +172,29 @@ class SweepCommandTest {
     assertThat(said.toString()).startsWith("12 rows on 4 configurations");
     assertThat(replays).isZero();
     assertThat(folder.resolve("out")).doesNotExist();
+  }
+
+  @Test
+  void aDryRunSeesAKernelsLoopsAndItsFaults() {
+    Workloads files = new Workloads(folder);
+    files.write(
+        "k.cu",
+        "__global__ void k(volatile int *p, int n) { for (int i = 0; i < n; i++) p[threadIdx.x] = i; }");
+    files.write(
+        "k.yaml",
+        """
+        kernel: k
+        source: k.cu
+        params: {COUNT: 64}
+        grid: 10000
+        block: 64
+        args: [{name: p, type: int32, count: COUNT}, {name: n, type: int32, value: 999}]
+        """);
+    // 20,000 warps of 999 stores, on two GPUs.
+    assertThat(sweep("@k.yaml --arch h100,h200 --dry-run")).isZero();
+    assertThat(said.toString()).contains("1 traces to capture", "some 40 million warp requests");
+    assertThat(sweep("@k.yaml --arch h100 --param COUNT=8 --dry-run")).isZero();
+    assertThat(said.toString()).contains("cannot be told", "out of bounds");
   }
 
   @Test
