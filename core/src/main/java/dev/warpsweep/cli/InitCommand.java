@@ -4,8 +4,8 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
 import dev.warpsweep.workload.Declaration;
 import dev.warpsweep.workload.Draft;
+import dev.warpsweep.workload.SourceText;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +28,6 @@ import picocli.CommandLine.Spec;
       "  warpsweep init matmul.cu --kernel matmul_naive --out naive.yaml"
     })
 final class InitCommand implements Callable<Integer> {
-  private static final long MAX_SOURCE_BYTES = 16 << 20;
-
   @Spec CommandSpec spec;
 
   @Parameters(paramLabel = "SOURCE", description = "A .cu file or a header.")
@@ -46,10 +44,7 @@ final class InitCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (!Files.isRegularFile(source) || Files.size(source) > MAX_SOURCE_BYTES) {
-      throw new BadInputException(source + ": expected a source file of at most 16 MiB");
-    }
-    String text = new String(Files.readAllBytes(source), StandardCharsets.UTF_8);
+    SourceText text = SourceText.read(source);
     Declaration chosen = choose(Declaration.in(text));
     Path file = out != null ? out : source.resolveSibling(chosen.name() + ".yaml");
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
@@ -89,7 +84,7 @@ final class InitCommand implements Callable<Integer> {
     }
     String wanted = Objects.requireNonNullElse(kernel, names.get(0));
     return kernels.stream()
-        .filter(each -> each.name().equals(wanted))
+        .filter(each -> each.name().equals(wanted) || (each.scope() + each.name()).equals(wanted))
         .findFirst()
         .orElseThrow(
             () -> new BadInputException("--kernel: " + Spelling.unknown("kernel", wanted, names)));

@@ -3,61 +3,85 @@ package dev.warpsweep.workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A kernel as its source declares it. The compiler's output has no names for the parameters, so
  * this reads the text; it does not expand macros.
  *
+ * @param scope its namespaces, such as {@code img::}, or nothing
  * @param body the text between its braces
  */
 public record Declaration(
-    String name, List<Parameter> templateParameters, List<Parameter> parameters, String body) {
-  private static final Pattern COMMENT = Pattern.compile("//.*|/\\*[\\s\\S]*?(?:\\*/|\\z)");
+    String scope,
+    String name,
+    List<Parameter> templateParameters,
+    List<Parameter> parameters,
+    String body) {
   private static final Pattern ATTRIBUTE =
       Pattern.compile(
           "(__launch_bounds__|__maxnreg__|__cluster_dims__)\\s*\\((?:[^()]++|\\([^()]*+\\))*+\\)");
   private static final Pattern KERNEL =
       Pattern.compile(
           "(?:template\\s*<([^;{}]{0,2000}?)>[\\w\\s]{0,200}?)?__global__[\\w\\s]{0,200}?\\b(\\w++)\\s*\\(([^(){};]*)\\)\\s*\\{");
+  private static final Pattern NAMESPACE = Pattern.compile("\\bnamespace\\s+([\\w:]++)\\s*\\{");
   private static final Pattern QUALIFIER =
-      Pattern.compile("\\b(const|volatile|struct|__restrict(__)?|__grid_constant__)\\b|std::");
+      Pattern.compile(
+          "\\b(const|volatile|struct|enum|__restrict(__)?|__grid_constant__)\\b|\\b\\w++::");
   private static final Pattern NAMED = Pattern.compile("(.*?\\S)\\s*\\b(\\w+)");
 
-  /** {@code type} has no qualifiers and no star. */
-  public record Parameter(String name, String type, boolean pointer, boolean constant) {}
+  /**
+   * A parameter, or a struct's field.
+   *
+   * @param type has no qualifiers, no namespace and no star
+   * @param initial its default, or nothing
+   */
+  public record Parameter(
+      String name, String type, boolean pointer, boolean constant, String initial) {}
 
-  /** The kernels that a source defines, in order. */
-  public static List<Declaration> in(String source) {
-    String code = ATTRIBUTE.matcher(COMMENT.matcher(source).replaceAll(" ")).replaceAll(" ");
+  /** The kernels that a source defines, in order; if it has none, those of its headers. */
+  public static List<Declaration> in(SourceText source) {
+    List<Declaration> own = in(source.own());
+    return own.isEmpty() ? in(source.withHeaders()) : own;
+  }
+
+  private static List<Declaration> in(String text) {
+    String code = ATTRIBUTE.matcher(text).replaceAll(" ");
+    record Namespace(String name, int start, int end) {}
+    List<Namespace> namespaces = new ArrayList<>();
+    for (MatchResult found : NAMESPACE.matcher(code).results().toList()) {
+      namespaces.add(
+          new Namespace(found.group(1), found.end(), SourceText.endOfBraces(code, found.end())));
+    }
     return KERNEL
         .matcher(code)
         .results()
         .map(
             found ->
                 new Declaration(
+                    namespaces.stream()
+                        .filter(
+                            around -> around.start <= found.start() && found.start() < around.end)
+                        .map(around -> around.name + "::")
+                        .collect(Collectors.joining()),
                     found.group(2),
                     parameters(Objects.requireNonNullElse(found.group(1), "")),
                     parameters(found.group(3)),
-                    code.substring(found.end(), endOfBody(code, found.end()))))
+                    code.substring(found.end(), SourceText.endOfBraces(code, found.end()))))
         .toList();
   }
 
-  private static int endOfBody(String code, int start) {
-    int end = start;
-    for (int depth = 1; depth > 0 && end < code.length(); end++) {
-      depth += code.charAt(end) == '{' ? 1 : code.charAt(end) == '}' ? -1 : 0;
-    }
-    return end;
-  }
-
-  private static List<Parameter> parameters(String list) {
+  /** Reads declarations that commas part, each with its own type. */
+  static List<Parameter> parameters(String list) {
     List<Parameter> parameters = new ArrayList<>();
     for (String text : list.split(",(?![^<>]*>)")) {
+      String[] sides = text.split("=", 2);
       String bare =
           QUALIFIER
-              .matcher(text.split("[=\\[]", -1)[0])
+              .matcher(sides[0].split("\\[", -1)[0])
               .replaceAll(" ")
               .replace('*', ' ')
               .replaceAll("\\s+", " ")
@@ -69,8 +93,9 @@ public record Declaration(
             new Parameter(
                 hasName ? named.group(2) : "arg" + parameters.size(),
                 hasName ? named.group(1) : bare,
-                text.contains("*") || text.contains("["),
-                text.matches("(?s)[^*]*\\bconst\\b.*")));
+                sides[0].contains("*") || sides[0].contains("["),
+                sides[0].matches("(?s)[^*]*\\bconst\\b.*"),
+                sides.length > 1 ? sides[1].strip() : ""));
       }
     }
     return parameters;

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,46 +17,112 @@ import java.util.stream.Stream;
 public final class Draft {
   private static final Pattern MACRO =
       Pattern.compile(
-          "(#\\s*ifndef\\s+\\w+\\s+)?#\\s*define\\s+(\\w+)[ \\t]+(0|[1-9]\\d*)[ \\t]*(?=/[/*]|\\R)");
+          "(?:#\\s*ifndef\\s+(\\w+)\\s+)?#\\s*define\\s+(\\w+)[ \\t]+(0|[1-9]\\d*)[ \\t]*(?=\\R)");
   private static final Pattern CONSTANT =
       Pattern.compile("\\bconst(?:expr)?\\b[\\w ]{1,40} (\\w+) *= *([1-9]\\d*)[uU]? *;");
   private static final Pattern CAPITALS = Pattern.compile("\\b[A-Z][A-Z\\d_]+\\b");
-  private static final Pattern VECTOR =
-      Pattern.compile("(u?)(char|short|int|longlong|float|double|half|__half)([1-4])");
+
+  /** By the dimensions of the data: N, for about a million elements or fewer. */
+  private static final List<String> SIZES = List.of("1048576", "512", "128");
+
+  /** By the dimensions of the block: its sides to sweep, and those of a tile that is a cube. */
+  private static final List<List<String>> SIDES =
+      List.of(
+          List.of("[64, 128, 256, 512, 1024]"),
+          List.of("[8, 16, 32]", "[8, 16, 32]"),
+          List.of("[8, 32]", "[4, 8]", "[1, 4]"));
+
+  private static final List<String> TILES = List.of(SIDES.get(0).get(0), "[8, 16, 32]", "[4, 8]");
 
   private final Declaration kernel;
-  private final boolean planar;
   private final Map<String, String> params = new LinkedHashMap<>();
   private final List<String> macros = new ArrayList<>();
+  private final Map<String, String> fixed = new LinkedHashMap<>();
   private final Set<String> typeParameters = new HashSet<>();
+  private final SourceTypes types;
+  private final int dataDimensions;
 
-  /** The block's extent in x and y: parameters of the draft's own, or the kernel's tile size. */
-  private final String width;
+  /** The block's extents: parameters of the draft's own, or the kernel's tile size. */
+  private final List<String> block = new ArrayList<>();
 
-  private final String height;
-
-  public Draft(Declaration kernel, String source) {
+  public Draft(Declaration kernel, SourceText source) {
     this.kernel = kernel;
-    planar = mentions(kernel.body(), "(threadIdx|blockIdx)\\s*\\.\\s*y");
-    params.put("N", planar ? "512" : "1048576");
-    for (Declaration.Parameter parameter : kernel.templateParameters()) {
-      boolean isType = parameter.type().matches("typename|class");
-      params.putIfAbsent(
-          parameter.name(), isType ? "float" : parameter.type().equals("bool") ? "true" : "16");
-      if (isType) {
-        typeParameters.add(parameter.name());
+    String code = source.withHeaders();
+    int dimensions =
+        bodyHas("threadIdx\\s*\\.\\s*z") ? 3 : bodyHas("(threadIdx|blockIdx)\\s*\\.\\s*y") ? 2 : 1;
+    params.put("N", "");
+    kernel.templateParameters().forEach(this::addTemplateParameter);
+    readConstants(code);
+    Map<String, String> constants = new LinkedHashMap<>(fixed);
+    constants.putAll(params);
+    types = new SourceTypes(code, constants, typeParameters);
+    dataDimensions = dimensions == 1 && hasRows() ? 2 : dimensions;
+    params.replace("N", "", fixed.getOrDefault("N", SIZES.get(dataDimensions - 1)));
+
+    Optional<String> tile = tileSize(code);
+    tile.filter(name -> !params.containsKey(name) && !fixed.containsKey(name))
+        .ifPresent(macros::add);
+    for (int axis = 0; axis < dimensions; axis++) {
+      String side = tile.orElse("B" + "XYZ".charAt(axis));
+      block.add(side);
+      params.put(
+          side,
+          tile.isEmpty()
+              ? SIDES.get(dimensions - 1).get(axis)
+              : fixed.containsKey(side)
+                  ? fixed.get(side)
+                      + "  # to sweep it, make it a macro under #ifndef, and list it in defines"
+                  : TILES.get(dimensions - 1));
+    }
+  }
+
+  private void addTemplateParameter(Declaration.Parameter parameter) {
+    String initial = parameter.initial();
+    if (parameter.type().matches("typename|class")) {
+      typeParameters.add(parameter.name());
+      params.put(parameter.name(), ElementType.ofCuda(initial).isPresent() ? initial : "float");
+    } else if (initial.matches("0|[1-9]\\d*|true|false")) {
+      params.put(parameter.name(), initial);
+    } else {
+      params.putIfAbsent(parameter.name(), parameter.type().equals("bool") ? "true" : "16");
+    }
+  }
+
+  /** Sorts the source's whole numbers into those that can be set from outside, and the rest. */
+  private void readConstants(String code) {
+    List<MatchResult> defined = MACRO.matcher(code).results().toList();
+    defined.stream()
+        .filter(macro -> !macro.group(2).equals(macro.group(1)))
+        .forEach(macro -> fixed.put(macro.group(2), macro.group(3)));
+    for (MatchResult macro : defined) {
+      String name = macro.group(2);
+      // A header's guard is named nowhere but in its #ifndef and its #define.
+      if (!fixed.containsKey(name)
+          && !macros.contains(name)
+          && Pattern.compile("\\b" + name + "\\b").matcher(code).results().limit(3).count() == 3) {
+        macros.add(name);
+        params.put(name, macro.group(3));
       }
     }
-    Map<String, String> fixed = new LinkedHashMap<>();
-    for (MatchResult macro : MACRO.matcher(source).results().toList()) {
-      if (macro.group(1) != null && mentions(macro.group(1), "\\b" + macro.group(2) + "\\b")) {
-        macros.add(macro.group(2));
-        params.put(macro.group(2), macro.group(3));
-      } else {
-        fixed.put(macro.group(2), macro.group(3));
-      }
-    }
-    CONSTANT.matcher(source).results().forEach(each -> fixed.put(each.group(1), each.group(2)));
+    CONSTANT.matcher(code).results().forEach(each -> fixed.put(each.group(1), each.group(2)));
+  }
+
+  /** Whether the kernel multiplies by N or a whole number that it is passed: a row's length. */
+  private boolean hasRows() {
+    String lengths =
+        kernel.parameters().stream()
+            .filter(
+                parameter ->
+                    types.of(parameter) instanceof SourceTypes.Numbers numbers
+                        && !numbers.element().isFloat())
+            .map(parameter -> "|" + parameter.name())
+            .collect(Collectors.joining("", "(N", ")"));
+    return bodyHas(
+        "[A-Za-z_)]\\w*\\s*\\*\\s*NAME\\b|\\bNAME\\s*\\*\\s*[A-Za-z_(]".replace("NAME", lengths));
+  }
+
+  /** The name by which the kernel steps from block to block, or sizes a square tile. */
+  private Optional<String> tileSize(String code) {
     // A name in capitals that the file never sets is one that its compiler's command line did.
     Stream<String> unset =
         CAPITALS
@@ -65,34 +130,19 @@ public final class Draft {
             .results()
             .map(MatchResult::group)
             .distinct()
-            .filter(
-                name -> !mentions(source, "define\\s+" + name + "\\b|\\bint\\s+" + name + "\\b"));
-    Optional<String> tile =
-        Stream.concat(Stream.concat(params.keySet().stream(), fixed.keySet().stream()), unset)
-            .filter(this::isTileSize)
-            .findFirst();
-    tile.filter(name -> !params.containsKey(name) && !fixed.containsKey(name))
-        .ifPresent(macros::add);
-    width = tile.orElse("BX");
-    height = planar ? tile.orElse("BY") : width;
-    for (String side : List.of(width, height)) {
-      params.put(
-          side,
-          tile.filter(fixed::containsKey)
-              .map(
-                  name ->
-                      fixed.get(name)
-                          + "  # to sweep it, make it a macro under #ifndef, and list it in defines")
-              .orElse(planar ? "[8, 16, 32]" : "[64, 128, 256, 512, 1024]"));
-    }
+            .filter(name -> !mentions(code, "define\\s+" + name + "\\b|\\bint\\s+" + name + "\\b"));
+    return Stream.concat(Stream.concat(params.keySet().stream(), fixed.keySet().stream()), unset)
+        .filter(name -> kernel.parameters().stream().noneMatch(each -> each.name().equals(name)))
+        .filter(
+            name ->
+                bodyHas(
+                    "blockIdx\\.x\\s*\\*\\s*(\\([\\w ]+\\)\\s*)?NAME\\b|\\bNAME\\s*\\*\\s*blockIdx\\.x|__shared__[^;]*\\[NAME]\\[NAME\\b"
+                        .replace("NAME", name)))
+        .findFirst();
   }
 
-  /** Whether the kernel steps from block to block by this name, or sizes a square tile with it. */
-  private boolean isTileSize(String name) {
-    return mentions(
-        kernel.body(),
-        "blockIdx\\.x\\s*\\*\\s*NAME\\b|\\bNAME\\s*\\*\\s*blockIdx\\.x|__shared__[^;]*\\[NAME]\\[NAME\\b"
-            .replace("NAME", name));
+  private boolean bodyHas(String pattern) {
+    return mentions(kernel.body(), pattern);
   }
 
   private static boolean mentions(String text, String pattern) {
@@ -108,59 +158,43 @@ public final class Draft {
         kernel.templateParameters().stream()
             .map(Declaration.Parameter::name)
             .collect(Collectors.joining(", "));
-    lines.add("kernel: " + kernel.name() + (template.isEmpty() ? "" : "<" + template + ">"));
+    lines.add(
+        "kernel: "
+            + kernel.scope()
+            + kernel.name()
+            + (template.isEmpty() ? "" : "<" + template + ">"));
     lines.add("source: '" + sourcePath.replace("'", "''") + "'");
     lines.add("params:  # a list is a sweep axis");
     params.forEach((name, values) -> lines.add("  " + name + ": " + values));
     lines.add("defines: " + macros + "  # the parameters that the source reads as macros");
-    String across = "ceil_div(N, " + width + ")";
-    lines.add(
-        "grid: " + (planar ? "[\"" + across + "\", \"ceil_div(N, " + height + ")\"]" : across));
-    lines.add("block: " + (planar ? List.of(width, height) : width));
-    if (mentions(kernel.body(), "extern\\s+__shared__")) {
-      lines.add("shared_bytes: 8 * " + width + (planar ? " * " + height : ""));
+    lines.add("grid: " + grid());
+    lines.add("block: " + (block.size() > 1 ? block : block.get(0)));
+    if (bodyHas("extern\\s+__shared__")) {
+      lines.add("shared_bytes: 8 * " + String.join(" * ", block));
     }
     lines.add(kernel.parameters().isEmpty() ? "args: []" : "args:");
-    kernel
-        .parameters()
-        .forEach(
-            parameter -> lines.add("  - {name: " + parameter.name() + ", " + describe(parameter)));
+    DraftArguments arguments =
+        new DraftArguments(
+            String.join(" * ", Collections.nCopies(dataDimensions, "N")),
+            block.size() > 1 ? Collections.nCopies(block.size(), "N").toString() : "[4096]",
+            typeParameters);
+    for (Declaration.Parameter parameter : kernel.parameters()) {
+      arguments
+          .lines(parameter.name(), types.of(parameter))
+          .forEach(line -> lines.add("  " + line));
+    }
     return String.join("\n", lines) + "\n";
   }
 
-  /** The rest of an argument's line. */
-  private String describe(Declaration.Parameter parameter) {
-    String count = planar ? "N * N" : "N";
-    String extent = planar ? "[N, N]" : "[4096]";
-    Matcher vector = VECTOR.matcher(parameter.type());
-    int lanes = vector.matches() ? Integer.parseInt(vector.group(3)) : 1;
-    String scalar =
-        vector.matches()
-            ? (vector.group(1).isEmpty() ? "" : "unsigned ")
-                + vector.group(2).replace("longlong", "long")
-            : parameter.type();
-    Optional<ElementType> known = ElementType.ofCuda(scalar);
-    String type = "type: " + known.map(ElementType::toString).orElse(scalar);
-    if (!parameter.pointer() && scalar.matches("cuda(Texture|Surface)Object_t")) {
-      return "type: float32, "
-          + (scalar.contains("Texture") ? "texture: " : "surface: ")
-          + extent
-          + "}";
-    } else if (known.isEmpty() && !typeParameters.contains(scalar)) {
-      return parameter.pointer()
-          ? "type: uint8, count: 16 * " + count + "}  # to do: the bytes of your array of " + scalar
-          : "fields: []}  # to do: the fields of " + scalar + ", or its type and value";
-    } else if (parameter.pointer()) {
-      return type
-          + ", count: "
-          + (lanes > 1 ? lanes + " * " : "")
-          + count
-          + (parameter.constant() ? ", fill: random}" : "}");
+  private String grid() {
+    if (block.size() > 1) {
+      return block.stream().map(side -> "\"ceil_div(N, " + side + ")\"").toList().toString();
     }
-    String value =
-        known.filter(whole -> !whole.isFloat() && whole.bytes() >= Integer.BYTES).isPresent()
-            ? "N"
-            : "1";
-    return type + ", value: " + (lanes > 1 ? Collections.nCopies(lanes, value) : value) + "}";
+    String side = "(blockDim\\.x|" + block.get(0) + ")";
+    boolean blockPerRow =
+        dataDimensions == 2
+            && bodyHas("blockIdx\\.x")
+            && !bodyHas("blockIdx\\.x[^;+]*" + side + "|" + side + "[^;+]*blockIdx\\.x");
+    return blockPerRow ? "N  # a block for each row" : "ceil_div(N, " + block.get(0) + ")";
   }
 }

@@ -1,7 +1,10 @@
 package dev.warpsweep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
+import dev.warpsweep.capture.Compiled;
+import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.Allocation;
 import dev.warpsweep.workload.Argument;
@@ -75,7 +78,7 @@ class InitCommandTest {
                 "flip"))
         .isZero();
     Variant variant = first("flip");
-    assertThat(variant.launches().get(0).kernel()).isEqualTo("flip<float, 16>");
+    assertThat(variant.launches().get(0).kernel()).isEqualTo("flip<float, 8>");
     assertThat(variant.launches().get(0).block()).isEqualTo(new Dim3(8, 8, 1));
     assertThat(variant.source().defines()).isEqualTo(Map.of("PAD", "1"));
   }
@@ -94,6 +97,72 @@ class InitCommandTest {
     assertThat(first("unset").source().defines()).isEqualTo(Map.of("TILE", "8"));
     assertThat(first("free").source().defines()).isEqualTo(Map.of("TILE", "8"));
     assertThat(first("free").launches().get(0).grid()).hasToString("64x64x1");
+  }
+
+  @Test
+  void typesComeFromTheHeadersNextDoorAndAreLaidOutAsTheCompilerDoes() throws IOException {
+    new Workloads(folder)
+        .write(
+            "inc/types.h",
+            """
+        #ifndef TYPES_H
+        #define TYPES_H 1
+        #define TAPS 3
+        typedef float real;
+        using index_t = std::uint16_t;
+        enum class Mode : unsigned char { ADD, MUL };
+        typedef struct { int width, height; const real *at; } Matrix;
+        struct Node { char tag; double mass; Node *next; };
+        struct Options {
+          Mode mode; float4 tint; real taps[TAPS] = {1, 2, 1};
+          static constexpr int MOST = 4;
+          __device__ real first() const { return taps[0]; }
+        };
+        #endif
+        """);
+    assertThat(
+            init(
+                """
+        #include <cstdint>
+        #include "inc/types.h"
+        const char *text = "__global__ void fake(int n) {}";
+        namespace outer { namespace inner {
+        __global__ void k(Matrix a, Matrix b, Options o, index_t i, Node *nodes) {
+          nodes[threadIdx.x].mass = a.at[i] + b.at[i] + o.first();
+        } }
+        template <class T> __device__ T unused();
+        }
+        """))
+        .isZero();
+    Variant variant = first("k");
+    assertThat(variant.launches().get(0).kernel()).isEqualTo("outer::inner::k");
+    assertThat(variant.launches().get(0).arguments())
+        .extracting(Argument::size)
+        .containsExactly(16, 16, 48, 2, 8);
+    assertThat(variant.buffers())
+        .extracting(Allocation::bytes)
+        .containsExactly(4L << 20, 4L << 20, 24L << 20);
+    assertThat(new Workloads(folder).compile(folder.resolve("k.yaml")))
+        .allMatch(Compiled.Ready.class::isInstance);
+  }
+
+  @Test
+  void theWayAKernelIndexesGivesTheShapeOfItsDataAndGrid() throws IOException {
+    String source =
+        """
+        __global__ void thread_a_row(float *m, int cols) {
+          m[(blockIdx.x * blockDim.x + threadIdx.x) * cols] = 0; }
+        __global__ void block_a_row(float *m, int cols) { m[blockIdx.x * cols + threadIdx.x] = 0; }
+        __global__ void volume(float *v) { v[threadIdx.z] = 0; }
+        """;
+    Map.of("thread_a_row", "8x1x1", "block_a_row", "512x1x1", "volume", "16x32x128")
+        .forEach(
+            (kernel, grid) -> {
+              assertThatNoException().isThrownBy(() -> init(source, "--kernel", kernel));
+              assertThat(first(kernel).launches().get(0).grid()).hasToString(grid);
+            });
+    assertThat(first("thread_a_row").buffers().get(0).bytes()).isEqualTo(4 * 512 * 512);
+    assertThat(first("volume").buffers().get(0).bytes()).isEqualTo(4 * 128 * 128 * 128);
   }
 
   @Test
