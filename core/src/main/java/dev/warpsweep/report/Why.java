@@ -59,11 +59,15 @@ final class Why {
     return limit(bottleneck).phrase;
   }
 
-  static String of(Run best, Ranking.@Nullable Place next) {
+  static String of(Run best, Ranking.@Nullable Place next, int sms) {
     Limit own = limit(best);
     String text = "Limited by " + own.phrase;
     if (own.busy != null) {
       text += " (" + Words.percent(best.longest().get(own.busy)) + " busy)";
+    }
+    long blocks = (long) best.longest().gridBlocks();
+    if (2 * blocks <= sms) {
+      text += "; its grid leaves " + (sms - blocks) + " of the " + sms + " SMs idle";
     }
     if (next == null) {
       return text + ".";

@@ -112,6 +112,7 @@ public final class Sweep {
               progress.advance(uses.size(), uses.size());
             });
     Compiled.requireUsable(all);
+    IdleParameters.among(all).forEach(progress::say);
     return jobs;
   }
 

@@ -19,14 +19,24 @@ final class Arithmetic {
     if (value instanceof Long whole) {
       return whole;
     }
-    throw new BadInputException("found '" + value + "', expected a whole number in plain digits");
+    throw new BadInputException(
+        "found '" + value + "', expected a whole number in plain digits" + hint(value));
   }
 
   static double real(Object value) {
     if (value instanceof Number number) {
       return number.doubleValue();
     }
-    throw new BadInputException("found '" + value + "', expected a number");
+    throw new BadInputException("found '" + value + "', expected a number" + hint(value));
+  }
+
+  /** A parameter may hold any C type, so these spellings get as far as arithmetic. */
+  private static String hint(Object value) {
+    String text = value.toString();
+    if (text.contains(",")) {
+      return " (a list of values stands in [ ])";
+    }
+    return text.contains("**") ? " (for a power of two, write its digits)" : "";
   }
 
   static Object apply(String operator, Object left, Object right) {

@@ -31,6 +31,8 @@ public record Declaration(
   private static final Pattern QUALIFIER =
       Pattern.compile(
           "\\b(const|volatile|struct|enum|__restrict(__)?|__grid_constant__)\\b|\\b\\w++::");
+  private static final Pattern ALL_BUT_FIRST_BRANCH =
+      Pattern.compile("#\\s*el(?:se|if)[\\s\\S]*?#\\s*endif|#.*");
   private static final Pattern NAMED = Pattern.compile("(.*?\\S)\\s*\\b(\\w+)");
 
   /**
@@ -69,7 +71,7 @@ public record Declaration(
                         .collect(Collectors.joining()),
                     found.group(2),
                     parameters(Objects.requireNonNullElse(found.group(1), "")),
-                    parameters(found.group(3)),
+                    parameters(ALL_BUT_FIRST_BRANCH.matcher(found.group(3)).replaceAll(" ")),
                     code.substring(found.end(), SourceText.endOfBraces(code, found.end()))))
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.warpsweep.workload;
 
+import dev.warpsweep.BadInputException;
 import dev.warpsweep.yaml.Scalars;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -14,8 +15,8 @@ public enum ElementType {
   INT16(2, "<i2", "short", "int16_t"),
   UINT16(2, "<u2", "unsigned short", "uint16_t"),
   INT32(4, "<i4", "int", "int32_t"),
-  UINT32(4, "<u4", "unsigned", "unsigned int", "uint32_t"),
-  INT64(8, "<i8", "long", "long long", "int64_t"),
+  UINT32(4, "<u4", "unsigned", "unsigned int", "uint32_t", "uint"),
+  INT64(8, "<i8", "long", "long long", "int64_t", "ptrdiff_t"),
   UINT64(8, "<u8", "unsigned long", "unsigned long long", "size_t", "uint64_t"),
   FLOAT16(2, "<f2", "half", "__half"),
   BFLOAT16(2, "<V2", "__nv_bfloat16", "nv_bfloat16"),
@@ -36,7 +37,20 @@ public enum ElementType {
 
   /** By its own name or its name in CUDA, so that one parameter can set both. */
   public static ElementType named(String name) {
+    if (name.endsWith("*")) {
+      throw new BadInputException(
+          "found '" + name + "', expected the elements' type; 'count' makes it a pointer");
+    } else if (name.matches("(u?(char|short|long|longlong|int)|float|double|half)[2-4]")) {
+      throw new BadInputException(
+          "found '%s', expected the type of one lane, with %c times the count or as many values"
+              .formatted(name, name.charAt(name.length() - 1)));
+    }
     return ofCuda(name).orElseGet(() -> Scalars.choice(name, ElementType.class));
+  }
+
+  static Optional<ElementType> find(String name) {
+    return ofCuda(name)
+        .or(() -> Stream.of(values()).filter(type -> type.toString().equals(name)).findFirst());
   }
 
   public static Optional<ElementType> ofCuda(String name) {

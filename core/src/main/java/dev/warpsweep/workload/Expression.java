@@ -4,11 +4,13 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
 import dev.warpsweep.yaml.Scalars;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -23,6 +25,8 @@ public final class Expression {
   private static final Pattern TOKEN =
       Pattern.compile(
           "\\s*(\\.?\\d(?:[eE][-+]|[\\w.])*+|[A-Za-z_][\\w.]*|'[^']*'|\"[^\"]*\"|&&|\\|\\||<<|>>|[<>=!]=|\\S)");
+  private static final Pattern FLOAT_SUFFIX =
+      Pattern.compile("^(\\d*\\.\\d*|[\\d.]+[eE][-+]?\\d+)[fF]$");
   private static final List<Set<String>> LOOSEST_FIRST =
       List.of(
           Set.of("||"),
@@ -32,7 +36,7 @@ public final class Expression {
           Set.of("<<", ">>"),
           Set.of("+", "-"),
           Set.of("*", "/", "%"));
-  private static final List<String> FUNCTIONS = List.of("ceil_div", "min", "max");
+  private static final List<String> FUNCTIONS = List.of("ceil_div", "min", "max", "sizeof");
 
   private interface Term {
     Object in(Map<String, ?> scope);
@@ -136,7 +140,7 @@ public final class Expression {
     if (take("(")) {
       return call(token);
     }
-    Object literal = Scalars.typed(token);
+    Object literal = Scalars.typed(FLOAT_SUFFIX.matcher(token).replaceFirst("$1"));
     if (!(literal instanceof String)) {
       return scope -> Arithmetic.operand(literal);
     } else if (Character.isDigit(first)) {
@@ -155,6 +159,8 @@ public final class Expression {
   private Term call(String function) {
     if (!FUNCTIONS.contains(function)) {
       throw new BadInputException(Spelling.unknown("function", function, FUNCTIONS));
+    } else if (function.equals("sizeof")) {
+      return sizeOf();
     }
     Term term = conditional();
     expect(",");
@@ -163,6 +169,30 @@ public final class Expression {
     } while (!function.equals("ceil_div") && take(","));
     expect(")");
     return term;
+  }
+
+  /** Of a type's name, or of a parameter that holds one. */
+  private Term sizeOf() {
+    List<String> words = new ArrayList<>();
+    while (!tokens.isEmpty() && tokens.element().matches("\\w+")) {
+      words.add(tokens.remove());
+    }
+    expect(")");
+    String name = String.join(" ", words);
+    Optional<ElementType> type = ElementType.find(name);
+    if (type.isPresent()) {
+      return scope -> (long) type.get().bytes();
+    }
+    names.add(name);
+    return scope -> {
+      String held = String.valueOf(scope.get(name));
+      return (long)
+          ElementType.find(held)
+              .orElseThrow(
+                  () ->
+                      new BadInputException("sizeof: found '" + held + "', expected a scalar type"))
+              .bytes();
+    };
   }
 
   private static boolean isTrue(Term term, Map<String, ?> scope) {

@@ -155,7 +155,7 @@ final class SourceTypes {
             vector.matches()
                 ? (vector.group(1).isEmpty() ? "" : "unsigned ")
                     + vector.group(2).replace("longlong", "long")
-                : name.replaceFirst("(?<=long|short) int$", "").replaceFirst("^uint$", "unsigned"));
+                : name.replaceFirst("(?<=long|short) int$", ""));
     Braced type = braced.get(name);
     Parameter alias = aliases.get(name);
     if (element.isPresent()) {

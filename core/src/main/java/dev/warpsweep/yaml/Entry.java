@@ -130,7 +130,7 @@ public final class Entry {
     for (NodeTuple tuple : ((MappingNode) node).getValue()) {
       Entry key = new Entry(file, path, tuple.getKeyNode());
       if (!keys.contains(key.text())) {
-        throw key.error(Spelling.unknown("key", key.text(), keys) + key.commaHint());
+        throw key.error(Spelling.unknown("key", key.text(), keys) + key.hint());
       }
     }
     return this;
@@ -174,7 +174,10 @@ public final class Entry {
         file, path, new MappingNode(Tag.MAP, true, tuples, mark, mark, FlowStyle.AUTO));
   }
 
-  private String commaHint() {
+  private String hint() {
+    if (text().contains(":")) {
+      return " (a colon needs a space after it)";
+    }
     return text().contains(")") ? " (inside { }, quote a value that has a comma)" : "";
   }
 

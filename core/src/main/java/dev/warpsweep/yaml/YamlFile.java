@@ -39,6 +39,10 @@ public final class YamlFile {
 
   /** Reads a stream that messages will call {@code name}. */
   public static Entry read(String name, InputStream in) throws IOException {
+    if (name.matches("(?is).*\\.cuh?")) {
+      throw new BadInputException(
+          name + " is source code; 'warpsweep init' writes a workload file for it");
+    }
     byte[] bytes = in.readNBytes(MAX_BYTES + 1);
     if (bytes.length > MAX_BYTES) {
       throw new BadInputException(name + ": larger than the limit of 1 MiB for a YAML file");

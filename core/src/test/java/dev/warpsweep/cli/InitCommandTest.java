@@ -46,7 +46,13 @@ class InitCommandTest {
                 """
         // __global__ void old(int n) {}
         extern "C" __global__ void __launch_bounds__(1024) axpy(
-            unsigned int n, double a, const float4 *__restrict__ x, float y[]) { y[threadIdx.x] = 0; }
+
+        #ifndef WIDE
+            unsigned int n,
+        #else
+            size_t n,
+        #endif
+            double a, const float4 *__restrict__ x, float y[]) { y[threadIdx.x] = 0; }
         """))
         .isZero();
     Variant variant = first("axpy");

@@ -198,6 +198,26 @@ class SweepCommandTest {
   }
 
   @Test
+  void aSweptParameterThatChangesNothingIsPointedOut() {
+    Workloads files = new Workloads(folder);
+    files.write("k.cu", "__global__ void k(int *p) { p[threadIdx.x * STEP] = 0; }");
+    files.write(
+        "k.yaml",
+        """
+        kernel: k
+        source: k.cu
+        params: {STEP: [1, 2], STPE: [1, 2], THREADS: [32, 64]}
+        grid: 1
+        block: THREADS
+        args: [{name: p, type: int32, count: 128}]
+        """);
+    assertThat(sweep("@k.yaml --arch t4 --out @out")).isZero();
+    assertThat(said.toString()).containsOnlyOnce("Warning").contains("values of STPE all give");
+    assertThat(sweep("@k.cu --arch t4 --out @out")).isEqualTo(2);
+    assertThat(said.toString()).contains("warpsweep init");
+  }
+
+  @Test
   void anImpossibleGeometryIsARowWithItsReason() {
     assertThat(sweep("@traces/TRIPS=2 --arch t4 --set l2.line_bytes=96,128 --out @out")).isZero();
     assertThat(rows()).extracting(ResultRow::ok).containsExactly(false, true);

@@ -39,7 +39,8 @@ class SummaryTest {
     assertThat(summary.jobs().get(0).bestOverall())
         .isEqualTo(new Job.Overall("TILE=16", 1.1489, 1.2, "b"));
     assertThat(summary.jobs().get(0).answers().get(0).why())
-        .isEqualTo("Limited by DRAM bandwidth (80 % busy). The next has 10 % more DRAM sectors.");
+        .isEqualTo(
+            "Limited by DRAM bandwidth (80 % busy); its grid leaves 7 of the 8 SMs idle. The next has 10 % more DRAM sectors.");
   }
 
   @Test

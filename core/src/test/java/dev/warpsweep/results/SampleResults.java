@@ -25,7 +25,7 @@ public final class SampleResults {
         "not checked",
         60_000,
         3_000,
-        Map.of("l2.size_mib", l2Mib == 0 ? 50 : l2Mib));
+        Map.of("l2.size_mib", l2Mib == 0 ? 50 : l2Mib, "sm.count", 8));
   }
 
   public static Results results(List<Hardware> hardware, List<ResultRow> rows) {

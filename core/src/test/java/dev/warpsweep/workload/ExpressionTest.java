@@ -32,6 +32,9 @@ class ExpressionTest {
       N == 10 || 1 / 0        ; 1
       T == 'float' ? 4 : 8    ; 4
       N * 0.5 > 4.9           ; 1
+      N * 0.5f == 5e0f        ; 1
+      0x1f                    ; 31
+      sizeof(T) + sizeof(unsigned short) + sizeof(int64) ; 14
       2 * arch.sms            ; 264
       """)
   void arithmeticIsThatOfC(String text, long value) {
@@ -55,6 +58,8 @@ class ExpressionTest {
       N 2                     ; expected an operator
       N = 2                   ; expected an operator
       N +                     ; found its end
+      sizeof(N)               ; expected a scalar type
+      1f                      ; expected a number in plain digits
       T + 1                   ; found 'float', expected a number
       T.getClass()            ; unknown function
       """)

@@ -193,6 +193,9 @@ class WorkloadTest {
       args: [{name: a, type: int8, count: 1 << 40}] | limit of 256 GiB
       args: [{name: a, type: int8, cuont: 1}]       | did you mean 'count'?
       args: [{name: a, type: int8, count: 1, max: 2}] | has a meaning only with fill: random
+      args: [{name: a, type: float3, count: 1}]     | 3 times the count
+      args: [{name: a, type: float*, count: 1}]     | 'count' makes it a pointer
+      args: [{name:a, type: int8, count: 1}]        | a colon needs a space
       args: [a]                                     | unknown buffer 'a'
       """)
   void aMistakeIsRefusedWithItsPlace(String line, String message) {
