@@ -22,7 +22,8 @@ import java.util.regex.Pattern;
 /** A table of measurements as text. Column names are in lower case. */
 record CsvFile(Path file, List<String> header, List<Row> rows) {
   private static final long MAX_BYTES = 256 << 20;
-  private static final Pattern NSIGHT_HEADER = Pattern.compile("(?m)^\"?ID\"?,\"?Process ID");
+  private static final Pattern NSIGHT_HEADER =
+      Pattern.compile("(?im)^\"?ID *\"?[,;\\t]\"? *Process ID");
   private static final Pattern TABLE_HEADER =
       Pattern.compile("(?im)^(?=.*\\bworkload\\b)(?=.*\\bvariant\\b).*[,;\\t]");
   private static final Pattern NUMBER =

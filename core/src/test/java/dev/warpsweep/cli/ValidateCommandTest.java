@@ -74,7 +74,8 @@ class ValidateCommandTest {
         """;
     assertThat(validate(details).out())
         .containsPattern("all +1 +10.0")
-        .isEqualTo(validate(raw).out());
+        .isEqualTo(validate(raw).out())
+        .isEqualTo(validate(raw.replace(",000", "000").replace("\",\"", "\";\"")).out());
   }
 
   @Test
