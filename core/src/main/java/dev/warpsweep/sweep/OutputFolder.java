@@ -51,6 +51,13 @@ public final class OutputFolder {
       if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
         throw new BadInputException("--out: " + nearest + " is no folder that you can write to");
       }
+      for (String name : names) {
+        // No listing shows such a link, and publishing would stop at it half-way.
+        Path place = LocalStore.path(folder).resolve(name);
+        if (Files.isSymbolicLink(place) && !Files.exists(place)) {
+          throw new BadInputException("--out: " + place + " is a link to nothing; remove it");
+        }
+      }
     }
     for (Store.Item item : store.list(folder)) {
       // Another run may replace the item and its claim just now, so a miss gets a second look.

@@ -48,6 +48,14 @@ class OutputFolderTest {
   }
 
   @Test
+  void aLinkToNothingIsRefusedBeforeAnyResultMoves() throws IOException {
+    Path out = Files.createDirectory(folder.resolve("out"));
+    Files.createSymbolicLink(out.resolve("results.csv"), folder.resolve("gone"));
+    assertThatThrownBy(() -> publish(new LocalStore(), "new")).hasMessageContaining("a link");
+    assertThat(out.resolve("lines.parquet")).doesNotExist();
+  }
+
+  @Test
   void whereverPublishingStopsTheResultsAreWholeOrAbsentAndTheNextSweepSucceeds()
       throws IOException {
     Path results = folder.resolve("out/results.csv");
