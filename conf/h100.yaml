@@ -34,6 +34,7 @@ shared:
   latency_cycles: 25         # [probe] sampled stalls after a load
 l1:
   size_kib: 256              # [guide]
+  reserved_kib: 8            # [probe] hit rates beside the two largest carve-outs
   ways: 8                    # [fit] the hit rates of gathers
   line_bytes: 128            # [ncu]
   sector_bytes: 32           # [ncu]

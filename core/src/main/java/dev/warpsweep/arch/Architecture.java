@@ -89,6 +89,12 @@ public record Architecture(String name, Checked checked, Map<String, Object> val
     return 32 * whole(Key.SM_MAX_WARPS);
   }
 
+  /** The cache that is left beside a carve-out. */
+  public int l1Bytes(int carveoutBytes) {
+    int rest = Math.max(0, 1024 * whole(Key.L1_SIZE_KIB) - carveoutBytes);
+    return rest - Math.min(rest / 2, 1024 * whole(Key.L1_RESERVED_KIB));
+  }
+
   public long l2Bytes() {
     return Math.round(real(Key.L2_SIZE_MIB) * (1 << 20));
   }

@@ -56,9 +56,9 @@ public final class Architectures {
             "\nL1 and shared memory are one array of "
                 + sizeKib
                 + " KiB. For each launch the driver\n")
-        .append("picks a carve-out for shared memory, and the L1 cache is the rest: from ")
-        .append(Math.max(0, sizeKib - carveouts[carveouts.length - 1] / 1024))
-        .append(" to " + Math.max(0, sizeKib - carveouts[0] / 1024) + " KiB.\n")
+        .append("picks a carve-out for shared memory, and L1 has most of the rest: from ")
+        .append(architecture.l1Bytes(carveouts[carveouts.length - 1]) / 1024)
+        .append(" to " + architecture.l1Bytes(carveouts[0]) / 1024 + " KiB.\n")
         .append("Counters are in 32-byte sectors whatever the sector sizes are.\n")
         .toString();
   }
@@ -84,7 +84,8 @@ public final class Architectures {
     if (depth > MAX_DEPTH) {
       throw root.error("extends itself, or more than " + MAX_DEPTH + " files in a row");
     }
-    Map<String, Object> given = new HashMap<>(Map.of(Key.L2_LEFT_DIRTY_KIB.dotted(), 0L));
+    Map<String, Object> given =
+        new HashMap<>(Map.of(Key.L1_RESERVED_KIB.dotted(), 0L, Key.L2_LEFT_DIRTY_KIB.dotted(), 0L));
     root.find("extends")
         .ifPresent(base -> given.putAll(base.as(text -> load(text, folder, depth + 1)).values()));
     root.dotted()

@@ -46,6 +46,8 @@ public enum Key {
   SHARED_LATENCY_CYCLES(real(1, 1000), "A dependent load with no conflict"),
   L1_SIZE_KIB(
       whole(1, 1 << 13), "L1 and shared memory together: the cache is what the carve-out leaves"),
+  L1_RESERVED_KIB(
+      whole(0, 1 << 13), "What the cache never uses of that, up to half; 0 if not given"),
   L1_WAYS(whole(1, SectoredCache.MAX_WAYS), "Lines in a set"),
   L1_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),
   L1_SECTOR_BYTES(whole(1, 1 << 16), "The least that a miss fetches: 32, 64 or 128"),

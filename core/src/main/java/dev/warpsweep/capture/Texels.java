@@ -15,18 +15,14 @@ public final class Texels {
   private static final long WHOLE = 1L << 40;
   private static final long NORMALIZED = 1L << 41;
   private static final long BLENDS = 1L << 42;
+  private static final long GATHERS = 1L << 43;
+  private static final int AXIS_SHIFT = 44;
+  private static final int FIELD_SHIFT = 46;
+
+  /** A filter's weights have eight bits of fraction. */
+  private static final int WEIGHT_STEPS = 256;
 
   private Texels() {}
-
-  /** One lane's fetch as a trace stores it, from the raw bits of its coordinates (0 if unused). */
-  public static long pack(
-      Allocation.Image image, Texture texture, int buffer, PtxInstruction at, int x, int y, int z) {
-    return texture.pack(
-        buffer,
-        lowest(axis(image, texture, at, 0), x),
-        lowest(axis(image, texture, at, 1), y),
-        lowest(axis(image, texture, at, 2), z));
-  }
 
   /** How many coordinates an instruction takes. Layers and cube maps are refused. */
   public static int dimensions(PtxInstruction at) {
@@ -50,13 +46,14 @@ public final class Texels {
     } else if (axis < dimensions(at) && at.type(1) == PtxType.F32) {
       flags =
           (image.normalized() ? NORMALIZED : 0)
-              | (texture.linearFilter() || at.is("tld4") ? BLENDS : 0);
+              | (at.is("tld4") ? BLENDS | GATHERS : texture.linearFilter() ? BLENDS : 0);
     }
     // The hardware repeats an image only under normalised coordinates.
     if ((flags & NORMALIZED) == 0 && mode != Allocation.Address.BORDER) {
       mode = Allocation.Address.CLAMP;
     }
-    return extent | (long) mode.ordinal() << MODE_SHIFT | flags;
+    long place = (long) texture.shiftOf(axis) << FIELD_SHIFT | (long) axis << AXIS_SHIFT;
+    return place | flags | (long) mode.ordinal() << MODE_SHIFT | extent;
   }
 
   /** Whether a fetch takes two texels along this axis. */
@@ -70,15 +67,18 @@ public final class Texels {
       return coordinate >> (axis >> BYTES_SHIFT & 15);
     }
     float scaled = Float.intBitsToFloat(coordinate) * ((axis & NORMALIZED) == 0 ? 1 : (int) axis);
-    return scaled - (blends(axis) ? 0.5 : 0);
+    return blends(axis) ? Math.floor((scaled - 0.5) * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS : scaled;
   }
 
-  /** The lowest texel of a footprint after the address mode. */
-  public static int lowest(long axis, int coordinate) {
-    int texel = (int) Math.floor(position(axis, coordinate));
-    return texel < 0 && blends(axis) && has(axis, Allocation.Address.CLAMP)
-        ? -1
-        : resolve(axis, texel);
+  /** What a coordinate adds to the packed form of texel (0, 0, 0). */
+  public static long packed(long axis, int coordinate) {
+    double position = position(axis, coordinate);
+    int texel = (int) Math.floor(position);
+    boolean centred = (axis & (BLENDS | GATHERS)) == BLENDS && position == texel;
+    boolean straddles = texel < 0 && blends(axis) && !centred;
+    long lowest = straddles && has(axis, Allocation.Address.CLAMP) ? -1 : resolve(axis, texel);
+    return (lowest << (axis >> FIELD_SHIFT))
+        + (centred ? Texture.centred((int) (axis >> AXIS_SHIFT) & 3) : 0);
   }
 
   /** Applies the address mode. A border shows as -1 or the extent. */

@@ -175,7 +175,8 @@ final class Coalescer {
    */
   Footprint texture(LanePattern pattern, long base, TextureLayout layout) {
     long origin = layout.offsetOf(base, 0) & ~LINE_MASK;
-    long place = (long) Texture.bufferOf(base) << LINE_SHIFT | layout.offsetOf(base, 0) & LINE_MASK;
+    long image = Texture.bufferOf(base) * 8L + Texture.centredAxes(base);
+    long place = image << LINE_SHIFT | layout.offsetOf(base, 0) & LINE_MASK;
     Footprint print = recall(pattern, Kind.TEXTURE, 0, place);
     if (!known) {
       begin(print);
@@ -185,7 +186,7 @@ final class Coalescer {
         for (int waiting = pattern.mask() & 15 << quad; waiting != 0; waiting &= waiting - 1) {
           long texel = base + pattern.offsetOfLane(Integer.numberOfTrailingZeros(waiting));
           for (int corner = 0; corner < layout.corners(); corner++) {
-            long address = layout.offsetOf(texel, corner) - origin;
+            long address = layout.offsetOf(texel, corner & ~Texture.centredAxes(texel)) - origin;
             add(print, address, layout.texelBytes(), 0);
             sectors += seen.putIfAbsent(address >> SECTOR_SHIFT, 0) < 0 ? 1 : 0;
           }

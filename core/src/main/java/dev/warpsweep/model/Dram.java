@@ -54,6 +54,10 @@ final class Dram {
     return Clock.later(arrival, backlog - batchTicks);
   }
 
+  void idleUntil(long time) {
+    bus.freeAt = Clock.later(bus.freeAt, time);
+  }
+
   private long open(long row, long now, long arrival) {
     for (; Clock.later(bus.freeAt, now) >= refreshAt; refreshAt += refreshInterval) {
       bus.freeAt = Math.max(bus.freeAt, refreshAt) + refreshTicks;

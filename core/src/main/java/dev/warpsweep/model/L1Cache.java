@@ -153,11 +153,26 @@ final class L1Cache {
       long segment = origin + (print.entries[index] >> 8);
       int sectors = Footprint.sectorsOf(print.entries[index]);
       if (step.writes) {
-        port.addWrite(segment, Port.ATOMIC, sectors, row, now, time);
+        int bytes =
+            Long.bitCount(print.bytes[2 * index]) + Long.bitCount(print.bytes[2 * index + 1]);
+        int packets = atomicPackets(step, Integer.bitCount(sectors), bytes);
+        port.addWrite(segment, Port.ATOMIC, packets << 4 | sectors, row, now, time);
       } else {
         port.addRead(segment, sectors, row, 0, now, time);
       }
     }
+  }
+
+  /**
+   * What an atomic takes of a slice's input: a header and its sectors, or the header alone for one
+   * operand. One that returns values takes each sector twice, and doubles go two at a time.
+   */
+  private static int atomicPackets(Step step, int sectors, int bytes) {
+    if (step.returnsData) {
+      return 2 * sectors;
+    }
+    boolean lone = sectors == 1 && bytes <= Long.BYTES;
+    return lone ? 1 : Math.max(1 + sectors, step.addsDoubles ? bytes / (2 * Double.BYTES) : 0);
   }
 
   /** Returns how many of the sectors L1 did not hold. */
@@ -171,10 +186,12 @@ final class L1Cache {
       int slot = cache.use(segment >> segmentsPerLineShift, step.evictFirst || step.skipsL1);
       long note = cache.note(slot);
       missed += Integer.bitCount(sectors & ~(cache.valid(slot) >> shift));
-      int partial = roundedOut[~Footprint.wholeSectorsOf(entry) & 15];
+      // A lane reads only its own stack, so the bytes that others left unwritten are never missed.
+      int partial =
+          step.action == Step.Action.LOCAL ? 0 : roundedOut[~Footprint.wholeSectorsOf(entry) & 15];
       cache.validate(slot, (sectors & ~partial) << shift);
       long earlier = port.added - 1 - (port.added - 1 - note & WRITE_MASK);
-      if (port.holdsWrite(earlier, segment, time - WRITE_HOLD)) {
+      if (port.holdsWrite(earlier, segment, step.access().widthBytes(), time - WRITE_HOLD)) {
         port.mergeWrite(earlier, print.bytes[2 * index], print.bytes[2 * index + 1], time);
       } else {
         long added = port.addWrite(segment, Port.WRITE, (int) entry & 0xff, row, now, time);

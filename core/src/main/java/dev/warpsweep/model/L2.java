@@ -95,8 +95,7 @@ final class L2 {
     int count = Integer.bitCount(sectors);
     boolean atomic = Port.kindOf(request.details) == Port.ATOMIC;
     Slice near = enter(request, counts, count);
-    // A write needs a header unless it covers its line; an atomic's travels with its operands.
-    int packets = Footprint.wholeSectorsOf(request.details) == 15 || atomic ? count : 1 + count;
+    int packets = Port.packetsOf(request.details);
     long arrival = near.ingress.take(request.now, request.leavesAt, packets * timing.packetTicks);
     int shift = map.sectorShiftOf(request.segment);
     long done =

@@ -94,11 +94,13 @@ final class LoadStoreUnit {
   }
 
   /** Lets a step's instructions that have no address through. Returns when the warp goes on. */
-  long pass(Step step, long now, long time) {
+  long pass(Warp warp, Step step, long now, long time) {
     long past = step.passes == 0 ? time : array.take(now, time, step.passes * requestTicks);
-    return step.constantPasses == 0
-        ? past
-        : Math.max(past, constants.pass(step.constantPasses, now));
+    int turns =
+        step.constantPasses == Step.TURN_FOR_EACH_LANE
+            ? Integer.bitCount(warp.masks[warp.stretch])
+            : step.constantPasses;
+    return turns == 0 ? past : Math.max(past + turns * step.turnTicks, constants.pass(turns, now));
   }
 
   /** Carries out a step's action at {@code time}, and returns when the warp gets past it. */

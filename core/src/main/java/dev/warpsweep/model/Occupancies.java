@@ -82,7 +82,7 @@ public final class Occupancies {
   }
 
   static int l1Sets(Architecture gpu, Occupancy occupancy) {
-    int bytes = 1024 * gpu.whole(Key.L1_SIZE_KIB) - occupancy.carveoutBytes();
+    int bytes = gpu.l1Bytes(occupancy.carveoutBytes());
     return bytes / gpu.whole(Key.L1_WAYS) / gpu.whole(Key.L1_LINE_BYTES);
   }
 

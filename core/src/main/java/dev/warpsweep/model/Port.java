@@ -17,7 +17,8 @@ final class Port {
 
   // Each request: its segment; its details; when it leaves; when it is answered, or until then when
   // it was last added to. The details are
-  // row << 32 | link << 16 | levels << 10 | kind << 8 | whole sectors << 4 | sectors.
+  // row << 32 | link << 16 | levels << 10 | kind << 8 | whole sectors << 4 | sectors. In place of
+  // whole sectors, an atomic has its number of packets.
   private static final int WORDS = 4;
   private long[] ring = new long[FIRST_PLACES * WORDS];
 
@@ -125,9 +126,12 @@ final class Port {
     return added - backlog < sent ? now : Clock.later(now, leavesAt(added - backlog));
   }
 
-  /** Whether a request is a write to a segment that is in the backlog at a given time. */
-  boolean holdsWrite(long request, long segment, long time) {
-    return request >= added - backlog
+  /**
+   * Whether a request is a write to a segment that is in the backlog at a given time. Bytes and
+   * halves of words are merged only in its newest third.
+   */
+  boolean holdsWrite(long request, long segment, int widthBytes, long time) {
+    return request >= added - (widthBytes < Integer.BYTES ? backlog / 3 : backlog)
         && request >= sent
         && segment(request) == segment
         && kindOf(details(request)) == WRITE
@@ -232,6 +236,15 @@ final class Port {
 
   static int kindOf(long details) {
     return (int) details >> 8 & 3;
+  }
+
+  /** What a write or an atomic takes of its slice's input. A whole line needs no header. */
+  static int packetsOf(long details) {
+    int whole = Footprint.wholeSectorsOf(details);
+    if (kindOf(details) == ATOMIC) {
+      return whole;
+    }
+    return Integer.bitCount(Footprint.sectorsOf(details)) + (whole == 15 ? 0 : 1);
   }
 
   static int levelsOf(long details) {

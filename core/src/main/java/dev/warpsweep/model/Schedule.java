@@ -31,7 +31,7 @@ final class Schedule {
   private static final int OPERAND_READ_CYCLES = 8;
   private static final int COMPARE_CYCLES = 11;
 
-  /** A match takes a turn for each distinct value in its warp. A trace has no values. */
+  /** For a match that is no stretch of its own, so that the trace does not say. */
   private static final int ASSUMED_DISTINCT_VALUES = LanePattern.LANES / 2;
 
   private static final long INSTRUCTION_BYTES = 16;
@@ -117,6 +117,13 @@ final class Schedule {
         Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
     Cutter cutter = new Cutter(busiest, code.firstSite(stretch));
     instructions.forEach(cutter::add);
+    if (instructions.size() == 1 && comparesLanes(instructions.get(0).opcode())) {
+      cutter.first.constantPasses = Step.TURN_FOR_EACH_LANE;
+      cutter.first.turnTicks =
+          instructions.get(0).writeScoreboard() == Instruction.NONE
+              ? 0
+              : Clock.cycles(COMPARE_CYCLES);
+    }
     double crowding = crowding(demand);
     for (Step step = cutter.first; step != null; step = step.next) {
       step.pipeTicks = Math.round(step.pipeTicks * crowding);
@@ -308,6 +315,7 @@ final class Schedule {
       step.skipsL1 =
           access.cache() == CacheOperator.L2_ONLY || access.cache() == CacheOperator.VOLATILE;
       step.evictFirst = access.cache() == CacheOperator.STREAMING;
+      step.addsDoubles = instruction.opcode().contains(".F64");
       step.uniform = instruction.opcode().matches("(ULDC|LDCU).*|.*\\.POPC.*");
     }
 
@@ -356,9 +364,14 @@ final class Schedule {
     };
   }
 
-  /** A multiply with a 64-bit product keeps the dispatch port for all of its four cycles. */
+  /**
+   * A multiply with a 64-bit product keeps the dispatch port for all of its four cycles, and
+   * turning to another group of a warp's lanes keeps it for eight.
+   */
   private static long issueTicks(Instruction instruction) {
-    return Clock.cycles(Pipe.isWide(instruction.opcode()) ? 4 : 1);
+    String opcode = instruction.opcode();
+    boolean turns = opcode.equals("WARPSYNC.EXCLUSIVE") || opcode.equals("WARPSYNC.COLLECTIVE");
+    return Clock.cycles(turns ? 8 : Pipe.isWide(opcode) ? 4 : 1);
   }
 
   /** The unit in front of the constant cache serves all that must compare the lanes of a warp. */
@@ -369,6 +382,10 @@ final class Schedule {
       case "RET" -> 2;
       default -> 0;
     };
+  }
+
+  private static boolean comparesLanes(String opcode) {
+    return opcode.startsWith("MATCH.ANY") || opcode.startsWith("WARPSYNC");
   }
 
   private static boolean commitsCopies(Instruction instruction) {

@@ -68,10 +68,10 @@ final class Slice {
       long note = cache.note(slot);
       int valid = cache.valid(slot);
       kept = note & ROW_MASK;
-      int wait = (int) (note >>> 32) - (int) (start >> Clock.SHIFT);
-      if (wait > 0 && wait < LONGEST_FILL_CYCLES && (int) note >>> 24 != 0) {
+      long wait = fillTicksLeft(note, start);
+      if (wait > 0) {
         kept = note & 0xffffffffL;
-        filledAt += (long) wait << Clock.SHIFT;
+        filledAt += wait;
         ready = (note >>> 24 & sectors) != 0 ? filledAt : ready;
       }
       counts[hitPlace] += Integer.bitCount(sectors & valid);
@@ -102,6 +102,7 @@ final class Slice {
       done = replace(request, slot, start);
     } else {
       cache.touch(slot);
+      awaitOtherFills(slot, sectors, start);
     }
     cache.validate(
         slot,
@@ -124,11 +125,31 @@ final class Slice {
       counts[Tally.FABRIC_HITS] += count;
       return twin.atomic(request, counts, sectors, cross(request, counts, count, time));
     }
+    int held = cache.find(request.place, request.line);
+    if (held != SectoredCache.ABSENT) {
+      awaitOtherFills(held, sectors, time);
+    }
     long ready = read(request, counts, sectors, time, Tally.UNREPORTED);
     long start =
         atomics.take(request.now, time, Clock.later(timing.atomicTicks, count * timing.cycleTicks));
     int slot = cache.find(request.place, request.line);
     return Clock.later(Clock.later(ready, start), soil(request, slot, sectors, time));
+  }
+
+  /** A write waits for a fill of the rest of its line, and nothing behind it gets to DRAM. */
+  private void awaitOtherFills(int slot, int sectors, long time) {
+    long note = cache.note(slot);
+    long wait = fillTicksLeft(note, time);
+    if (wait > 0 && (note >>> 24 & sectors) == 0) {
+      dram.idleUntil(time + wait);
+    }
+  }
+
+  /** How long until the fills of a line with this note have arrived; 0 if they have. */
+  private static long fillTicksLeft(long note, long time) {
+    int cycles = (int) (note >>> 32) - (int) (time >> Clock.SHIFT);
+    boolean pending = cycles > 0 && cycles < LONGEST_FILL_CYCLES && (int) note >>> 24 != 0;
+    return pending ? (long) cycles << Clock.SHIFT : 0;
   }
 
   private long cross(L2Request request, long[] counts, int sectors, long time) {

@@ -261,7 +261,7 @@ final class Sm {
       warp.waitedGroups = Math.max(warp.waitedGroups, warp.groups - step.groupsLeft);
     }
     if ((step.passes | step.constantPasses) != 0) {
-      time = memory.pass(step, now, time);
+      time = memory.pass(warp, step, now, time);
     }
     if (step.action == Step.Action.BARRIER) {
       time = barriers.take(now, time - step.actionTicks, arrivalTicks) + step.actionTicks;

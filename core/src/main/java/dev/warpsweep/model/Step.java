@@ -18,6 +18,9 @@ final class Step {
    */
   static final int GROUP = -2;
 
+  /** In place of a number of passes: the stretch has a lane for each value that it tells apart. */
+  static final int TURN_FOR_EACH_LANE = -1;
+
   enum Action {
     NONE,
     SHARED,
@@ -55,6 +58,9 @@ final class Step {
   /** The same for the constant cache: loads of parameters, and uniform special registers. */
   int constantPasses;
 
+  /** How much later its result comes with each {@link #TURN_FOR_EACH_LANE}. */
+  long turnTicks;
+
   Action action = Action.NONE;
 
   /** The action starts this long before the step ends; negative if it must wait its turn. */
@@ -77,6 +83,7 @@ final class Step {
   boolean returnsData;
   boolean skipsL1;
   boolean evictFirst;
+  boolean addsDoubles;
 
   /** A constant read through the uniform datapath, or an atomic that merges the lanes on a word. */
   boolean uniform;

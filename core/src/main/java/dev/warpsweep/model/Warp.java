@@ -46,6 +46,7 @@ final class Warp {
   int blocker;
 
   int[] stretches = NO_INTS;
+  int[] masks = NO_INTS;
   int stretch;
   int request;
   int firstRow;
@@ -67,6 +68,7 @@ final class Warp {
   void start(Chunk chunk, LanePattern[] chunkPatterns, int warpInChunk) {
     Script script = chunk.script(warpInChunk);
     stretches = script.route().stretches();
+    masks = script.route().masks();
     slots = script.route().slots();
     patternIds = script.patterns();
     offsets = script.offsets();

@@ -14,10 +14,12 @@ public final class Kernel {
   private final List<PtxVariable> globals;
   private final List<BasicBlock> blocks;
   private final List<MemorySite> sites;
+  private final List<Grouping> groupings;
   private final Layout layout;
   private final Map<PtxFunction, List<BasicBlock>> blocksByFunction = new HashMap<>();
   private final Map<Integer, BasicBlock> blockByLine = new HashMap<>();
   private final Map<Integer, List<MemorySite>> sitesByLine;
+  private final Map<Integer, List<Grouping>> groupingsByLine;
 
   private Kernel(PtxModule module, PtxFunction entry) {
     this.module = module;
@@ -37,6 +39,9 @@ public final class Kernel {
     }
     sites = SiteFinder.find(blocks);
     sitesByLine = sites.stream().collect(Collectors.groupingBy(site -> site.instruction().line()));
+    groupings = Grouping.find(functions);
+    groupingsByLine =
+        groupings.stream().collect(Collectors.groupingBy(each -> each.instruction().line()));
     layout = new Layout(module, functions, reach.variables());
   }
 
@@ -87,6 +92,14 @@ public final class Kernel {
   /** The sites of the instruction on a line: none, one, or the two of a {@code cp.async}. */
   public List<MemorySite> sitesAt(int line) {
     return sitesByLine.getOrDefault(line, List.of());
+  }
+
+  public List<Grouping> groupings() {
+    return groupings;
+  }
+
+  public List<Grouping> groupingsAt(int line) {
+    return groupingsByLine.getOrDefault(line, List.of());
   }
 
   public Layout layout() {

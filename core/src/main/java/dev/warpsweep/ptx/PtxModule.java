@@ -66,7 +66,10 @@ public record PtxModule(
     }
     if (found.isEmpty()) {
       List<String> names = entries().stream().map(PtxFunction::sourceName).toList();
-      String known = names.isEmpty() ? "it has no kernel" : "it has " + String.join(", ", names);
+      String known =
+          names.isEmpty()
+              ? "it has none, or only templates, which need arguments as in k<float, 16>"
+              : "it has " + String.join(", ", names);
       throw new BadInputException(fileName + ": no kernel is named '" + name + "'; " + known);
     }
     String choices =

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 public final class MachineGraph {
   private static final Set<String> CONTROL =
       Set.of("BRA", "BRX", "BRXU", "JMP", "JMX", "CALL", "RET", "EXIT", "KILL", "BPT");
+  private static final String HELPER = "$__internal";
   private static final Pattern FRAME = Pattern.compile("R1, (?:PT, PT, )?R1, -?0x.*");
 
   private final Listing listing;
@@ -85,6 +86,37 @@ public final class MachineGraph {
     return path.stream().mapToInt(Integer::intValue).toArray();
   }
 
+  /**
+   * What a block's {@code BRA.DIV} runs in place of the rest of the block, with calls written out.
+   * Empty if there is none, or if it does not lead straight to the block's end.
+   */
+  public List<Operation> divergentPath(int block) {
+    List<Operation> own = blocks.get(block).operations();
+    List<Operation> path = new ArrayList<>();
+    return own.stream()
+        .filter(operation -> operation.has("DIV") && !operation.label().isEmpty())
+        .findFirst()
+        .map(branch -> straightOn(indexOf(branch.label()), true, path))
+        .filter(last -> listing.labels().getOrDefault(last, -1) == starts.get(block) + own.size())
+        .map(last -> path)
+        .orElse(List.of());
+  }
+
+  /** Collects operations up to the first that leaves, and returns the label that it names. */
+  private String straightOn(int start, boolean intoCalls, List<Operation> path) {
+    for (Operation operation : listing.operations().subList(start, listing.operations().size())) {
+      path.add(operation);
+      if (intoCalls
+          && operation.mnemonic().equals("CALL")
+          && operation.label().startsWith(HELPER)) {
+        straightOn(indexOf(operation.label()), false, path);
+      } else if (endsBlock(operation)) {
+        return operation.predicated() ? "" : operation.label();
+      }
+    }
+    return "";
+  }
+
   /** Whether every way from the start of its function to {@code block} leads through another. */
   public boolean dominates(int other, int block) {
     BitSet seen = new BitSet();
@@ -145,7 +177,7 @@ public final class MachineGraph {
         block(function, function));
   }
 
-  /** BRA.DIV is taken only where a warp has failed to reconverge, which counts as never. */
+  /** A BRA.DIV rejoins its block's successor, so it is no part of a lane's way. */
   private static boolean endsBlock(Operation operation) {
     return CONTROL.contains(operation.mnemonic()) && !operation.has("DIV");
   }
@@ -164,7 +196,7 @@ public final class MachineGraph {
 
   private int function(String name) {
     int start = indexOf(name);
-    if (name.startsWith("$__internal")) {
+    if (name.startsWith(HELPER)) {
       helpers.add(start);
     }
     return block(start, start);

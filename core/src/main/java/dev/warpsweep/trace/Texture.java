@@ -13,6 +13,7 @@ import java.io.Serializable;
 public record Texture(
     int width, int height, int depth, int texelBytes, boolean linearFilter, boolean blockLinear)
     implements Serializable {
+  private static final int CENTRED_SHIFT = 45;
   private static final int BUFFER_SHIFT = 48;
 
   /**
@@ -24,6 +25,23 @@ public record Texture(
     return (long) buffer << BUFFER_SHIFT
         | ((z + 1L) << bits(height) | y + 1) << bits(width)
         | x + 1;
+  }
+
+  /** How far up a packed fetch has its coordinate along an axis. */
+  public int shiftOf(int axis) {
+    return (axis > 0 ? bits(width) : 0) + (axis > 1 ? bits(height) : 0);
+  }
+
+  /**
+   * Added to a packed fetch that hits a texel's centre along an axis, and so needs no neighbour.
+   */
+  public static long centred(int axis) {
+    return 1L << CENTRED_SHIFT + axis;
+  }
+
+  /** A bit for each axis along which a fetch is {@link #centred}. */
+  public static int centredAxes(long packed) {
+    return (int) (packed >>> CENTRED_SHIFT) & 7;
   }
 
   public static int bufferOf(long packed) {
@@ -39,7 +57,7 @@ public record Texture(
   }
 
   public int z(long packed) {
-    return (int) ((packed & (1L << BUFFER_SHIFT) - 1) >>> bits(width) + bits(height)) - 1;
+    return (int) ((packed & (1L << CENTRED_SHIFT) - 1) >>> shiftOf(2)) - 1;
   }
 
   private static int bits(int extent) {

@@ -47,6 +47,16 @@ class CompiledTest {
   }
 
   @Test
+  void aMisspeltTemplateIsBlamedOnTheWorkload() {
+    workloads.write("k.cu", "template <int N> __global__ void k(int* out) { *out = N; }");
+
+    Compiled refused = workloads.compile("kernel: k<TILE>\nsource: k.cu\n" + LAUNCH).get(0);
+
+    assertThat(((Compiled.Refused) refused).reason())
+        .contains("the workload's kernel or params: error", "TILE");
+  }
+
+  @Test
   void aVariantWhoseParameterTheSourceOverridesIsRefused() {
     workloads.write("k.cu", "#define TILE 16\n__global__ void k(int* out) { *out = TILE; }");
 

@@ -121,6 +121,16 @@ class CoalescingTest {
         .isEqualTo(16);
   }
 
+  @Test
+  void aLinearFilterReadsNoNeighbourAlongAnAxisWhereItHitsATexelsCentre() {
+    Texture image = new Texture(64, 64, 1, 4, true, true);
+    Toy toy = new Toy().buffer(64 * 64 * 4, Buffer.Memory.DEVICE, image);
+    toy.load(Space.TEXTURE, 4, (warp, lane) -> image.pack(0, lane, 1, 0));
+    assertThat(toy.count(Counter.TEXTURE_SECTORS)).isEqualTo(8 * 4);
+    toy.load(Space.TEXTURE, 4, (warp, lane) -> image.pack(0, lane, 1, 0) + Texture.centred(1));
+    assertThat(toy.count(Counter.TEXTURE_SECTORS)).isEqualTo(8 * 4 + 8 * 2);
+  }
+
   /** One coalescer serves every try, so that stale remembered answers would show. */
   private static final Coalescer COALESCER = new Coalescer(128);
 

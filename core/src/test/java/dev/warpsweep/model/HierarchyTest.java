@@ -56,6 +56,19 @@ class HierarchyTest {
   }
 
   @Test
+  void aLaneFindsInL1WhatItAloneWroteOfItsStack() {
+    Toy.Lanes oneLane = (warp, lane) -> lane == 0 ? 16 : -1;
+    Toy toy = new Toy().store(Space.LOCAL, 4, oneLane).load(Space.LOCAL, 4, oneLane);
+    assertThat(toy.count(Counter.L2_READ_SECTORS)).isZero();
+  }
+
+  @Test
+  void l1NeverUsesItsReserveButKeepsHalfOfASmallRest() {
+    assertThat(Toy.H100.l1Bytes(228 << 10)).isEqualTo(20 << 10);
+    assertThat(Toy.h100("l1.size_kib=16").l1Bytes(8 << 10)).isEqualTo(4 << 10);
+  }
+
+  @Test
   void addressesFourGibApartNeverAlias() {
     Toy toy =
         new Toy()

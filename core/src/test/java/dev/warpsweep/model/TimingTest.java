@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.function.LongFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -143,6 +144,31 @@ class TimingTest {
     LaunchResult.Ran result = new Toy().grid(132, 16).compute("MATCH.ANY", 100).run();
     assertThat(result.bottleneck()).isEqualTo(Bottleneck.CONSTANT);
     assertThat(result.cycles()).isCloseTo(16 * 100 * 32, withinPercentage(15));
+  }
+
+  @Test
+  void aMatchThatIsAStretchOfItsOwnTakesATurnForEachOfItsLanes() {
+    LaunchResult.Ran result = new Toy().grid(13_200, 32).compute("MATCH.ANY", 1).run();
+    assertThat(result.cycles()).isCloseTo(100 * 32 * 2 * 32, withinPercentage(5));
+  }
+
+  @Test
+  void aWriteThatMeetsAFillOfTheRestOfItsLineHoldsUpDram() {
+    LongFunction<Long> cyclesWritingAt =
+        offset ->
+            new Toy()
+                .grid(8192, 8)
+                .access(
+                    Space.GLOBAL,
+                    Access.LOAD,
+                    2,
+                    CacheOperator.ALL,
+                    (warp, lane) -> DATA + 128 * warp + 2 * lane)
+                .store(Space.GLOBAL, 2, (warp, lane) -> DATA + offset + 128 * warp + 2 * lane)
+                .run()
+                .cycles();
+    assertThat(cyclesWritingAt.apply(64))
+        .isGreaterThan(cyclesWritingAt.apply(64 + (1L << 30)) * 3 / 2);
   }
 
   @Test

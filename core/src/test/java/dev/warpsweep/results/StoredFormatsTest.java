@@ -3,7 +3,12 @@ package dev.warpsweep.results;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.Digests;
+import dev.warpsweep.arch.Architectures;
+import dev.warpsweep.capture.RequestDigest;
 import dev.warpsweep.model.Counter;
+import dev.warpsweep.model.LaunchResult;
+import dev.warpsweep.model.Replay;
+import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Trace;
@@ -24,6 +29,16 @@ class StoredFormatsTest {
     assertThat(trace.code(0).sites())
         .extracting(Site::access)
         .containsExactly(Access.LOAD, Access.STORE);
+  }
+
+  @Test
+  void aTraceOfFormatTwoKeepsItsCentredFetchesAndItsGroups() {
+    Trace trace = StoredTrace.open(FORMAT_1.resolveSibling("format-2/trace"));
+    assertThat(RequestDigest.of(trace)).isEqualTo("85da471136dfe2b5");
+    LaunchResult.Ran ran =
+        (LaunchResult.Ran)
+            Replay.run(trace, Architectures.load("h100"), ReplayOptions.DEFAULT).get(0);
+    assertThat(ran.total().get(Counter.TEXTURE_SECTORS)).isEqualTo(8);
   }
 
   @Test

@@ -66,6 +66,10 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
                     return "";
                   });
       return new Translation(withoutLinks(ptx, work), instances, inputs);
+    } catch (CompileException e) {
+      throw new CompileException(
+          String.valueOf(e.getMessage())
+              .replaceFirst("^" + UNIT + "\\.cu\\(\\d+\\)", "the workload's kernel or params"));
     }
   }
 

@@ -1,8 +1,10 @@
 package dev.warpsweep.capture.cpu;
 
+import dev.warpsweep.ptx.Grouping;
 import dev.warpsweep.ptx.PtxInstruction;
 import dev.warpsweep.ptx.PtxType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -48,6 +50,18 @@ final class Collectives {
       boolean perLane = at.is("elect") || at.has("any") && at.is("match");
       emit(at, results[i], Emitter.concat(inputs, members), members, rules.get(i), perLane);
     }
+  }
+
+  void log(Grouping grouping) {
+    int register = out.in(grouping.instruction(), grouping.operand(), grouping.operand().type());
+    Op op =
+        warp -> {
+          if (warp.log != null) {
+            Arrays.setAll(warp.addresses, warp.registers[register]::lane);
+            warp.log.group(grouping, warp.active, warp.addresses);
+          }
+        };
+    out.addEssential(new int[] {register}, () -> op);
   }
 
   private void emit(

@@ -109,6 +109,7 @@ final class Decoder {
   }
 
   private void instruction(Emitter out, PtxInstruction at) {
+    kernel.groupingsAt(at.line()).forEach(new Collectives(out)::log);
     List<MemorySite> sites = kernel.sitesAt(at.line());
     if (sites.size() == 2) {
       new MemoryDecoder(out).decodeCopy(sites.get(0), sites.get(1));

@@ -19,7 +19,7 @@ final class ImageDecoder {
       Formula.of(
               "texel",
               Width.S32,
-              (coordinate, axis, unused) -> Texels.lowest(axis, (int) coordinate))
+              (coordinate, axis, unused) -> Texels.packed(axis, (int) coordinate))
           .withB(Width.S64);
 
   /** The corners of a footprint in the order in which {@code tld4} returns them. */
@@ -99,16 +99,15 @@ final class ImageDecoder {
     int[] constants = out.oncePerBlock(handle, at.name(), this::describe);
     int packed = constants[ImageView.ORIGIN];
     for (int axis = 0; axis < coordinates.length; axis++) {
-      int texel = out.calculate(TEXEL, Long.SIZE, coordinates[axis], constants[axis]);
-      int step = axis == 0 ? out.literal(1) : constants[ImageView.ORIGIN + axis];
-      packed = out.calculate(IntegerFormulas.MULTIPLY_ADD, Long.SIZE, texel, step, packed);
+      int part = out.calculate(TEXEL, Long.SIZE, coordinates[axis], constants[axis]);
+      packed = out.calculate(IntegerFormulas.ADD, Long.SIZE, part, packed);
     }
     MemoryDecoder.request(out, site, Place.of(packed, 0, Space.TEXTURE));
   }
 
   private int[] describe() {
     int[] constants =
-        IntStream.range(0, ImageView.ORIGIN + 3).map(i -> out.temporary(Long.SIZE)).toArray();
+        IntStream.range(0, ImageView.ORIGIN + 1).map(i -> out.temporary(Long.SIZE)).toArray();
     out.add(constants, new int[] {handle}, () -> describeInto(constants));
     return constants;
   }

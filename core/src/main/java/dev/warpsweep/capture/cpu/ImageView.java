@@ -14,17 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A texture or surface as one instruction sees it. Its handle is its buffer's address. */
 final class ImageView {
-  /** Where {@link #constants} has the packed form of texel (0, 0, 0), then of a step in y and z. */
+  /** Where {@link #constants} has the packed form of texel (0, 0, 0). */
   static final int ORIGIN = 3;
-
-  private static final int WEIGHT_STEPS = 256;
 
   final long handle;
 
-  /**
-   * The three axes as {@link Texels#axis} describes them, then the numbers from {@link #ORIGIN}.
-   */
-  final long[] constants = new long[ORIGIN + 3];
+  /** The three axes as {@link Texels#axis} describes them, then the {@link #ORIGIN}. */
+  final long[] constants = new long[ORIGIN + 1];
 
   private final Allocation allocation;
   private final Texture texture;
@@ -40,8 +36,6 @@ final class ImageView {
       constants[axis] = Texels.axis(image, texture, at, axis);
     }
     constants[ORIGIN] = texture.pack(buffer, 0, 0, 0);
-    constants[ORIGIN + 1] = texture.pack(buffer, 0, 1, 0) - constants[ORIGIN];
-    constants[ORIGIN + 2] = texture.pack(buffer, 0, 0, 1) - constants[ORIGIN];
   }
 
   /** Finds the image of a lane's handle, and remembers the last. */
@@ -124,7 +118,7 @@ final class ImageView {
     return (double) new Width(type.bytes() * Byte.SIZE, !type.isUnsigned()).extend(bits);
   }
 
-  /** One channel after filtering. The hardware's weights have eight bits of fraction. */
+  /** One channel after filtering. */
   double filtered(Warp warp, int[] coordinates, int channel) {
     if (channel >= channels) {
       return 0;
@@ -139,8 +133,7 @@ final class ImageView {
       double weight = (corner & ~blending) == 0 ? 1 : 0;
       for (int rest = blending; rest != 0; rest &= rest - 1) {
         int axis = Integer.numberOfTrailingZeros(rest);
-        double fraction = Texels.position(constants[axis], coordinates[axis]) - lowest[axis];
-        double next = Math.rint(fraction * WEIGHT_STEPS) / WEIGHT_STEPS;
+        double next = Texels.position(constants[axis], coordinates[axis]) - lowest[axis];
         weight *= (corner >> axis & 1) == 0 ? 1 - next : next;
       }
       sum += weight == 0 ? 0 : weight * corner(warp, lowest, corner, channel);

@@ -7,8 +7,10 @@ import static dev.warpsweep.capture.gpu.Snippets.op;
 
 import dev.warpsweep.ptx.BasicBlock;
 import dev.warpsweep.ptx.Call;
+import dev.warpsweep.ptx.Grouping;
 import dev.warpsweep.ptx.Kernel;
 import dev.warpsweep.ptx.MemorySite;
+import dev.warpsweep.ptx.Operand;
 import dev.warpsweep.ptx.PtxFunction;
 import dev.warpsweep.ptx.PtxInstruction;
 import dev.warpsweep.ptx.PtxModule;
@@ -185,6 +187,17 @@ final class Instrumenter {
       List<MemorySite> sites = kernel.sitesAt(at.line());
       for (int site = 0; site < sites.size(); site++) {
         after[at.line() - 1] += SiteSnippets.of(sites.get(site), site, block.function(), snippets);
+      }
+      List<Grouping> groupings = kernel.groupingsAt(at.line());
+      for (int ordinal = 0; ordinal < groupings.size(); ordinal++) {
+        Operand.Register operand = groupings.get(ordinal).operand();
+        after[at.line() - 1] +=
+            Snippets.on(at.guard())
+                + (operand.type().bits() == Long.SIZE
+                    ? op("mov.b64", VALUE, operand)
+                    : op("mov.b32", Snippets.WORD, operand)
+                        + op("cvt.u64.u32", VALUE, Snippets.WORD))
+                + snippets.note(new Probe.Group(at, ordinal));
       }
       lines[at.line()] = tamed(at, block.function());
     }

@@ -4,6 +4,7 @@ import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.capture.Texels;
 import dev.warpsweep.capture.lower.WarpLog;
 import dev.warpsweep.ptx.BasicBlock;
+import dev.warpsweep.ptx.Grouping;
 import dev.warpsweep.ptx.Kernel;
 import dev.warpsweep.ptx.MemorySite;
 import dev.warpsweep.trace.Generic;
@@ -54,7 +55,7 @@ final class LogDecoder {
   private int warp;
 
   /** How a site reads the image that it last used. */
-  private record Fetch(long handle, int buffer, Texture texture, long[] axes) {}
+  private record Fetch(long handle, long origin, long[] axes) {}
 
   LogDecoder(LaunchContext launch) {
     this.launch = launch;
@@ -180,6 +181,10 @@ final class LogDecoder {
       log.access(site.index(), mask, values);
     } else if (probes[id] instanceof Probe.Value value) {
       forEachLane(mask, lane -> earlier[value.slot()][lane] = values[lane]);
+    } else if (probes[id] instanceof Probe.Group group) {
+      Grouping grouping =
+          launch.kernel().groupingsAt(group.instruction().line()).get(group.ordinal());
+      log.group(grouping, mask, values);
     } else if (probes[id] instanceof Probe.Push push) {
       forEachLane(
           mask, lane -> frames[lane].push(push, launch.regions().inCalledFrames(values[lane])));
@@ -210,11 +215,10 @@ final class LogDecoder {
       }
       long xy = earlier[1][lane];
       values[lane] =
-          fetch.texture.pack(
-              fetch.buffer,
-              Texels.lowest(fetch.axes[0], (int) xy),
-              Texels.lowest(fetch.axes[1], (int) (xy >> Integer.SIZE)),
-              Texels.lowest(fetch.axes[2], (int) values[lane]));
+          fetch.origin
+              + Texels.packed(fetch.axes[0], (int) xy)
+              + Texels.packed(fetch.axes[1], (int) (xy >> Integer.SIZE))
+              + Texels.packed(fetch.axes[2], (int) values[lane]);
     }
   }
 
@@ -225,7 +229,7 @@ final class LogDecoder {
       if (image != null && texture != null && buffer.address() == earlier[0][lane]) {
         long[] axes = new long[3];
         Arrays.setAll(axes, axis -> Texels.axis(image.image(), texture, site.instruction(), axis));
-        return new Fetch(buffer.address(), buffer.index(), texture, axes);
+        return new Fetch(buffer.address(), texture.pack(buffer.index(), 0, 0, 0), axes);
       }
     }
     throw fault(site, lane, "uses a texture or surface object that the trace does not know");

@@ -16,6 +16,9 @@ sealed interface Probe {
   /** A value that the lane's next access needs: a texture's handle, coordinates, or a stride. */
   record Value(PtxInstruction instruction, int slot) implements Probe {}
 
+  /** One of the operands by which an instruction's lanes fall into groups. */
+  record Group(PtxInstruction instruction, int ordinal) implements Probe {}
+
   /** A call has begun, and has this variable on the stack, at the address logged. */
   record Push(PtxFunction function, PtxVariable variable, boolean last) implements Probe {}
 
@@ -32,6 +35,8 @@ sealed interface Probe {
       return access.instruction.source();
     } else if (this instanceof Value value) {
       return value.instruction.source();
+    } else if (this instanceof Group group) {
+      return group.instruction.source();
     }
     return this instanceof Stop stop ? stop.instruction.source() : SourceLine.UNKNOWN;
   }

@@ -34,6 +34,7 @@ final class Binder {
   private final Kernel kernel;
   private final PtxLines lines;
   private final Set<Integer> votingLines = new HashSet<>();
+  private final Map<MemorySite, Integer> boundFetches = new HashMap<>();
 
   Binder(Kernel kernel, PtxLines lines, MachineGraph graph) {
     this.kernel = kernel;
@@ -44,7 +45,7 @@ final class Binder {
         .forEach(operation -> votingLines.add(operation.ptxLine()));
   }
 
-  /** The block's sites in order. */
+  /** The block's sites in order. Blocks must come in order too. */
   List<Binding> bind(MachineBlock block) {
     List<Binding> bindings = new ArrayList<>();
     Iterator<MemorySite> fetches = fetchesOf(block).iterator();
@@ -168,7 +169,8 @@ final class Binder {
 
   /**
    * The PTX sites of the block's texture fetches, in order. A fetch never carries its own line, so
-   * they are taken from the PTX blocks that the rest of the machine block comes from.
+   * they are taken from the PTX blocks that the rest of the machine block comes from. A division
+   * can spread one PTX block over several, so each goes on where the one before stopped.
    */
   private List<MemorySite> fetchesOf(MachineBlock block) {
     List<Operation> fetches = block.operations().stream().filter(Binder::isFetch).toList();
@@ -180,15 +182,26 @@ final class Binder {
     block.operations().forEach(operation -> sources.add(lines.block(operation.ptxLine())));
     List<MemorySite> sites =
         kernel.sites().stream().filter(isTexture).filter(s -> sources.contains(s.block())).toList();
-    if (sites.isEmpty() || sites.size() > fetches.size()) {
+    boolean exact = !sites.isEmpty() && sites.size() <= fetches.size();
+    if (!exact && sites.stream().filter(s -> timesBound(s) == 0).count() != fetches.size()) {
       Operation first = fetches.get(0);
       int home = nearest(first, isTexture).orElseThrow(() -> unexplained(first)).block();
       sites = kernel.sites().stream().filter(isTexture).filter(s -> s.block() == home).toList();
     }
-    return Collections.nCopies(fetches.size(), sites).stream()
-        .flatMap(List::stream)
-        .limit(fetches.size())
-        .toList();
+    List<MemorySite> bound = new ArrayList<>();
+    while (bound.size() < fetches.size()) {
+      MemorySite next =
+          exact && fetches.size() % sites.size() == 0
+              ? sites.get(bound.size() % sites.size())
+              : Collections.min(sites, Comparator.comparingInt(this::timesBound));
+      boundFetches.merge(next, 1, Integer::sum);
+      bound.add(next);
+    }
+    return bound;
+  }
+
+  private int timesBound(MemorySite fetch) {
+    return boundFetches.getOrDefault(fetch, 0);
   }
 
   private Optional<MemorySite> nearest(Operation operation, Predicate<MemorySite> wanted) {
@@ -202,8 +215,11 @@ final class Binder {
 
   private BadInputException unexplained(Operation operation) {
     return new BadInputException(
-        "%s: the machine code has a %s that no PTX instruction accounts for"
-            .formatted(lines.source(operation.ptxLine()), operation.opcode()));
+        "the disassembly has a %s that no PTX instruction accounts for, at %s in '%s'"
+            .formatted(
+                operation.opcode(),
+                lines.source(operation.ptxLine()),
+                kernel.entry().sourceName()));
   }
 
   private static List<Binding> numbered(List<Binding> bindings) {

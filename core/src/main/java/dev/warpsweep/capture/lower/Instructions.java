@@ -1,6 +1,5 @@
 package dev.warpsweep.capture.lower;
 
-import dev.warpsweep.sass.MachineBlock;
 import dev.warpsweep.sass.Operation;
 import dev.warpsweep.sass.RegisterReads;
 import dev.warpsweep.trace.Instruction;
@@ -12,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Writes a machine block as a trace stores it. */
+/** Writes machine code as a trace stores it. */
 final class Instructions {
   private static final Pattern DEPENDENCY = Pattern.compile("SB(\\d), 0x([0-9a-f]{1,2})(.*)");
   private static final Pattern BARRIER =
@@ -20,16 +19,15 @@ final class Instructions {
 
   private Instructions() {}
 
-  static List<Instruction> of(MachineBlock block, List<Binding> bindings, PtxLines lines) {
+  static List<Instruction> of(List<Operation> operations, List<Binding> bindings, PtxLines lines) {
     Map<Integer, List<Site>> sites =
         bindings.stream()
             .collect(
                 Collectors.groupingBy(
                     Binding::operation, Collectors.mapping(Binding::site, Collectors.toList())));
     RegisterReads reads = new RegisterReads();
-    return IntStream.range(0, block.operations().size())
-        .mapToObj(
-            at -> of(block.operations().get(at), sites.getOrDefault(at, List.of()), reads, lines))
+    return IntStream.range(0, operations.size())
+        .mapToObj(at -> of(operations.get(at), sites.getOrDefault(at, List.of()), reads, lines))
         .toList();
   }
 

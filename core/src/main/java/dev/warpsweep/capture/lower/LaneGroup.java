@@ -146,8 +146,8 @@ final class LaneGroup {
 
   /** Finds the logged access behind each site of a block that stands for tokens start to end. */
   private void resolve(int block, int start, int end) {
-    int last = lowering.code().firstSite(block + 1);
-    for (int site = lowering.code().firstSite(block); site < last; site++) {
+    int last = lowering.firstSite(block + 1);
+    for (int site = lowering.firstSite(block); site < last; site++) {
       Binding binding = lowering.bindings[site];
       int visit = -1;
       if (binding.form() != Binding.Form.SPILL) {

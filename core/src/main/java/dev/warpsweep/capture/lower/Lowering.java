@@ -7,7 +7,6 @@ import dev.warpsweep.sass.MachineBlock;
 import dev.warpsweep.sass.MachineGraph;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
-import dev.warpsweep.trace.Instruction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -44,7 +43,7 @@ public final class Lowering {
   final boolean[] followsWitness;
 
   final int cursors;
-  private final Code code;
+  final Stretches stretches;
   private final BitSet retryLoops = new BitSet();
   private final BitSet guardedOnly = new BitSet();
   private final Map<Integer, List<Integer>> returnSites = new HashMap<>();
@@ -59,16 +58,14 @@ public final class Lowering {
     PtxLines lines = new PtxLines(kernel);
     Binder binder = new Binder(kernel, lines, graph);
     List<List<Binding>> byBlock = new ArrayList<>();
-    List<List<Instruction>> stretches = new ArrayList<>();
     helperPaths = new int[graph.blocks().size()][];
     for (MachineBlock machine : graph.blocks()) {
       int block = byBlock.size();
       byBlock.add(graph.isHelper(block) ? List.of() : binder.bind(machine));
-      stretches.add(Instructions.of(machine, byBlock.get(block), lines));
       retryLoops.set(block, isRetryLoop(block, machine, byBlock.get(block)));
       noteCalls(block, machine);
     }
-    code = new Code(stretches);
+    stretches = new Stretches(kernel, lines, graph, byBlock);
     witnesses = new Witnesses(kernel, lines, graph, byBlock, ptxOrder, machineOrder);
     predicatedArms = PredicatedArms.of(kernel, witnesses, graph.blocks().size());
     bindings = byBlock.stream().flatMap(List::stream).toArray(Binding[]::new);
@@ -89,7 +86,12 @@ public final class Lowering {
   }
 
   public Code code() {
-    return code;
+    return stretches.code;
+  }
+
+  /** A machine block's sites run from this number up to that of the next block. */
+  int firstSite(int block) {
+    return code().firstSite(stretches.first(block));
   }
 
   public Recorder newRecorder(int warpsPerBlock, Consumer<Chunk> sink) {
@@ -100,8 +102,13 @@ public final class Lowering {
     return retryLoops.get(block);
   }
 
-  boolean hasRetries() {
-    return !retryLoops.isEmpty();
+  /**
+   * Whether values decide how often some stretch is run, so that a plan does not give the route.
+   */
+  boolean hasRounds() {
+    return !retryLoops.isEmpty()
+        || stretches.counters() > 0
+        || code().stretches().size() > graph.blocks().size();
   }
 
   /** Whether nothing tells of a block but an access whose PTX instruction has a guard. */
@@ -151,7 +158,7 @@ public final class Lowering {
   private int placeSites() {
     Map<List<Object>, Integer> cursorIds = new HashMap<>();
     for (int block = 0; block < graph.blocks().size(); block++) {
-      for (int site = code.firstSite(block); site < code.firstSite(block + 1); site++) {
+      for (int site = firstSite(block); site < firstSite(block + 1); site++) {
         Binding binding = bindings[site];
         if (binding.form() != Binding.Form.SPILL) {
           int ptxBlock = binding.source().block();

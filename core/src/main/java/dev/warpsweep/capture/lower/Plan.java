@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to turn any log with one PTX path into machine requests: the route, and for each request the
@@ -20,7 +21,12 @@ final class Plan {
   private static final int FIXED = -1;
 
   final int[] path;
-  final Route route;
+  final int[] blocks;
+  final int[] masks;
+
+  /** Null where the blocks are still to be turned into {@link Rounds}. */
+  final @Nullable Route route;
+
   final LanePattern[] patterns;
   final long[] bases;
   private final Binding[] bindings;
@@ -32,7 +38,9 @@ final class Plan {
 
   private Plan(Builder built) {
     path = built.log.path.toArray();
-    route = new Route(built.lowering.code(), built.stretches.toArray(), built.masks.toArray());
+    blocks = built.blocks.toArray();
+    masks = built.masks.toArray();
+    route = built.lowering.hasRounds() ? null : new Route(built.lowering.code(), blocks, masks);
     bindings = built.lowering.bindings;
     sites = built.sites.toArray();
     sources = built.sources.toArray();
@@ -102,11 +110,13 @@ final class Plan {
     return mask;
   }
 
-  /** Takes a warp's stretches in order, each followed by the parts and the end of its requests. */
+  /**
+   * Takes a warp's machine blocks in order, each followed by the parts and the end of its requests.
+   */
   static final class Builder {
     private final Lowering lowering;
     private final WarpLog log;
-    private final IntList stretches = new IntList();
+    private final IntList blocks = new IntList();
     private final IntList masks = new IntList();
     private final IntList sites = new IntList();
     private final IntList sources = new IntList();
@@ -121,8 +131,8 @@ final class Plan {
       this.log = log;
     }
 
-    void stretch(int stretch, int mask) {
-      stretches.add(stretch);
+    void block(int block, int mask) {
+      blocks.add(block);
       masks.add(mask);
     }
 
@@ -140,11 +150,11 @@ final class Plan {
       open.add(mask);
     }
 
-    void request(int site, int stretchMask, int frame) {
+    void request(int site, int blockMask, int frame) {
       Binding binding = lowering.bindings[site];
       boolean spill = binding.form() == Binding.Form.SPILL;
       sites.add(site);
-      fixedPatterns.add(spill ? broadcast(stretchMask) : LanePattern.EMPTY);
+      fixedPatterns.add(spill ? broadcast(blockMask) : LanePattern.EMPTY);
       fixedBases.add(spill ? frame + (int) binding.offset() : 0);
       if (open.size() == 0) {
         sources.add(FIXED);

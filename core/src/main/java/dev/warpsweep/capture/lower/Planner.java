@@ -36,9 +36,9 @@ final class Planner {
       for (int index = 0; index < running.size(); index++) {
         mask |= groups[running.get(index)].mask;
       }
-      plan.stretch(block, mask);
-      int last = lowering.code().firstSite(block + 1);
-      for (int site = lowering.code().firstSite(block); site < last; site++) {
+      plan.block(block, mask);
+      int last = lowering.firstSite(block + 1);
+      for (int site = lowering.firstSite(block); site < last; site++) {
         for (int index = 0; index < running.size(); index++) {
           int group = running.get(index);
           plan.part(groups[group].records.get(request[group]++), groups[group].mask);

@@ -46,8 +46,8 @@ public final class Recorder implements AutoCloseable {
     for (WarpLog log : warps) {
       Plan plan = planOf(log);
       plan.apply(log, lanes, lastPattern);
-      if (lowering.hasRetries()) {
-        Retries.addWarp(lowering, plan, chunks);
+      if (plan.route == null) {
+        Rounds.addWarp(lowering, plan, log.groups, chunks);
       } else {
         chunks.addWarp(plan.route, plan.patterns, plan.bases);
       }

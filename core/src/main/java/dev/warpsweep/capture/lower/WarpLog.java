@@ -1,6 +1,7 @@
 package dev.warpsweep.capture.lower;
 
 import dev.warpsweep.IntList;
+import dev.warpsweep.ptx.Grouping;
 import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -42,6 +43,8 @@ public final class WarpLog {
 
   /** Pairs: a block and its mask, or the complement of a site and the mask of its access. */
   final IntList path = new IntList();
+
+  final GroupLog groups = new GroupLog();
 
   LanePattern[] patterns = new LanePattern[64];
   long[] bases = new long[64];
@@ -101,7 +104,13 @@ public final class WarpLog {
     hash = hash * batch.hashFactor + batch.hash;
   }
 
+  /** The lanes in {@code mask} come to a grouping, each with its value of the operand. */
+  public void group(Grouping grouping, int mask, long[] values) {
+    groups.add(grouping, mask, values);
+  }
+
   void clear() {
+    groups.clear();
     path.clear();
     accesses = 0;
     hash = 0;

@@ -27,7 +27,7 @@ record Contents(
     long tableBytes,
     Map<String, String> tables) {
   static final String FILE = "manifest.json";
-  static final SealedJson<Contents> JSON = new SealedJson<>("warpsweep-trace", 1, Contents.class);
+  static final SealedJson<Contents> JSON = new SealedJson<>("warpsweep-trace", 2, Contents.class);
 
   static Path tableFile(Path folder, String table) {
     return folder.resolve(table + ".parquet");

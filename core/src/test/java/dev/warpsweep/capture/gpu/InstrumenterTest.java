@@ -33,7 +33,8 @@ class InstrumenterTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"recursion", "indirect", "talks", "leaves_early", "copies_ahead"})
+  @ValueSource(
+      strings = {"recursion", "indirect", "talks", "leaves_early", "copies_ahead", "in_groups"})
   void aRewrittenKernelComputesTheSameAndLogsWhatTheCpuBackEndRecords(String kernel) {
     Compiled.Ready ready = Features.variant("control", "kernel=" + kernel);
     Program program = ready.program();

@@ -203,7 +203,8 @@ class LoweringTest {
 
     assertThatThrownBy(() -> StoredKernels.capture("counted", BUFFER, listing, folder))
         .isInstanceOf(BadInputException.class)
-        .hasMessageMatching("rules.ptx:\\d+: the machine code has a ATOMS.* accounts for");
+        .hasMessageMatching(
+            "the disassembly has a ATOMS.* accounts for, at rules.ptx:\\d+ in 'counted'");
   }
 
   private Trace capture(String kernel) {

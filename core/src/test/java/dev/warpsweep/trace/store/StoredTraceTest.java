@@ -86,9 +86,9 @@ class StoredTraceTest {
   void aNewerFormatIsRefusedByName() throws IOException {
     Path manifest = store(SampleTraces.copy(1, 1, null)).resolve("manifest.json");
     Files.writeString(
-        manifest, Files.readString(manifest).replace("\"version\" : 1", "\"version\" : 2"));
+        manifest, Files.readString(manifest).replace("\"version\" : 2", "\"version\" : 3"));
     assertThatThrownBy(() -> StoredTrace.open(manifest.getParent()))
-        .hasMessageContaining("format version 2");
+        .hasMessageContaining("format version 3");
   }
 
   @Test

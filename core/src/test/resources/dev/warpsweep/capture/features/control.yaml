@@ -1,4 +1,4 @@
-kernel: [recursion, indirect, talks, leaves_early, copies_ahead]
+kernel: [recursion, indirect, talks, leaves_early, copies_ahead, in_groups]
 source: features.cu
 grid: 4
 block: 80

@@ -102,3 +102,9 @@ __global__ void overruns_shared(const int* in, int* out) {
 __global__ void endless(const volatile int* in, int* out) {
   while (in[rank()] >= 0) out[rank()]++;
 }
+
+__global__ void in_groups(const int* in, int* out) {
+  unsigned group = 15u << (threadIdx.x & 28);
+  int value = in[rank()];
+  out[rank()] = __ballot_sync(group, value & 1) + __match_any_sync(group, value & 6);
+}
