@@ -50,10 +50,8 @@ class CompiledTest {
   void aMisspeltTemplateIsBlamedOnTheWorkload() {
     workloads.write("k.cu", "template <int N> __global__ void k(int* out) { *out = N; }");
 
-    Compiled refused = workloads.compile("kernel: k<TILE>\nsource: k.cu\n" + LAUNCH).get(0);
-
-    assertThat(((Compiled.Refused) refused).reason())
-        .contains("the workload's kernel or params: error", "TILE");
+    assertThatThrownBy(() -> workloads.compile("kernel: k<TILE>\nsource: k.cu\n" + LAUNCH))
+        .hasMessageContainingAll("the workload's kernel or params: error", "TILE");
   }
 
   @Test
