@@ -17,7 +17,7 @@ sm:
   fp64_lanes: 64             # [guide]
   special_lanes: 16          # [guide]
   tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
-  branch_cycles: 10          # [fit] within the stalls sampled at branch targets
+  branch_cycles: 7           # [fit] within the stalls sampled at branch targets
   barrier_cycles: 8          # [probe] timed barriers
   arrival_cycles: 2          # [probe] timed barriers
   fetch_cycles: 2.9          # [probe] timed straight code

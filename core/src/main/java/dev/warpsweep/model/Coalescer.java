@@ -171,7 +171,9 @@ final class Coalescer {
   }
 
   /**
-   * Sectors are counted for each quad of lanes. Entries count from the line of the base's texel.
+   * Sectors are counted for each quad of lanes. A quad takes a slot, active or not, or more if it
+   * needs over two lines or two sectors of one bank. Entries count from the line of the base's
+   * texel.
    */
   Footprint texture(LanePattern pattern, long base, TextureLayout layout) {
     long origin = layout.offsetOf(base, 0) & ~LINE_MASK;
@@ -181,19 +183,32 @@ final class Coalescer {
     if (!known) {
       begin(print);
       int sectors = 0;
+      int slots = 0;
       for (int quad = 0; quad < LanePattern.LANES; quad += QUAD_LANES) {
         seen.clear();
+        Arrays.fill(counts, 0, TAG_BANKS, 0);
+        int lines = 0;
+        int passes = layout.rounds();
         for (int waiting = pattern.mask() & 15 << quad; waiting != 0; waiting &= waiting - 1) {
           long texel = base + pattern.offsetOfLane(Integer.numberOfTrailingZeros(waiting));
           for (int corner = 0; corner < layout.corners(); corner++) {
-            long address = layout.offsetOf(texel, corner & ~Texture.centredAxes(texel)) - origin;
+            if ((corner & Texture.centredAxes(texel)) != 0) {
+              continue;
+            }
+            long address = layout.offsetOf(texel, corner) - origin;
             add(print, address, layout.texelBytes(), 0);
-            sectors += seen.putIfAbsent(address >> SECTOR_SHIFT, 0) < 0 ? 1 : 0;
+            if (seen.putIfAbsent(address >> SECTOR_SHIFT << 1, 0) < 0) {
+              sectors++;
+              lines += seen.putIfAbsent(address >> LINE_SHIFT << 1 | 1, 0) < 0 ? 1 : 0;
+              passes = Math.max(passes, ++counts[layout.bankOf(texel, corner, address)]);
+            }
           }
         }
+        slots += Math.max(passes, (lines + 1) / 2);
       }
       end(print, 0);
       print.sectors = sectors;
+      print.slots = slots;
       print.requests = Banks.groups(pattern.mask(), QUAD_LANES);
     }
     return print;

@@ -19,7 +19,10 @@ final class LoadStoreUnit {
   private static final int LEAST_STACK_BYTES = 1024;
   private static final long OPERAND_READ_TICKS = Clock.cycles(8);
 
-  private static final int QUADS = 8;
+  private static final int QUADS = LanePattern.LANES / 4;
+
+  /** The texture unit holds its fetches in order, so one that misses keeps out the rest. */
+  private static final int FETCHES_IN_FLIGHT = 128;
 
   /** Texture and constant instructions have shorter queues than the others. */
   private static final int SHORT_QUEUE = 16;
@@ -38,6 +41,12 @@ final class LoadStoreUnit {
   private final InstructionQueue sharedQueue;
   private final InstructionQueue cachedQueue;
   private final InstructionQueue textureQueue;
+
+  /** For each fetch in the texture unit, the last request that it or an earlier one sent to L2. */
+  private final long[] lastMisses = new long[FETCHES_IN_FLIGHT];
+
+  private long lastMiss;
+  private int oldestFetch;
   private final InstructionQueue constantQueue;
   private final Port port;
   private final Tally tally;
@@ -255,16 +264,18 @@ final class LoadStoreUnit {
     counts[Tally.INSTRUCTIONS]++;
     counts[Tally.REQUESTS] += print.requests;
     counts[Tally.SECTORS] += print.sectors;
-    // The filter takes 64 bits of each texel at a time, and a volume one layer at a time.
-    long rounds = Math.max(1L, layout.texelBytes() / 8) * Math.max(1, layout.corners() / 4);
-    // It takes all eight quads, active or not, and L1 looks up a line in the time of each.
-    long ticks = Math.max(QUADS * rounds, print.segments) * quadTicks;
-    long start = filter.take(port.roomAt(now), time, ticks);
+    long ticks = print.slots * quadTicks;
+    long room = Math.max(port.roomAt(now), port.doneAt(lastMisses[oldestFetch], now));
+    long start = filter.take(room, time, ticks);
+    long added = port.added;
     long segment =
         layout.base + layout.offsetOf(base, 0)
             >> Coalescer.LINE_SHIFT
             << Coalescer.LINE_SHIFT - segmentShift;
     long filled = l1.access(warp, step, print, segment, row, counts, now, start);
+    lastMiss = port.added > added ? port.added - 1 : lastMiss;
+    lastMisses[oldestFetch] = lastMiss;
+    oldestFetch = (oldestFetch + 1) % FETCHES_IN_FLIGHT;
     issued(warp, step, row, start, Math.max(filled, start + laterPasses(ticks)) + textureLatency);
     textureQueue.add(start);
     return time;

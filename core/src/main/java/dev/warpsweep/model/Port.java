@@ -104,13 +104,7 @@ final class Port {
   }
 
   private long add(long segment, long details, long ticks, long now, long ready) {
-    long earlier = added - inFlight;
-    long room = now;
-    if (earlier >= arrived) {
-      room =
-          Clock.later(
-              now, earlier < answered ? answeredAt(earlier) : leavesAt(earlier) + leastLatency);
-    }
+    long room = doneAt(added - inFlight, now);
     wholeLines += Footprint.sectorsOf(details) + 1 >> 4;
     int at = at(added);
     long leavesAt = out.take(room, ready, ticks);
@@ -119,6 +113,15 @@ final class Port {
     ring[at + 1] = details;
     ring[at] = segment;
     return added++;
+  }
+
+  /** When, from now on, a request is answered; at the earliest, if that is not known yet. */
+  long doneAt(long request, long now) {
+    if (request < arrived) {
+      return now;
+    }
+    return Clock.later(
+        now, request < answered ? answeredAt(request) : leavesAt(request) + leastLatency);
   }
 
   /** When, from now on, few enough requests are waiting to leave for L1 to look up another line. */

@@ -31,6 +31,9 @@ final class Schedule {
   private static final int OPERAND_READ_CYCLES = 8;
   private static final int COMPARE_CYCLES = 11;
 
+  /** What a BSYNC takes beyond its stall count, even if no lane had left. */
+  private static final int RECONVERGE_CYCLES = 8;
+
   /** For a match that is no stretch of its own, so that the trace does not say. */
   private static final int ASSUMED_DISTINCT_VALUES = LanePattern.LANES / 2;
 
@@ -206,7 +209,8 @@ final class Schedule {
         cut();
       }
       await(instruction, waits);
-      long stall = Clock.cycles(Math.max(1, instruction.stallCycles()));
+      int rejoining = instruction.opcode().startsWith("BSYNC") ? RECONVERGE_CYCLES : 0;
+      long stall = Clock.cycles(Math.max(1, instruction.stallCycles()) + rejoining);
       step.issueTicks += issueTicks(instruction);
       step.ticks += stall;
       if (busiest != Pipe.NONE && ticksOn(busiest, instruction) > 0) {

@@ -18,6 +18,9 @@ final class Sm {
   /** The work that a pipe can have booked before the next warp must wait for it. */
   private static final long PIPE_BACKLOG_TICKS = Clock.cycles(16);
 
+  /** A warp that has diverged takes this long to turn to the lanes that waited. */
+  private static final long SWITCH_PATH_TICKS = Clock.cycles(25);
+
   // After the gates of the queues come the port's, and then those of each scheduler's pipes.
   private static final int PORT_GATE = InstructionQueue.Gate.values().length;
   private static final int FIRST_PIPE_GATE = PORT_GATE + 1;
@@ -235,7 +238,8 @@ final class Sm {
       if (step == null && ++warp.stretch < warp.stretches.length) {
         int stretch = warp.stretches[warp.stretch];
         time += stretch == warp.stretches[warp.stretch - 1] + 1 ? 0 : branchTicks;
-        time = fetched(stretch, time);
+        boolean wakesLanes = (warp.masks[warp.stretch] & ~warp.masks[warp.stretch - 1]) != 0;
+        time = fetched(stretch, time + (wakesLanes ? SWITCH_PATH_TICKS : 0));
         step = stretches[stretch];
       }
       if (done.action == Step.Action.BARRIER) {

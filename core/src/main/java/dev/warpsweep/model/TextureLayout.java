@@ -27,8 +27,19 @@ final class TextureLayout {
     return corners;
   }
 
+  /** The filter takes 64 bits of each texel at a time, and a volume one layer at a time. */
+  int rounds() {
+    return Math.max(1, texelBytes() / 8) * Math.max(1, corners / 4);
+  }
+
   int texelBytes() {
     return texture.texelBytes();
+  }
+
+  /** Which of four banks holds a corner's sector. Rows of lines alternate, to spread a column. */
+  int bankOf(long packed, int corner, long offset) {
+    int lineRow = texture.y(packed) + (corner >> 1 & 1) >> 2;
+    return (int) offset >> Coalescer.SECTOR_SHIFT & 3 ^ (texture.blockLinear() ? lineRow & 1 : 0);
   }
 
   /** Bytes from the base to a corner of a fetch's footprint; a little outside, past an edge. */

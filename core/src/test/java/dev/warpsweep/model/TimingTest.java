@@ -124,7 +124,7 @@ class TimingTest {
   }
 
   @Test
-  void aFetchHoldsTheTextureUnitForAllItsQuadsOrAllItsLines() {
+  void aFetchHoldsTheTextureUnitForEachQuadAndLongerWhereItsLanesLieApart() {
     Texture image = new Texture(1024, 64, 1, 4, false, true);
     ToDoubleFunction<Toy.Lanes> cyclesPerFetch =
         texels -> {
@@ -135,6 +135,9 @@ class TimingTest {
     assertThat(
             cyclesPerFetch.applyAsDouble((warp, lane) -> lane == 0 ? image.pack(0, 0, 0, 0) : -1))
         .isBetween(8.0, 10.0);
+    // Every quad needs the same four lines, one under another, and takes them two at a time.
+    assertThat(cyclesPerFetch.applyAsDouble((warp, lane) -> image.pack(0, 0, lane % 4 * 4, 0)))
+        .isCloseTo(16, withinPercentage(15));
     assertThat(cyclesPerFetch.applyAsDouble((warp, lane) -> image.pack(0, 16 * lane, 0, 0)))
         .isBetween(32.0, 34.0);
   }
@@ -150,6 +153,12 @@ class TimingTest {
   void aMatchThatIsAStretchOfItsOwnTakesATurnForEachOfItsLanes() {
     LaunchResult.Ran result = new Toy().grid(13_200, 32).compute("MATCH.ANY", 1).run();
     assertThat(result.cycles()).isCloseTo(100 * 32 * 2 * 32, withinPercentage(5));
+  }
+
+  @Test
+  void reconvergingTakesLongerThanItsStallCount() {
+    long plain = new Toy().compute("NOP", 100).run().cycles();
+    assertThat(new Toy().compute("BSYNC", 100).run().cycles() - plain).isGreaterThan(500);
   }
 
   @Test
