@@ -68,7 +68,7 @@ l2:
   sector_bytes: 32           # [ncu]
   fill_bytes: 64             # [probe] strided-read
   replacement: lru           # [assumed]
-  dirty_pct: 44              # [probe] strided-write: 7 lines of 16
+  dirty_pct: 50              # [probe] strided-write: 8 lines of 16
   left_dirty_kib: 2350       # [probe] probe-l2-capacity: what Nsight Compute leaves after its flush
   partitions: 2              # [spec]
   slices: 80                 # [probe] Nsight Compute's L2 throughput over the counters

@@ -155,24 +155,11 @@ final class L1Cache {
       if (step.writes) {
         int bytes =
             Long.bitCount(print.bytes[2 * index]) + Long.bitCount(print.bytes[2 * index + 1]);
-        int packets = atomicPackets(step, Integer.bitCount(sectors), bytes);
-        port.addWrite(segment, Port.ATOMIC, packets << 4 | sectors, row, now, time);
+        port.addAtomic(step, segment, sectors, bytes, row, now, time);
       } else {
         port.addRead(segment, sectors, row, 0, now, time);
       }
     }
-  }
-
-  /**
-   * What an atomic takes of a slice's input: a header and its sectors, or the header alone for one
-   * operand. One that returns values takes each sector twice, and doubles go two at a time.
-   */
-  private static int atomicPackets(Step step, int sectors, int bytes) {
-    if (step.returnsData) {
-      return 2 * sectors;
-    }
-    boolean lone = sectors == 1 && bytes <= Long.BYTES;
-    return lone ? 1 : Math.max(1 + sectors, step.addsDoubles ? bytes / (2 * Double.BYTES) : 0);
   }
 
   /** Returns how many of the sectors L1 did not hold. */
@@ -194,7 +181,7 @@ final class L1Cache {
       if (port.holdsWrite(earlier, segment, step.access().widthBytes(), time - WRITE_HOLD)) {
         port.mergeWrite(earlier, print.bytes[2 * index], print.bytes[2 * index + 1], time);
       } else {
-        long added = port.addWrite(segment, Port.WRITE, (int) entry & 0xff, row, now, time);
+        long added = port.addWrite(segment, (int) entry & 0xff, row, now, time);
         if (Footprint.wholeSectorsOf(entry) != sectors) {
           port.setBytes(added, print.bytes[2 * index], print.bytes[2 * index + 1]);
         }

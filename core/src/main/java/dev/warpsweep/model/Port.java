@@ -18,7 +18,7 @@ final class Port {
   // Each request: its segment; its details; when it leaves; when it is answered, or until then when
   // it was last added to. The details are
   // row << 32 | link << 16 | levels << 10 | kind << 8 | whole sectors << 4 | sectors. In place of
-  // whole sectors, an atomic has its number of packets.
+  // a link and whole sectors, an atomic has its cycles at L2 and its number of packets.
   private static final int WORDS = 4;
   private long[] ring = new long[FIRST_PLACES * WORDS];
 
@@ -97,10 +97,24 @@ final class Port {
     return add(segment, (long) row << 32 | link << 16 | sectors, readTicks, now, ready);
   }
 
-  /** Queues a write or an atomic, and returns its number. */
-  long addWrite(long segment, int kind, int masks, int row, long now, long ready) {
+  /** Queues a write, and returns its number. */
+  long addWrite(long segment, int masks, int row, long now, long ready) {
     return add(
-        segment, (long) row << 32 | kind << 8 | masks, sendingTicks(kind, masks), now, ready);
+        segment, (long) row << 32 | WRITE << 8 | masks, sendingTicks(WRITE, masks), now, ready);
+  }
+
+  /**
+   * Queues an atomic. At its slice's input it is a header and its sectors, or the header alone for
+   * one operand; one that returns values takes each sector twice. The slice then works through a
+   * sector a cycle, or two doubles.
+   */
+  void addAtomic(Step step, long segment, int sectors, int bytes, int row, long now, long ready) {
+    int count = Integer.bitCount(sectors);
+    boolean lone = count == 1 && bytes <= Long.BYTES;
+    int packets = step.returnsData ? 2 * count : lone ? 1 : 1 + count;
+    int cycles = Math.max(count, step.addsDoubles ? bytes / (2 * Double.BYTES) : 0);
+    long details = (long) row << 32 | cycles << 16 | ATOMIC << 8 | packets << 4 | sectors;
+    add(segment, details, sendingTicks(ATOMIC, sectors), now, ready);
   }
 
   private long add(long segment, long details, long ticks, long now, long ready) {
@@ -248,6 +262,10 @@ final class Port {
       return whole;
     }
     return Integer.bitCount(Footprint.sectorsOf(details)) + (whole == 15 ? 0 : 1);
+  }
+
+  static int atomicCyclesOf(long details) {
+    return (int) details >>> 16;
   }
 
   static int levelsOf(long details) {

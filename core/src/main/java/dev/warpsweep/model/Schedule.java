@@ -34,7 +34,7 @@ final class Schedule {
   /** What a BSYNC takes beyond its stall count, even if no lane had left. */
   private static final int RECONVERGE_CYCLES = 8;
 
-  /** For a match that is no stretch of its own, so that the trace does not say. */
+  /** For a match whose groups the trace does not give. */
   private static final int ASSUMED_DISTINCT_VALUES = LanePattern.LANES / 2;
 
   private static final long INSTRUCTION_BYTES = 16;
@@ -120,7 +120,7 @@ final class Schedule {
         Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
     Cutter cutter = new Cutter(busiest, code.firstSite(stretch));
     instructions.forEach(cutter::add);
-    if (instructions.size() == 1 && comparesLanes(instructions.get(0).opcode())) {
+    if (instructions.size() == 1 && instructions.get(0).hasGroups()) {
       cutter.first.constantPasses = Step.TURN_FOR_EACH_LANE;
       cutter.first.turnTicks =
           instructions.get(0).writeScoreboard() == Instruction.NONE
@@ -374,7 +374,8 @@ final class Schedule {
    */
   private static long issueTicks(Instruction instruction) {
     String opcode = instruction.opcode();
-    boolean turns = opcode.equals("WARPSYNC.EXCLUSIVE") || opcode.equals("WARPSYNC.COLLECTIVE");
+    boolean turns =
+        opcode.startsWith("WARPSYNC.EXCLUSIVE") || opcode.startsWith("WARPSYNC.COLLECTIVE");
     return Clock.cycles(turns ? 8 : Pipe.isWide(opcode) ? 4 : 1);
   }
 
@@ -386,10 +387,6 @@ final class Schedule {
       case "RET" -> 2;
       default -> 0;
     };
-  }
-
-  private static boolean comparesLanes(String opcode) {
-    return opcode.startsWith("MATCH.ANY") || opcode.startsWith("WARPSYNC");
   }
 
   private static boolean commitsCopies(Instruction instruction) {

@@ -125,13 +125,9 @@ final class Slice {
       counts[Tally.FABRIC_HITS] += count;
       return twin.atomic(request, counts, sectors, cross(request, counts, count, time));
     }
-    int held = cache.find(request.place, request.line);
-    if (held != SectoredCache.ABSENT) {
-      awaitOtherFills(held, sectors, time);
-    }
     long ready = read(request, counts, sectors, time, Tally.UNREPORTED);
-    long start =
-        atomics.take(request.now, time, Clock.later(timing.atomicTicks, count * timing.cycleTicks));
+    long ticks = Port.atomicCyclesOf(request.details) * timing.cycleTicks;
+    long start = atomics.take(request.now, time, Clock.later(timing.atomicTicks, ticks));
     int slot = cache.find(request.place, request.line);
     return Clock.later(Clock.later(ready, start), soil(request, slot, sectors, time));
   }

@@ -30,6 +30,30 @@ public record Instruction(
   public static final int NONE = -1;
   public static final int SCOREBOARDS = 6;
 
+  private static final String GROUPS = ".GROUPS";
+
+  /**
+   * The same, marked as a stretch of its own that has one lane for each group that it tells apart.
+   */
+  public Instruction withGroups() {
+    return new Instruction(
+        opcode + GROUPS,
+        stallCycles,
+        writeScoreboard,
+        readScoreboard,
+        waitMask,
+        waitLeaves,
+        barrier,
+        barrierThreads,
+        reads,
+        sites,
+        source);
+  }
+
+  public boolean hasGroups() {
+    return opcode.endsWith(GROUPS);
+  }
+
   /** The operands read from each bank of the register file, which gives one a cycle. */
   public record Reads(int even, int odd) {
     /** Also for a trace that does not say. */

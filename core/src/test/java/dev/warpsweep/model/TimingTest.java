@@ -150,9 +150,11 @@ class TimingTest {
   }
 
   @Test
-  void aMatchThatIsAStretchOfItsOwnTakesATurnForEachOfItsLanes() {
-    LaunchResult.Ran result = new Toy().grid(13_200, 32).compute("MATCH.ANY", 1).run();
+  void aMatchWithGroupsTakesATurnForEach() {
+    LaunchResult.Ran result = new Toy().grid(13_200, 32).compute("MATCH.ANY.GROUPS", 1).run();
     assertThat(result.cycles()).isCloseTo(100 * 32 * 2 * 32, withinPercentage(5));
+    assertThat(new Toy().grid(13_200, 32).compute("WARPSYNC", 1).run().cycles())
+        .isLessThan(result.cycles() / 4);
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,6 @@ final class Stretches {
 
   final Code code;
   private final Kernel kernel;
-  private final List<Operation> all;
   private final int[] firstStretch;
   private final List<List<Instruction>> stretches = new ArrayList<>();
   private final Map<Integer, Split> splits = new HashMap<>();
@@ -47,21 +47,24 @@ final class Stretches {
 
   Stretches(Kernel kernel, PtxLines lines, MachineGraph graph, List<List<Binding>> bindings) {
     this.kernel = kernel;
-    all = graph.blocks().stream().flatMap(block -> block.operations().stream()).toList();
+    List<Operation> all =
+        graph.blocks().stream().flatMap(block -> block.operations().stream()).toList();
     firstStretch = new int[graph.blocks().size() + 1];
-    Map<Integer, Integer> branchStretches = new HashMap<>();
+    Map<Integer, List<Operation>> detours = new TreeMap<>();
     int start = 0;
     for (int block = 0; block < bindings.size(); block++) {
       List<Operation> operations = graph.blocks().get(block).operations();
       List<Instruction> instructions = Instructions.of(operations, bindings.get(block), lines);
+      List<Operation> detour =
+          kernel.groupings().isEmpty() ? List.of() : graph.divergentPath(block);
       int branch = 0;
-      if (!kernel.groupings().isEmpty() && needsUnanimity(graph.divergentPath(block))) {
+      if (needsUnanimity(detour)) {
         while (!operations.get(branch).has("DIV")) {
           branch++;
         }
         branch++;
         cut(all.subList(start, all.size()), instructions.subList(0, branch), null);
-        branchStretches.put(block, stretches.size() - 1);
+        detours.put(stretches.size() - 1, detour);
       }
       cut(
           all.subList(start + branch, all.size()),
@@ -70,12 +73,7 @@ final class Stretches {
       firstStretch[block + 1] = stretches.size();
       start += operations.size();
     }
-    branchStretches.keySet().stream()
-        .sorted()
-        .forEach(
-            block ->
-                addDetour(
-                    branchStretches.getOrDefault(block, 0), graph.divergentPath(block), lines));
+    detours.forEach((stretch, path) -> addDetour(stretch, path, lines));
     code = new Code(stretches);
   }
 
@@ -92,8 +90,10 @@ final class Stretches {
     return counters.size();
   }
 
+  /** A path with a barrier is left out: a warp must arrive once, not once for each group. */
   private static boolean needsUnanimity(List<Operation> path) {
-    return path.stream().anyMatch(operation -> UNANIMOUS.contains(operation.mnemonic()));
+    List<String> mnemonics = path.stream().map(Operation::mnemonic).toList();
+    return mnemonics.stream().anyMatch(UNANIMOUS::contains) && !mnemonics.contains("BAR");
   }
 
   private void addDetour(int stretch, List<Operation> path, PtxLines lines) {
@@ -129,9 +129,11 @@ final class Stretches {
     List<Integer> starts = List.copyOf(cuts);
     for (int piece = 0; piece + 1 < starts.size(); piece++) {
       int at = starts.get(piece);
-      stretches.add(instructions.subList(at, starts.get(piece + 1)));
       Grouping grouping = compared.get(at);
-      if (grouping != null) {
+      if (grouping == null) {
+        stretches.add(instructions.subList(at, starts.get(piece + 1)));
+      } else {
+        stretches.add(List.of(instructions.get(at).withGroups()));
         boolean counts = !grouping.equals(branchedOn);
         int counter = counter(grouping, counts ? operations.get(at).mnemonic() : "BRA");
         int to = first + starts.indexOf(endOfTurn(operations, at, instructions.size()));
