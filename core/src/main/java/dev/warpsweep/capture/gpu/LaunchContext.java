@@ -4,7 +4,6 @@ import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.ptx.Kernel;
 import dev.warpsweep.ptx.MemorySite;
 import dev.warpsweep.trace.Buffer;
-import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.workload.KernelCall;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,7 @@ record LaunchContext(
     List<DeviceBuffer> buffers) {
 
   int warpsPerBlock() {
-    return (int) ((call.block().count() + LanePattern.LANES - 1) / LanePattern.LANES);
+    return call.warpsPerBlock();
   }
 
   /** Null for a probe that is no access of this kernel. */
