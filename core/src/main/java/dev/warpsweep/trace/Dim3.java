@@ -8,6 +8,11 @@ public record Dim3(int x, int y, int z) implements Serializable {
     return (long) x * y * z;
   }
 
+  /** The warps of a block of this size. */
+  public int warps() {
+    return (int) ((count() + LanePattern.LANES - 1) / LanePattern.LANES);
+  }
+
   @Override
   public String toString() {
     return x + "x" + y + "x" + z;

@@ -51,6 +51,6 @@ public record Launch(
   }
 
   public int warpsPerBlock() {
-    return (int) ((block.count() + LanePattern.LANES - 1) / LanePattern.LANES);
+    return block.warps();
   }
 }

@@ -1,7 +1,6 @@
 package dev.warpsweep.workload;
 
 import dev.warpsweep.trace.Dim3;
-import dev.warpsweep.trace.LanePattern;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +24,7 @@ public record KernelCall(
   private static final int MAX_GRID_YZ = 65535;
 
   public int warpsPerBlock() {
-    return (int) ((block.count() + LanePattern.LANES - 1) / LanePattern.LANES);
+    return block.warps();
   }
 
   /** Why no CUDA GPU accepts this shape, if so. */

@@ -1,7 +1,6 @@
 package dev.warpsweep.interop.accelsim;
 
 import dev.warpsweep.trace.Dim3;
-import dev.warpsweep.trace.LanePattern;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -86,7 +85,7 @@ record Header(
   }
 
   int warpsPerBlock() {
-    return (int) ((block.count() + LanePattern.LANES - 1) / LanePattern.LANES);
+    return block.warps();
   }
 
   private static long number(Tokens in, String text, String form, int radix) {
