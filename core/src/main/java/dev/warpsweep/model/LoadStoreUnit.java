@@ -45,7 +45,6 @@ final class LoadStoreUnit {
   /** For each fetch in the texture unit, the last request that it or an earlier one sent to L2. */
   private final long[] lastMisses = new long[FETCHES_IN_FLIGHT];
 
-  private long lastMiss;
   private int oldestFetch;
   private final InstructionQueue constantQueue;
   private final Port port;
@@ -273,8 +272,8 @@ final class LoadStoreUnit {
             >> Coalescer.LINE_SHIFT
             << Coalescer.LINE_SHIFT - segmentShift;
     long filled = l1.access(warp, step, print, segment, row, counts, now, start);
-    lastMiss = port.added > added ? port.added - 1 : lastMiss;
-    lastMisses[oldestFetch] = lastMiss;
+    long earlierMiss = lastMisses[Math.floorMod(oldestFetch - 1, FETCHES_IN_FLIGHT)];
+    lastMisses[oldestFetch] = port.added > added ? port.added - 1 : earlierMiss;
     oldestFetch = (oldestFetch + 1) % FETCHES_IN_FLIGHT;
     issued(warp, step, row, start, Math.max(filled, start + laterPasses(ticks)) + textureLatency);
     textureQueue.add(start);

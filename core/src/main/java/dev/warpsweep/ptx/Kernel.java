@@ -14,7 +14,6 @@ public final class Kernel {
   private final List<PtxVariable> globals;
   private final List<BasicBlock> blocks;
   private final List<MemorySite> sites;
-  private final List<Grouping> groupings;
   private final Layout layout;
   private final Map<PtxFunction, List<BasicBlock>> blocksByFunction = new HashMap<>();
   private final Map<Integer, BasicBlock> blockByLine = new HashMap<>();
@@ -39,9 +38,9 @@ public final class Kernel {
     }
     sites = SiteFinder.find(blocks);
     sitesByLine = sites.stream().collect(Collectors.groupingBy(site -> site.instruction().line()));
-    groupings = Grouping.find(functions);
     groupingsByLine =
-        groupings.stream().collect(Collectors.groupingBy(each -> each.instruction().line()));
+        Grouping.find(functions).stream()
+            .collect(Collectors.groupingBy(each -> each.instruction().line()));
     layout = new Layout(module, functions, reach.variables());
   }
 
@@ -94,8 +93,8 @@ public final class Kernel {
     return sitesByLine.getOrDefault(line, List.of());
   }
 
-  public List<Grouping> groupings() {
-    return groupings;
+  public boolean hasGroupings() {
+    return !groupingsByLine.isEmpty();
   }
 
   public List<Grouping> groupingsAt(int line) {

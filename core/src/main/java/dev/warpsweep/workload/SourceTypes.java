@@ -40,17 +40,20 @@ final class SourceTypes {
     }
   }
 
-  record Pointer(CType target, boolean constant) implements CType {
+  /** What is passed as 64 bits, whatever it stands for. */
+  sealed interface Handle extends CType {
     @Override
-    public long bytes() {
+    default long bytes() {
       return Long.BYTES;
     }
 
     @Override
-    public int alignment() {
+    default int alignment() {
       return Long.BYTES;
     }
   }
+
+  record Pointer(CType target, boolean constant) implements Handle {}
 
   /** {@code align} is that of an {@code alignas}, or 1. */
   record Struct(List<Field> fields, int align) implements CType {
@@ -76,17 +79,7 @@ final class SourceTypes {
   record Field(String name, CType type) {}
 
   /** A template's parameter, a handle, or a type that the text does not explain. */
-  record Named(String name) implements CType {
-    @Override
-    public long bytes() {
-      return Long.BYTES;
-    }
-
-    @Override
-    public int alignment() {
-      return Long.BYTES;
-    }
-
+  record Named(String name) implements Handle {
     boolean isImage() {
       return name.matches("cuda(Texture|Surface)Object_t");
     }

@@ -70,17 +70,16 @@ final class Rounds {
         round(stretch++, mask);
         bypassed = groupsAt(split, mask).length > 1;
         run(split.from(), bypassed ? split.to() : split.from(), mask);
-      } else {
+      } else if (split.from() == split.to()) {
         int leaders = 0;
         for (int group : groupsAt(split, mask)) {
           leaders |= Integer.lowestOneBit(group);
-          if (split.from() < split.to()) {
-            round(stretch, Integer.lowestOneBit(group));
-            run(split.from(), split.to(), group);
-          }
         }
-        if (split.from() == split.to()) {
-          round(stretch, leaders);
+        round(stretch++, leaders);
+      } else {
+        for (int group : groupsAt(split, mask)) {
+          round(stretch, Integer.lowestOneBit(group));
+          run(split.from(), split.to(), group);
         }
         stretch = split.to();
       }

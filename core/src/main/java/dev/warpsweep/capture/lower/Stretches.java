@@ -55,8 +55,7 @@ final class Stretches {
     for (int block = 0; block < bindings.size(); block++) {
       List<Operation> operations = graph.blocks().get(block).operations();
       List<Instruction> instructions = Instructions.of(operations, bindings.get(block), lines);
-      List<Operation> detour =
-          kernel.groupings().isEmpty() ? List.of() : graph.divergentPath(block);
+      List<Operation> detour = kernel.hasGroupings() ? graph.divergentPath(block) : List.of();
       int branch = 0;
       if (needsUnanimity(detour)) {
         while (!operations.get(branch).has("DIV")) {
