@@ -6,7 +6,7 @@ import dev.warpsweep.capture.Caches;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.TraceCache;
-import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;

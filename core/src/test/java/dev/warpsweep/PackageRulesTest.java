@@ -57,9 +57,9 @@ class PackageRulesTest {
 
   @Test
   void eachLibraryStaysBehindThePackagesThatWrapIt() {
-    onlyUsedBy("org.apache.parquet..", "parquet");
-    onlyUsedBy("jcuda..", "capture.gpu", "api", "calibrate");
-    onlyUsedBy("org.yaml..", "yaml");
+    onlyUsedBy("org.apache.parquet..", "io.parquet");
+    onlyUsedBy("jcuda..", "capture.instrument", "api", "calibrate");
+    onlyUsedBy("org.yaml..", "io.yaml");
     onlyUsedBy("picocli..", "cli");
   }
 
@@ -72,7 +72,7 @@ class PackageRulesTest {
   void readersOfInputKnowNothingOfWhatFollows() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages("yaml", "workload", "ptx", "sass", "trace", "arch", "work"))
+        .resideInAnyPackage(packages("io", "workload", "isa", "trace", "arch"))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(packages("capture", "model", "sweep", "results", "report", "export"))

@@ -3,7 +3,7 @@ package dev.warpsweep.benchmark;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.capture.Backends;
-import dev.warpsweep.work.Scratch;
+import dev.warpsweep.io.files.Scratch;
 import dev.warpsweep.workload.Axes;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -7,7 +7,7 @@ import dev.warpsweep.capture.Caches;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.TraceCache;
-import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;

@@ -1,8 +1,8 @@
 package dev.warpsweep.api;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.gpu.DeviceImage;
-import dev.warpsweep.capture.gpu.Gpu;
+import dev.warpsweep.capture.instrument.DeviceImage;
+import dev.warpsweep.capture.instrument.Gpu;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.Allocation;
 import java.util.Objects;

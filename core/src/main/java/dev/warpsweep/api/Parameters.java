@@ -1,10 +1,10 @@
 package dev.warpsweep.api;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.gpu.Gpu;
-import dev.warpsweep.capture.gpu.Scratch;
-import dev.warpsweep.ptx.PtxFunction;
-import dev.warpsweep.ptx.PtxVariable;
+import dev.warpsweep.capture.instrument.Gpu;
+import dev.warpsweep.capture.instrument.Scratch;
+import dev.warpsweep.isa.ptx.PtxFunction;
+import dev.warpsweep.isa.ptx.PtxVariable;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,9 +2,9 @@ package dev.warpsweep.api;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.capture.gpu.DeviceBuffer;
-import dev.warpsweep.capture.gpu.DeviceImage;
-import dev.warpsweep.ptx.PtxVariable;
+import dev.warpsweep.capture.instrument.DeviceBuffer;
+import dev.warpsweep.capture.instrument.DeviceImage;
+import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Texture;

@@ -1,8 +1,8 @@
 package dev.warpsweep.api;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.gpu.Gpu;
-import dev.warpsweep.ptx.Kernel;
+import dev.warpsweep.capture.instrument.Gpu;
+import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.KernelCall;

@@ -3,7 +3,7 @@ package dev.warpsweep.arch;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.cache.Replacement;
 import dev.warpsweep.cache.SectoredCache;
-import dev.warpsweep.yaml.Scalars;
+import dev.warpsweep.io.yaml.Scalars;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

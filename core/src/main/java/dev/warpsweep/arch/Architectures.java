@@ -2,9 +2,9 @@ package dev.warpsweep.arch;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
-import dev.warpsweep.yaml.Entry;
-import dev.warpsweep.yaml.Scalars;
-import dev.warpsweep.yaml.YamlFile;
+import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.Scalars;
+import dev.warpsweep.io.yaml.YamlFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -4,7 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
 import dev.warpsweep.cache.Replacement;
 import dev.warpsweep.cache.SectoredCache;
-import dev.warpsweep.yaml.Scalars;
+import dev.warpsweep.io.yaml.Scalars;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

@@ -12,7 +12,7 @@ import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_RESERVED_SHARE
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.arch.Key;
-import dev.warpsweep.capture.gpu.Gpu;
+import dev.warpsweep.capture.instrument.Gpu;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

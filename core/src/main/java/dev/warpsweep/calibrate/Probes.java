@@ -1,10 +1,10 @@
 package dev.warpsweep.calibrate;
 
-import dev.warpsweep.capture.compile.Cubin;
-import dev.warpsweep.capture.gpu.Gpu;
-import dev.warpsweep.capture.gpu.ImageObject;
-import dev.warpsweep.capture.gpu.LoadedModule;
-import dev.warpsweep.capture.gpu.Scratch;
+import dev.warpsweep.capture.instrument.Gpu;
+import dev.warpsweep.capture.instrument.ImageObject;
+import dev.warpsweep.capture.instrument.LoadedModule;
+import dev.warpsweep.capture.instrument.Scratch;
+import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.Allocation;
 import dev.warpsweep.workload.ElementType;

@@ -2,8 +2,8 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.cpu.CpuBackend;
-import dev.warpsweep.capture.gpu.Gpu;
-import dev.warpsweep.capture.gpu.GpuBackend;
+import dev.warpsweep.capture.instrument.Gpu;
+import dev.warpsweep.capture.instrument.GpuBackend;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

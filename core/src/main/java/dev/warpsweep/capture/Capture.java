@@ -1,9 +1,9 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.compile.Binary;
-import dev.warpsweep.capture.lower.Lowering;
-import dev.warpsweep.ptx.Kernel;
+import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.compile.Binary;
+import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Copy;
 import dev.warpsweep.trace.Launch;

@@ -2,8 +2,8 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Parallel;
-import dev.warpsweep.capture.compile.Binary;
-import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.compile.Binary;
+import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.workload.Variant;
 import java.io.Serializable;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.compile.Cubin;
-import dev.warpsweep.capture.compile.Tool;
-import dev.warpsweep.capture.gpu.Gpu;
+import dev.warpsweep.capture.instrument.Gpu;
+import dev.warpsweep.compile.Cubin;
+import dev.warpsweep.compile.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.ptx.MemorySite;
+import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.SourceLine;

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.Digests;
-import dev.warpsweep.capture.compile.MachineCode;
-import dev.warpsweep.ptx.Kernel;
-import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.compile.MachineCode;
+import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.workload.KernelCall;
 import java.util.List;

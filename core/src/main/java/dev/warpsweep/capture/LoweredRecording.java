@@ -1,8 +1,8 @@
 package dev.warpsweep.capture;
 
-import dev.warpsweep.capture.lower.Lowering;
-import dev.warpsweep.capture.lower.Recorder;
-import dev.warpsweep.capture.lower.WarpLog;
+import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.capture.instrument.lower.Recorder;
+import dev.warpsweep.capture.instrument.lower.WarpLog;
 import dev.warpsweep.trace.Chunk;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -2,10 +2,10 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
-import dev.warpsweep.ptx.Kernel;
-import dev.warpsweep.ptx.PtxModule;
-import dev.warpsweep.ptx.PtxVariable;
-import dev.warpsweep.ptx.StateSpace;
+import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.isa.ptx.PtxModule;
+import dev.warpsweep.isa.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
 import dev.warpsweep.workload.KernelCall;

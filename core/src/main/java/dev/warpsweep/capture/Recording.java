@@ -1,6 +1,6 @@
 package dev.warpsweep.capture;
 
-import dev.warpsweep.capture.lower.WarpLog;
+import dev.warpsweep.capture.instrument.lower.WarpLog;
 import java.util.List;
 
 /** Takes the warps' logs of one launch. Its methods may throw, which ends the execution. */

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.ptx.PtxFunction;
-import dev.warpsweep.ptx.PtxType;
-import dev.warpsweep.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.PtxFunction;
+import dev.warpsweep.isa.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.KernelCall;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture;
 
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import dev.warpsweep.trace.Texture;
 import dev.warpsweep.workload.Allocation;
 

@@ -3,7 +3,7 @@ package dev.warpsweep.capture;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Build;
 import dev.warpsweep.Digests;
-import dev.warpsweep.capture.compile.Binary;
+import dev.warpsweep.compile.Binary;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.trace.store.TraceSummary;
 import java.nio.file.Path;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** Traces kept between sweeps, each under a digest of everything that shapes it. */
 public final class TraceCache {
   private static final String BUILD =
-      Build.fingerprint("ptx", "sass", "capture", "trace", "workload");
+      Build.fingerprint("isa", "compile", "capture", "trace", "workload");
 
   private final Path folder;
 

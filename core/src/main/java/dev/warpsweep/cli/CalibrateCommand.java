@@ -3,7 +3,7 @@ package dev.warpsweep.cli;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.calibrate.ArchitectureFile;
 import dev.warpsweep.calibrate.Calibration;
-import dev.warpsweep.capture.gpu.Gpu;
+import dev.warpsweep.capture.instrument.Gpu;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -8,7 +8,7 @@ import dev.warpsweep.export.Sample;
 import dev.warpsweep.export.T4Files;
 import dev.warpsweep.export.Table;
 import dev.warpsweep.export.Where;
-import dev.warpsweep.parquet.TableFormat;
+import dev.warpsweep.io.parquet.TableFormat;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;

@@ -1,7 +1,7 @@
 package dev.warpsweep.cli;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.work.Platform;
+import dev.warpsweep.sweep.workers.Platform;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

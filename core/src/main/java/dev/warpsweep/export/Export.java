@@ -1,12 +1,12 @@
 package dev.warpsweep.export;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Store;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.sweep.OutputFolder;
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Platform;
-import dev.warpsweep.work.Store;
-import dev.warpsweep.work.Workers;
+import dev.warpsweep.sweep.workers.Platform;
+import dev.warpsweep.sweep.workers.Workers;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

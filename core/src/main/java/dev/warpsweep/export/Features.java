@@ -1,9 +1,9 @@
 package dev.warpsweep.export;
 
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.Schema;
 import dev.warpsweep.model.Counter;
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.Schema;
 import dev.warpsweep.results.BufferUse;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.ResultRow;

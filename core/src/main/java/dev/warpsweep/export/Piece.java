@@ -1,7 +1,7 @@
 package dev.warpsweep.export;
 
-import dev.warpsweep.work.Store;
-import dev.warpsweep.work.Workers;
+import dev.warpsweep.io.files.Store;
+import dev.warpsweep.sweep.workers.Workers;
 import java.io.IOException;
 import java.util.function.Supplier;
 

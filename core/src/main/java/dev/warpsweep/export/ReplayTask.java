@@ -1,16 +1,16 @@
 package dev.warpsweep.export;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.parquet.Schema;
+import dev.warpsweep.io.parquet.TableFormat;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayListener;
 import dev.warpsweep.model.ReplayOptions;
-import dev.warpsweep.parquet.Schema;
-import dev.warpsweep.parquet.TableFormat;
 import dev.warpsweep.results.Subject;
 import dev.warpsweep.results.TraceFinder;
+import dev.warpsweep.sweep.workers.Task;
 import dev.warpsweep.trace.Trace;
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Task;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.warpsweep.export;
 
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.Schema;
 import dev.warpsweep.model.ReplayListener;
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.Schema;
 import dev.warpsweep.results.ResultTables;
 import dev.warpsweep.results.Traffic;
 import dev.warpsweep.trace.Buffer;

@@ -2,12 +2,12 @@ package dev.warpsweep.export;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.interop.T4;
+import dev.warpsweep.io.files.Store;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Words;
-import dev.warpsweep.work.Store;
-import dev.warpsweep.work.Workers;
+import dev.warpsweep.sweep.workers.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.warpsweep.interop;
 
-import dev.warpsweep.interop.accelsim.AccelSimImporter;
 import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.accelsim.AccelSimImporter;
 import dev.warpsweep.trace.store.TraceWriter;
 import java.io.IOException;
 import java.nio.file.Path;

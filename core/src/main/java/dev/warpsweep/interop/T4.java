@@ -1,14 +1,14 @@
 package dev.warpsweep.interop;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.io.json.SealedJson;
+import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.ResultTables;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Subject;
 import dev.warpsweep.results.Traffic;
-import dev.warpsweep.yaml.Scalars;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.warpsweep.report;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
-import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.io.json.SealedJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;

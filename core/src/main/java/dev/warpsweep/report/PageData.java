@@ -1,9 +1,9 @@
 package dev.warpsweep.report;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.model.Bottleneck;
 import dev.warpsweep.model.Counter;
-import dev.warpsweep.parquet.SealedJson;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.LineCost;

@@ -1,7 +1,7 @@
 package dev.warpsweep.report;
 
 import dev.warpsweep.advice.Review;
-import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Results;
 import java.io.IOException;

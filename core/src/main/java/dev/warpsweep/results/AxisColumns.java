@@ -1,7 +1,7 @@
 package dev.warpsweep.results;
 
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.Schema;
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.Schema;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;

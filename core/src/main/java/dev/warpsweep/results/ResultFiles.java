@@ -1,14 +1,14 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.parquet.EncodedColumn;
-import dev.warpsweep.parquet.Schema;
-import dev.warpsweep.parquet.SealedJson;
-import dev.warpsweep.parquet.TableFormat;
-import dev.warpsweep.parquet.TableReader;
-import dev.warpsweep.parquet.TableWriter;
-import dev.warpsweep.work.Platform;
-import dev.warpsweep.work.Scratch;
+import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.json.SealedJson;
+import dev.warpsweep.io.parquet.EncodedColumn;
+import dev.warpsweep.io.parquet.Schema;
+import dev.warpsweep.io.parquet.TableFormat;
+import dev.warpsweep.io.parquet.TableReader;
+import dev.warpsweep.io.parquet.TableWriter;
+import dev.warpsweep.sweep.workers.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,7 +81,7 @@ public final class ResultFiles {
           folder + " has no " + METADATA + ": expected the --out folder of a sweep");
     }
     try (Scratch copies = Scratch.create()) {
-      return read(copies.local(platform, folder));
+      return read(copies.local(platform.store(folder), folder));
     }
   }
 

@@ -1,8 +1,8 @@
 package dev.warpsweep.results;
 
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.Schema;
 import dev.warpsweep.model.Counter;
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.Schema;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package dev.warpsweep.results;
 
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.TableReader;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.LaunchResult;
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.TableReader;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;

@@ -2,7 +2,7 @@ package dev.warpsweep.results;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
-import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.trace.Manifest;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

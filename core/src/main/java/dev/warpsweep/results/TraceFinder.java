@@ -1,11 +1,11 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.files.Store;
+import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
-import dev.warpsweep.work.Platform;
-import dev.warpsweep.work.Scratch;
-import dev.warpsweep.work.Store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,7 +66,7 @@ public final class TraceFinder implements Function<Subject, Trace>, Closeable {
               > MOST_COPIED_BYTES) {
         throw new BadInputException(location + " is too large to copy to the driver");
       }
-      return copies.local(platform, location);
+      return copies.local(platform.store(location), location);
     } catch (IOException e) {
       throw new BadInputException("cannot read " + location + ": " + e.getMessage(), e);
     }

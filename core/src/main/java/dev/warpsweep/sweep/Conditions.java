@@ -1,9 +1,9 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.Spelling;
+import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.workload.Expression;
-import dev.warpsweep.yaml.Entry;
-import dev.warpsweep.yaml.Scalars;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

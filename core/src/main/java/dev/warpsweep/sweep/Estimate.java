@@ -4,7 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Parallel;
 import dev.warpsweep.capture.Caches;
 import dev.warpsweep.capture.Compiled;
-import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.compile.Toolchain;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

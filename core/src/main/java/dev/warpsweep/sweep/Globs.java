@@ -1,7 +1,7 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.Store;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;

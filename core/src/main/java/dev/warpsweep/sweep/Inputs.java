@@ -1,15 +1,15 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.files.Store;
+import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.YamlFile;
+import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.trace.store.TraceSummary;
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Platform;
-import dev.warpsweep.work.Scratch;
-import dev.warpsweep.work.Store;
 import dev.warpsweep.workload.Workload;
-import dev.warpsweep.yaml.Entry;
-import dev.warpsweep.yaml.YamlFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

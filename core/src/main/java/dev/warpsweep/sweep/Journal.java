@@ -1,6 +1,6 @@
 package dev.warpsweep.sweep;
 
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.Store;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.trace.Manifest;
-import dev.warpsweep.work.Platform;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.LoweredRecording;
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Sampling;
-import dev.warpsweep.capture.lower.Lowering;
+import dev.warpsweep.capture.instrument.lower.Lowering;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.workload.KernelCall;

@@ -1,6 +1,6 @@
 package dev.warpsweep.sweep;
 
-import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.io.yaml.Entry;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

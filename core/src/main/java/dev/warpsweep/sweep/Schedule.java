@@ -1,7 +1,7 @@
 package dev.warpsweep.sweep;
 
+import dev.warpsweep.sweep.workers.Workers;
 import dev.warpsweep.trace.store.TraceSummary;
-import dev.warpsweep.work.Workers;
 import dev.warpsweep.workload.Variant;
 import java.util.ArrayList;
 import java.util.Comparator;

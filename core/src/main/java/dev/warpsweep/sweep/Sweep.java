@@ -6,10 +6,10 @@ import dev.warpsweep.capture.Backends;
 import dev.warpsweep.capture.Caches;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
-import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.results.Subject;
+import dev.warpsweep.sweep.workers.Workers;
 import dev.warpsweep.trace.store.TraceSummary;
-import dev.warpsweep.work.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,7 +41,7 @@ public final class Sweep {
   private final Progress progress;
   private final Harvest harvest;
   private final String build =
-      Build.fingerprint("arch", "cache", "model", "parquet", "results", "sweep", "trace");
+      Build.fingerprint("arch", "cache", "model", "io", "results", "sweep", "trace");
   private final IdentityHashMap<Configuration, String> digests = new IdentityHashMap<>();
 
   private Sweep(Plan plan, Options options, Workers workers, Journal journal, Progress progress) {

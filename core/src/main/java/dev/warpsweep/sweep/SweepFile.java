@@ -1,9 +1,9 @@
 package dev.warpsweep.sweep;
 
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.Store;
+import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.workload.Axes;
-import dev.warpsweep.yaml.Entry;
-import dev.warpsweep.yaml.Scalars;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,8 +1,8 @@
 package dev.warpsweep.workload;
 
+import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.trace.Buffer;
-import dev.warpsweep.yaml.Entry;
-import dev.warpsweep.yaml.Scalars;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

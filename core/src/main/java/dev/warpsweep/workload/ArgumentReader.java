@@ -1,7 +1,7 @@
 package dev.warpsweep.workload;
 
 import dev.warpsweep.Spelling;
-import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.io.yaml.Entry;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

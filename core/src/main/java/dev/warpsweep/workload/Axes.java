@@ -1,7 +1,7 @@
 package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.io.yaml.Entry;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

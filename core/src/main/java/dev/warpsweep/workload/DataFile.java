@@ -1,7 +1,7 @@
 package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.yaml.Scalars;
+import dev.warpsweep.io.yaml.Scalars;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;

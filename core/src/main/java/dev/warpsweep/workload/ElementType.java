@@ -1,7 +1,7 @@
 package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.yaml.Scalars;
+import dev.warpsweep.io.yaml.Scalars;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;

@@ -2,7 +2,7 @@ package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
-import dev.warpsweep.yaml.Scalars;
+import dev.warpsweep.io.yaml.Scalars;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,9 +2,9 @@ package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
+import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.trace.Dim3;
-import dev.warpsweep.yaml.Entry;
-import dev.warpsweep.yaml.Scalars;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

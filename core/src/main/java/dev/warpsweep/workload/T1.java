@@ -1,6 +1,6 @@
 package dev.warpsweep.workload;
 
-import dev.warpsweep.yaml.Entry;
+import dev.warpsweep.io.yaml.Entry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -2,10 +2,10 @@ package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
+import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.Scalars;
+import dev.warpsweep.io.yaml.YamlFile;
 import dev.warpsweep.trace.Launch;
-import dev.warpsweep.yaml.Entry;
-import dev.warpsweep.yaml.Scalars;
-import dev.warpsweep.yaml.YamlFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

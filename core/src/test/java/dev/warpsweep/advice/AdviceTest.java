@@ -11,7 +11,7 @@ import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.TraceFinder;
-import dev.warpsweep.work.Platform;
+import dev.warpsweep.sweep.workers.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

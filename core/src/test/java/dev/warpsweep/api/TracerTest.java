@@ -2,7 +2,7 @@ package dev.warpsweep.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warpsweep.capture.gpu.DeviceBuffer;
+import dev.warpsweep.capture.instrument.DeviceBuffer;
 import dev.warpsweep.trace.Buffer;
 import java.lang.reflect.Method;
 import java.nio.file.Path;

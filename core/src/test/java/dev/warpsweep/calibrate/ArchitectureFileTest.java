@@ -8,7 +8,7 @@ import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.capture.Doctor;
-import dev.warpsweep.capture.compile.Cubin;
+import dev.warpsweep.compile.Cubin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.compile.Binary;
+import dev.warpsweep.compile.Binary;
 import dev.warpsweep.trace.Resources;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.warpsweep.capture;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.warpsweep.capture.compile.Toolchain;
+import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.workload.Axes;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;

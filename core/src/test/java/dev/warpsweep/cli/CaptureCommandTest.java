@@ -3,7 +3,7 @@ package dev.warpsweep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.capture.Workloads;
-import dev.warpsweep.capture.compile.Tool;
+import dev.warpsweep.compile.Tool;
 import dev.warpsweep.trace.store.TraceSummary;
 import java.io.IOException;
 import java.nio.file.Files;

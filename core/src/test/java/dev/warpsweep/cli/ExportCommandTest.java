@@ -3,7 +3,7 @@ package dev.warpsweep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.io.json.SealedJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.capture.Doctor;
-import dev.warpsweep.capture.compile.Tool;
+import dev.warpsweep.compile.Tool;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Resources;

@@ -3,8 +3,8 @@ package dev.warpsweep.sweep;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Store;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

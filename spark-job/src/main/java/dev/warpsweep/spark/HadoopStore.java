@@ -1,7 +1,7 @@
 package dev.warpsweep.spark;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.Store;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.warpsweep.spark;
 
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Scratch;
-import dev.warpsweep.work.Store;
-import dev.warpsweep.work.Task;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.files.Store;
+import dev.warpsweep.sweep.workers.Task;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

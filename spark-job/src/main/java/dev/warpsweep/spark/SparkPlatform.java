@@ -2,10 +2,10 @@ package dev.warpsweep.spark;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Build;
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Platform;
-import dev.warpsweep.work.Store;
-import dev.warpsweep.work.Workers;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Store;
+import dev.warpsweep.sweep.workers.Platform;
+import dev.warpsweep.sweep.workers.Workers;
 import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;

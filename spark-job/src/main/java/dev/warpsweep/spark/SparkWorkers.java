@@ -1,8 +1,8 @@
 package dev.warpsweep.spark;
 
-import dev.warpsweep.work.Store;
-import dev.warpsweep.work.Task;
-import dev.warpsweep.work.Workers;
+import dev.warpsweep.io.files.Store;
+import dev.warpsweep.sweep.workers.Task;
+import dev.warpsweep.sweep.workers.Workers;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

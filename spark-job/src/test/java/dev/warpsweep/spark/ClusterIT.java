@@ -3,8 +3,8 @@ package dev.warpsweep.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.cli.Main;
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.warpsweep.capture.Doctor;
-import dev.warpsweep.work.LocalStore;
-import dev.warpsweep.work.Store;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.Layout;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
-import dev.warpsweep.ptx.StateSpace;
+import dev.warpsweep.isa.ptx.Layout;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.Space;
 import java.util.Arrays;

@@ -4,8 +4,8 @@ import static dev.warpsweep.capture.cpu.Dependence.LEFT_SHIFT;
 import static dev.warpsweep.capture.cpu.Dependence.RIGHT_SHIFT;
 import static dev.warpsweep.capture.cpu.Dependence.SUM;
 
-import dev.warpsweep.ptx.Operand;
-import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.Operand;
+import dev.warpsweep.isa.ptx.PtxInstruction;
 import java.util.Map;
 import java.util.Objects;
 

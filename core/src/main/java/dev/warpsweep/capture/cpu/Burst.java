@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.lower.WarpLog;
+import dev.warpsweep.capture.instrument.lower.WarpLog;
 import dev.warpsweep.trace.LanePattern;
 import java.util.ArrayList;
 import java.util.Arrays;

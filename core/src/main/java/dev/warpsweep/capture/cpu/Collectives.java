@@ -1,8 +1,8 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.Grouping;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.Grouping;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

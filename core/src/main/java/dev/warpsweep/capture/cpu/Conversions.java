@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import java.util.stream.Stream;
 
 /** The formulas of {@code cvt}. */

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.FlowOrder;
+import dev.warpsweep.isa.ptx.FlowOrder;
 
 /**
  * A way into a basic block.

@@ -1,14 +1,14 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.ptx.Kernel;
-import dev.warpsweep.ptx.Layout;
-import dev.warpsweep.ptx.Operand;
-import dev.warpsweep.ptx.PtxFunction;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
-import dev.warpsweep.ptx.PtxVariable;
-import dev.warpsweep.ptx.StateSpace;
+import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.isa.ptx.Layout;
+import dev.warpsweep.isa.ptx.Operand;
+import dev.warpsweep.isa.ptx.PtxFunction;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxFunction;
+import dev.warpsweep.isa.ptx.PtxFunction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

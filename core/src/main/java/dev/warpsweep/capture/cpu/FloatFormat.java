@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxType;
 
 /**
  * A binary floating-point format. All arithmetic is done in doubles and rounded here.

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import java.math.BigDecimal;
 import java.util.Set;
 import java.util.function.DoubleUnaryOperator;

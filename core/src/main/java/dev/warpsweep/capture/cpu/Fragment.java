@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxType;
 
 /**
  * A matrix that the lanes of a warp hold between them.

@@ -2,7 +2,7 @@ package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
 import java.nio.ByteBuffer;

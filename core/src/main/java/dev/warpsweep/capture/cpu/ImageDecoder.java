@@ -2,10 +2,10 @@ package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.capture.Texels;
-import dev.warpsweep.ptx.MemorySite;
-import dev.warpsweep.ptx.Operand;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.MemorySite;
+import dev.warpsweep.isa.ptx.Operand;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Space;
 import java.util.Arrays;

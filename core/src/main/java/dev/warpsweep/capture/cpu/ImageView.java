@@ -2,8 +2,8 @@ package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Texels;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Texture;
 import dev.warpsweep.workload.Allocation;

@@ -7,8 +7,8 @@ import static dev.warpsweep.capture.cpu.Dependence.ORDER;
 import static dev.warpsweep.capture.cpu.Dependence.PRODUCT;
 import static dev.warpsweep.capture.cpu.Dependence.SUM;
 
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 
 /** Integer arithmetic and comparisons. */
 final class IntegerFormulas {

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.MatrixTile;
-import dev.warpsweep.ptx.MemorySite;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.MatrixTile;
+import dev.warpsweep.isa.ptx.MemorySite;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;

@@ -2,10 +2,10 @@ package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.ptx.Kernel;
-import dev.warpsweep.ptx.Layout;
-import dev.warpsweep.ptx.PtxVariable;
-import dev.warpsweep.ptx.StateSpace;
+import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.isa.ptx.Layout;
+import dev.warpsweep.isa.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.workload.KernelCall;

@@ -1,11 +1,11 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.Layout;
-import dev.warpsweep.ptx.MemorySite;
-import dev.warpsweep.ptx.Operand;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
-import dev.warpsweep.ptx.StateSpace;
+import dev.warpsweep.isa.ptx.Layout;
+import dev.warpsweep.isa.ptx.MemorySite;
+import dev.warpsweep.isa.ptx.Operand;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Space;
 import java.util.List;

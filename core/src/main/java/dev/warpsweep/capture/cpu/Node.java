@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.BasicBlock;
+import dev.warpsweep.isa.ptx.BasicBlock;
 import java.util.List;
 
 /**

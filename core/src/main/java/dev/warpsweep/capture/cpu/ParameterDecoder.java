@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.Operand;
-import dev.warpsweep.ptx.PtxInstruction;
-import dev.warpsweep.ptx.PtxType;
-import dev.warpsweep.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.Operand;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.trace.Space;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxInstruction;
 import org.jspecify.annotations.Nullable;
 
 /**

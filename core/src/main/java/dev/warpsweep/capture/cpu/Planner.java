@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.ptx.Kernel;
+import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.KernelCall;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.ptx.Kernel;
-import dev.warpsweep.ptx.PtxVariable;
-import dev.warpsweep.ptx.StateSpace;
+import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.isa.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.KernelCall;

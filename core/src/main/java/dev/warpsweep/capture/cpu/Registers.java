@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.IntList;
-import dev.warpsweep.ptx.PtxFunction;
+import dev.warpsweep.isa.ptx.PtxFunction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.KernelFault;
-import dev.warpsweep.ptx.MemorySite;
+import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.LanePattern;

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxInstruction;
 
 /** Where a value goes that lies between two that can be held. */
 enum Rounding {

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxFunction;
+import dev.warpsweep.isa.ptx.PtxFunction;
 
 /**
  * A function as its callers see it.

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxInstruction;
 
 /** Tells when one instruction keeps reading the same value, as a wait for a lock or flag does. */
 final class SpinWatch {

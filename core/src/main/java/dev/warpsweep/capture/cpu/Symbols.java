@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.ptx.PtxModule;
-import dev.warpsweep.ptx.PtxVariable;
-import dev.warpsweep.ptx.StateSpace;
+import dev.warpsweep.isa.ptx.PtxModule;
+import dev.warpsweep.isa.ptx.PtxVariable;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.Space;
 import java.util.BitSet;

@@ -4,7 +4,7 @@ import dev.warpsweep.IntList;
 import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Recording;
-import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.workload.KernelCall;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.KernelFault;
-import dev.warpsweep.capture.lower.WarpLog;
-import dev.warpsweep.ptx.Layout;
-import dev.warpsweep.ptx.PtxInstruction;
+import dev.warpsweep.capture.instrument.lower.WarpLog;
+import dev.warpsweep.isa.ptx.Layout;
+import dev.warpsweep.isa.ptx.PtxInstruction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.ptx.PtxType;
+import dev.warpsweep.isa.ptx.PtxType;
 
 /** How many bits of a register an instruction reads, and whether the highest is a sign. */
 record Width(int bits, boolean signed) {

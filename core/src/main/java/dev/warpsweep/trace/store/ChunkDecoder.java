@@ -1,6 +1,6 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.parquet.Column;
+import dev.warpsweep.io.parquet.Column;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.LanePattern;

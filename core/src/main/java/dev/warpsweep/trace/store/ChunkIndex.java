@@ -1,7 +1,7 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.TableReader;
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.TableReader;
 import dev.warpsweep.trace.Launch;
 import java.util.ArrayList;
 import java.util.List;

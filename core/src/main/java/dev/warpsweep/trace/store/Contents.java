@@ -1,6 +1,6 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Copy;
 import dev.warpsweep.trace.Dim3;

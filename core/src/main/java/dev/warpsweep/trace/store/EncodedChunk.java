@@ -1,7 +1,7 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.EncodedColumn;
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.EncodedColumn;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Route;

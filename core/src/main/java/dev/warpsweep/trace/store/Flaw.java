@@ -1,6 +1,6 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.parquet.DamagedFileException;
+import dev.warpsweep.io.parquet.DamagedFileException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 

@@ -1,9 +1,9 @@
 package dev.warpsweep.trace.store;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.SealedJson;
-import dev.warpsweep.parquet.TableReader;
+import dev.warpsweep.io.json.SealedJson;
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.TableReader;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Manifest;

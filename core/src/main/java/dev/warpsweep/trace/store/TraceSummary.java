@@ -1,6 +1,6 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.parquet.SealedJson;
+import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.trace.Manifest;
 import java.io.Serializable;
 import java.nio.file.Path;

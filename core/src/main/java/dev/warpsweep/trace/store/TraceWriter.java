@@ -1,9 +1,9 @@
 package dev.warpsweep.trace.store;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.parquet.Column;
-import dev.warpsweep.parquet.EncodedColumn;
-import dev.warpsweep.parquet.TableWriter;
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.EncodedColumn;
+import dev.warpsweep.io.parquet.TableWriter;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Manifest;

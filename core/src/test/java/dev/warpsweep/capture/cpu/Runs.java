@@ -2,8 +2,8 @@ package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.BlockRange;
 import dev.warpsweep.capture.Program;
-import dev.warpsweep.capture.lower.RawRecording;
-import dev.warpsweep.ptx.PtxModule;
+import dev.warpsweep.capture.instrument.lower.RawRecording;
+import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;

@@ -1,0 +1,53 @@
+package dev.warpsweep.capture.instrument;
+
+import dev.warpsweep.capture.KernelFault;
+import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.isa.ptx.MemorySite;
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.workload.KernelCall;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One launch on the GPU, with all that is needed to make sense of its log. */
+record LaunchContext(
+    Kernel kernel,
+    KernelCall call,
+    List<Probe> probes,
+    Regions regions,
+    List<DeviceBuffer> buffers) {
+
+  int warpsPerBlock() {
+    return call.warpsPerBlock();
+  }
+
+  /** Null for a probe that is no access of this kernel. */
+  @Nullable MemorySite siteOf(Probe probe) {
+    return probe instanceof Probe.Access access
+            && kernel.blockAt(access.instruction().line()) != null
+        ? kernel.sitesAt(access.instruction().line()).get(access.site())
+        : null;
+  }
+
+  KernelFault describe(Control.Fault fault) {
+    Probe probe = probes.get(fault.probe());
+    MemorySite site = siteOf(probe);
+    String deed;
+    if (probe instanceof Probe.Stop stop) {
+      deed = stop.instruction().is("trap") ? "traps" : "fails an assertion";
+    } else if (fault.kind() == Control.ENDLESS || site == null) {
+      deed =
+          "seems never to end: its warp has passed the limit of "
+              + (Control.MAX_WARP_WORDS >> 18)
+              + " MiB of log";
+    } else {
+
+      List<Buffer> named = buffers.stream().map(DeviceBuffer::buffer).toList();
+      String place = regions.place(fault.address(), named);
+      deed =
+          fault.kind() == Control.MISALIGNED
+              ? KernelFault.misaligned(site, place)
+              : KernelFault.outOfBounds(site, place);
+    }
+    return new KernelFault(probe.source(), call, fault.block(), fault.thread(), deed);
+  }
+}

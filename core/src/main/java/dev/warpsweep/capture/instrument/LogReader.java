@@ -1,0 +1,215 @@
+package dev.warpsweep.capture.instrument;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.IntList;
+import dev.warpsweep.Parallel;
+import dev.warpsweep.capture.BlockRange;
+import dev.warpsweep.capture.Recording;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Gets a launch's log off the GPU. One pass counts each warp's words; further passes each log as
+ * many blocks as fit, which the host then decodes on all its cores.
+ */
+final class LogReader implements AutoCloseable {
+  /** The most warps that one pass counts. */
+  private static final int TABLE_WARPS = 1 << 22;
+
+  /** One thread decodes about this much at a time: 32 MiB. */
+  private static final int PART_WORDS = 8 << 20;
+
+  private static final int MAX_BLOCK_WORDS = Integer.MAX_VALUE - 8;
+  private static final Semaphore DECODERS =
+      new Semaphore(Runtime.getRuntime().availableProcessors());
+
+  private final Gpu gpu;
+  private final LaunchContext launch;
+  private final Recording recording;
+  private final Consumer<Control> pass;
+  private final long logWords;
+  private final int warpsPerBlock;
+  private final Scratch tables;
+  private final Scratch logs;
+  private final long usedTable;
+  private final long startTable;
+  private long log;
+  private long allocatedWords;
+
+  /** The blocks that one pass has logged: where each warp's log starts, and how long it is. */
+  private record Window(BlockRange blocks, int[] starts, int[] used) {
+    boolean holds(int warp) {
+      return starts[warp + 1] > starts[warp];
+    }
+
+    boolean isWhole() {
+      return IntStream.range(0, used.length)
+          .allMatch(warp -> !holds(warp) || used[warp] <= starts[warp + 1] - starts[warp]);
+    }
+  }
+
+  /** {@code pass} runs the launch from its start with a control block that says what to log. */
+  LogReader(
+      Gpu gpu, LaunchContext launch, Recording recording, long logBytes, Consumer<Control> pass) {
+    this.gpu = gpu;
+    this.launch = launch;
+    this.recording = recording;
+    this.pass = pass;
+    logWords = logBytes / Integer.BYTES;
+    warpsPerBlock = launch.warpsPerBlock();
+    tables = new Scratch(gpu);
+    logs = new Scratch(gpu);
+    long warps = Math.min(TABLE_WARPS, launch.call().grid().count()) * warpsPerBlock;
+    long tableBytes = Integer.BYTES * (Math.min(TABLE_WARPS, warps) + 1);
+    usedTable = tables.allocate(2 * tableBytes);
+    startTable = usedTable + tableBytes;
+  }
+
+  void read() {
+    List<BlockRange> ranges = recording.ranges();
+    long next = 0;
+    for (BlockRange range : ranges) {
+      next = Math.max(next, range.first());
+      while (next < range.end()) {
+        long end =
+            Math.min(next + TABLE_WARPS / warpsPerBlock, ranges.get(ranges.size() - 1).end());
+        read(new BlockRange(next, end));
+        next = end;
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    logs.close();
+    tables.close();
+  }
+
+  /** Reads the wanted ones among these blocks. The others get no room in the log. */
+  private void read(BlockRange blocks) {
+    int[] room = roomFor(blocks);
+    int done = 0;
+    while (done < room.length) {
+      if (room[done] == 0) {
+        done += warpsPerBlock;
+        continue;
+      }
+      int[] starts = startsThatFit(room, done);
+      long first = blocks.first() + done / warpsPerBlock;
+      Window window =
+          run(new BlockRange(first, first + (starts.length - 1) / warpsPerBlock), starts);
+      if (window.isWhole()) {
+        decode(window);
+        done += window.used.length;
+      } else {
+        for (int warp = 0; warp < window.used.length; warp++) {
+          long larger =
+              window.holds(warp) ? 2L * Math.max(room[done + warp], window.used[warp]) : 0;
+          room[done + warp] = (int) Math.min(larger, 2L * Control.MAX_WARP_WORDS);
+        }
+      }
+    }
+  }
+
+  /** With some to spare: lanes that have parted do not always meet again at the same place. */
+  private int[] roomFor(BlockRange blocks) {
+    int[] room = new int[(int) blocks.blocks() * warpsPerBlock];
+    int[] used = run(blocks, new int[room.length + 1]).used;
+    for (BlockRange range : recording.ranges()) {
+      long first = Math.max(range.first(), blocks.first()) - blocks.first();
+      long end = Math.min(range.end(), blocks.end()) - blocks.first();
+      for (long warp = first * warpsPerBlock; warp < end * warpsPerBlock; warp++) {
+        room[(int) warp] = used[(int) warp] + used[(int) warp] / 16 + 4;
+      }
+    }
+    return room;
+  }
+
+  /** Lays out as many whole blocks from warp {@code from} on as fit the log, and at least one. */
+  private int[] startsThatFit(int[] room, int from) {
+    IntList starts = new IntList();
+    starts.add(0);
+    for (int first = from; first < room.length; first += warpsPerBlock) {
+      long end =
+          starts.get(first - from)
+              + Arrays.stream(room, first, first + warpsPerBlock).asLongStream().sum();
+      if (end > logWords && first > from) {
+        break;
+      } else if (end > MAX_BLOCK_WORDS) {
+        throw new BadInputException(
+            launch.call().kernel() + ": one block's log passes the limit of 8 GiB");
+      }
+      for (int warp = first; warp < first + warpsPerBlock; warp++) {
+        starts.add(starts.get(warp - from) + room[warp]);
+      }
+    }
+    return starts.toArray();
+  }
+
+  private Window run(BlockRange blocks, int[] starts) {
+    int warps = starts.length - 1;
+    if (starts[warps] > allocatedWords) {
+      logs.close();
+      allocatedWords = starts[warps];
+      log = logs.allocate(Integer.BYTES * allocatedWords);
+    }
+    gpu.zero(usedTable, (long) Integer.BYTES * warps);
+    gpu.uploadWords(startTable, starts);
+    pass.accept(
+        new Control(warpsPerBlock)
+            .logging(blocks)
+            .wordLimit(Control.MAX_WARP_WORDS)
+            .address(Control.USED_WORDS, usedTable)
+            .address(Control.STARTS, startTable)
+            .address(Control.LOG, log));
+    return new Window(blocks, starts, gpu.downloadWords(usedTable, warps));
+  }
+
+  private void decode(Window window) {
+    record Piece(int firstWarp, int endWarp, Recording.Part part) {}
+    List<Piece> pieces = new ArrayList<>();
+    int first = 0;
+    for (int end = warpsPerBlock; end <= window.used.length; end += warpsPerBlock) {
+      if (end == window.used.length
+          || window.starts[end + warpsPerBlock] - window.starts[first] > PART_WORDS) {
+        pieces.add(new Piece(first, end, recording.nextPart()));
+        first = end;
+      }
+    }
+    Parallel.map(
+        pieces,
+        piece -> {
+          DECODERS.acquireUninterruptibly();
+          try {
+            decode(window, piece.firstWarp, piece.endWarp, piece.part);
+          } finally {
+            DECODERS.release();
+          }
+          return piece;
+        });
+  }
+
+  private void decode(Window window, int firstWarp, int endWarp, Recording.Part part) {
+    int base = window.starts[firstWarp];
+    int[] words =
+        gpu.downloadWords(log + (long) Integer.BYTES * base, window.starts[endWarp] - base);
+    LogDecoder decoder = new LogDecoder(launch);
+    for (int first = firstWarp; first < endWarp; first += warpsPerBlock) {
+      if (!window.holds(first)) {
+        continue;
+      }
+      long block = window.blocks.first() + first / warpsPerBlock;
+      for (int warp = 0; warp < warpsPerBlock; warp++) {
+        int start = window.starts[first + warp] - base;
+        decoder.decode(
+            words, start, start + window.used[first + warp], block, warp, part.warp(warp));
+      }
+      part.endBlock(block);
+    }
+    part.finish();
+  }
+}

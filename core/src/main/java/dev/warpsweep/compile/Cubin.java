@@ -1,0 +1,105 @@
+package dev.warpsweep.compile;
+
+import dev.warpsweep.isa.ptx.PtxModule;
+import dev.warpsweep.trace.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * An assembled module.
+ *
+ * @param report what {@code ptxas -v} said
+ */
+public record Cubin(byte[] image, String report) {
+  private static final Pattern ENTRY =
+      Pattern.compile(
+          "Compiling entry function '([^']+)'.*?Used \\d+ registers[^\\n]*", Pattern.DOTALL);
+
+  /**
+   * Runs ptxas.
+   *
+   * @throws CompileException if it refuses the text
+   */
+  public static Cubin assemble(String ptx, List<String> options) {
+    return build(Tool.PTXAS, "kernel.ptx", ptx, options, List.of("-v"));
+  }
+
+  /** Runs nvcc on CUDA source that includes none of the user's files. */
+  public static Cubin compile(String source, String target) {
+    return build(Tool.NVCC, "kernel.cu", source, List.of("-arch=" + target), List.of("-cubin"));
+  }
+
+  /** Only nvcc knows what its options, such as {@code --fmad=false}, mean for ptxas. */
+  static Cubin assemble(String ptx, Unit unit, String arch) {
+    return unit.source().flags().isEmpty()
+        ? assemble(ptx, unit.options(arch))
+        : build(Tool.NVCC, "kernel.ptx", ptx, unit.options(arch), List.of("-cubin", "-Xptxas=-v"));
+  }
+
+  private static Cubin build(
+      Tool tool, String file, String text, List<String> options, List<String> mode) {
+    try (Workspace work = new Workspace()) {
+      Files.writeString(work.file(file), text);
+      List<String> arguments = new ArrayList<>(options);
+      arguments.addAll(mode);
+      arguments.addAll(List.of(file, "-o", "kernel.cubin"));
+      String report = tool.run(work.folder(), arguments);
+      return new Cubin(Files.readAllBytes(work.file("kernel.cubin")), report);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The target to assemble for: PTX that uses a GPU's own features says so, as in sm_90a. */
+  public static String archFor(PtxModule module, String target) {
+    return module.target().matches(target + "[af]") ? module.target() : target;
+  }
+
+  /** The number in a target: 90 for {@code sm_90a}. */
+  public static int generation(String target) {
+    return Integer.parseInt("0" + target.replaceAll("\\D", ""));
+  }
+
+  /** Runs nvdisasm. */
+  public MachineCode disassemble() {
+    return MachineCode.of(listing(), resources());
+  }
+
+  String listing() {
+    try (Workspace work = new Workspace()) {
+      Files.write(work.file("kernel.cubin"), image);
+      return Tool.NVDISASM.run(work.folder(), List.of("-gp", "-c", "-hex", "kernel.cubin"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Map<String, Resources> resources() {
+    Map<String, Resources> resources = new TreeMap<>();
+    Matcher entry = ENTRY.matcher(report);
+    while (entry.find()) {
+      String text = entry.group();
+      resources.put(
+          entry.group(1),
+          new Resources(
+              count(text, "registers"),
+              count(text, "bytes smem"),
+              Math.max(
+                  count(text, "bytes stack frame"), count(text, "bytes cumulative stack size")),
+              count(text, "barriers")));
+    }
+    return resources;
+  }
+
+  private static int count(String text, String what) {
+    Matcher number = Pattern.compile("(\\d+) " + what).matcher(text);
+    return number.find() ? Integer.parseInt(number.group(1)) : 0;
+  }
+}

@@ -1,0 +1,156 @@
+package dev.warpsweep.compile;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.Build;
+import dev.warpsweep.Parallel;
+import dev.warpsweep.workload.Variant;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles variants with the CUDA toolkit, side by side, and no code twice. */
+public final class Toolchain {
+  private static final int UNITS_AT_ONCE = 256;
+  private static final List<String> ENVIRONMENT =
+      List.of(
+          "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH");
+
+  private final InputFiles files = new InputFiles();
+  private final String compiler;
+  private final BinaryCache cache;
+
+  /** A variant's binary, or the compiler's reason for making none. */
+  public record Outcome(@Nullable Binary binary, String reason) {}
+
+  /** An outcome, with the macros that it can depend on. */
+  private record Attempt(Outcome outcome, Set<String> macros) {
+    static Attempt of(BinaryCache.Entry entry) {
+      return new Attempt(new Outcome(entry.binary(), ""), entry.macros());
+    }
+  }
+
+  /**
+   * Keeps compilations under {@code cacheFolder}. Source files must not change while it is in use.
+   *
+   * @throws BadInputException if the toolkit is not installed
+   */
+  public Toolchain(Path cacheFolder) {
+    compiler = name();
+    String context =
+        String.join(
+            "\n",
+            compiler,
+            Tool.NVDISASM.version(),
+            Build.fingerprint("isa", "compile"),
+            ENVIRONMENT.stream().map(System::getenv).toList().toString());
+    cache = new BinaryCache(cacheFolder.resolve("binaries"), context, files);
+  }
+
+  /** Returns an outcome for each variant, in order. {@code target} is such as {@code sm_90}. */
+  public List<Outcome> compile(List<Variant> variants, String target) {
+    if (!target.matches("sm_\\d{2,3}[af]?")) {
+      throw new BadInputException("found the target '" + target + "', expected one like sm_90");
+    }
+    List<Unit> units = variants.stream().map(variant -> Unit.of(variant, target)).toList();
+    Map<Unit, Outcome> outcomes = compileInRounds(units.stream().distinct().toList());
+    return units.stream().map(outcomes::get).toList();
+  }
+
+  /** The toolkit as a manifest names it, such as {@code CUDA 13.0.88}. */
+  public static String name() {
+    return "CUDA " + Tool.PTXAS.version();
+  }
+
+  /**
+   * The first round compiles one unit of each source, which shows the macros that matter to it; the
+   * next, one for each combination of their values; and so on until each unit is served.
+   */
+  private Map<Unit, Outcome> compileInRounds(List<Unit> units) {
+    Map<Unit, Outcome> outcomes = new HashMap<>();
+    Map<Unit, Set<String>> macrosOfSource = new HashMap<>();
+    Function<Unit, Set<String>> known =
+        unit -> macrosOfSource.computeIfAbsent(unit.keeping(Set.of()), source -> new HashSet<>());
+    List<Unit> waiting = units;
+    while (!waiting.isEmpty()) {
+      Map<Unit, List<Unit>> groups = new LinkedHashMap<>();
+      for (Unit unit : waiting) {
+        groups.computeIfAbsent(unit.keeping(known.apply(unit)), key -> new ArrayList<>()).add(unit);
+      }
+      Iterator<Attempt> attempts =
+          attempt(groups.values().stream().map(group -> group.get(0)).toList()).iterator();
+      waiting = new ArrayList<>();
+      for (List<Unit> group : groups.values()) {
+        Attempt attempt = attempts.next();
+        known.apply(group.get(0)).addAll(attempt.macros);
+        for (Unit unit : group) {
+          if (unit.agreesWith(group.get(0), attempt.macros)) {
+            outcomes.put(unit, attempt.outcome);
+          } else {
+            waiting.add(unit);
+          }
+        }
+      }
+    }
+    return outcomes;
+  }
+
+  /** The attempts in order. Units are taken a few hundred at a time, to bound what is held. */
+  private List<Attempt> attempt(List<Unit> units) {
+    List<Attempt> attempts = new ArrayList<>();
+    for (int first = 0; first < units.size(); first += UNITS_AT_ONCE) {
+      List<Unit> some = units.subList(first, Math.min(units.size(), first + UNITS_AT_ONCE));
+      Map<Unit, Attempt> done = new ConcurrentHashMap<>();
+      List<Assembly> assemblies =
+          Parallel.map(some, unit -> assemble(unit, done)).stream()
+              .flatMap(Optional::stream)
+              .toList();
+      Disassembler.each(
+          assemblies, (assembly, listing) -> done.put(assembly.unit(), keep(assembly, listing)));
+      some.stream().map(done::get).forEach(attempts::add);
+    }
+    return attempts;
+  }
+
+  /** Returns nothing for a unit that is settled without: one that is cached or does not compile. */
+  private Optional<Assembly> assemble(Unit unit, Map<Unit, Attempt> settled) {
+    try {
+      Optional<BinaryCache.Entry> cached = cache.find(unit);
+      if (cached.isEmpty()) {
+        return Optional.of(Assembly.of(unit, files));
+      }
+      settled.put(unit, Attempt.of(cached.get()));
+    } catch (CompileException e) {
+      Outcome refusal = new Outcome(null, String.valueOf(e.getMessage()));
+      settled.put(unit, new Attempt(refusal, unit.source().defines().keySet()));
+    }
+    return Optional.empty();
+  }
+
+  private Attempt keep(Assembly assembly, String listing) {
+    Unit unit = assembly.unit();
+    Translation translation = assembly.translation();
+    Binary binary =
+        new Binary(
+            assembly.module().fileName(),
+            unit.target(),
+            compiler,
+            translation.ptx(),
+            translation.instances(),
+            MachineCode.of(listing, assembly.cubin().resources()),
+            Binary.sourcesOf(assembly.module(), translation.ptx()));
+    Set<String> macros = files.macrosThatMatter(unit, translation.inputs().keySet());
+    BinaryCache.Entry entry = new BinaryCache.Entry(binary, translation.inputs(), macros);
+    cache.put(unit, entry);
+    return Attempt.of(entry);
+  }
+}

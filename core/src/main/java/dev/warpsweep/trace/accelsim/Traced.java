@@ -1,0 +1,150 @@
+package dev.warpsweep.trace.accelsim;
+
+import dev.warpsweep.IntList;
+import dev.warpsweep.isa.sass.MemoryOperation;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.SourceLine;
+import dev.warpsweep.trace.Space;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An instruction of the traced code, and what the trace shows of its place in the flow. */
+final class Traced {
+  /** The format has no file names, so this stands for whichever file a line is in. */
+  private static final String SOURCE_FILE = "source";
+
+  private static final Set<String> BULK_COPIES =
+      Set.of("UTMALDG", "UTMASTG", "UTMAPF", "UTMAREDG", "UBLKCP", "UBLKPF", "UBLKRED");
+
+  /** These may come with addresses, and move no data. */
+  private static final Set<String> CONTROLS =
+      Set.of("CCTL", "CCTLL", "CCTLT", "QSPC", "SYNCS", "ARRIVES", "MEMBAR", "FENCE");
+
+  /** The format records no coordinates for these. */
+  private static final Set<String> TEXTURES =
+      Set.of(
+          "TEX", "TEXS", "TLD", "TLDS", "TLD4", "TLD4S", "TXD", "SULD", "SUST", "SUATOM", "SURED");
+
+  private static final Pattern REGISTER = Pattern.compile("(U?[RP])(\\d{1,3}|Z|T)");
+  private static final int MAX_OPERANDS = 16;
+  private static final int ZERO_REGISTER = 255;
+
+  final long pc;
+  final SourceLine source;
+  final String opcode;
+  final String mnemonic;
+
+  /** The numbers of the ordinary registers that it writes and reads. */
+  final int[] destinations;
+
+  final int[] sources;
+  final boolean hasAddresses;
+  final boolean texture;
+
+  /** The line's text from the count of destinations to the width, by which it is known again. */
+  final byte[] text;
+
+  /** Empty for an instruction that makes no request that can be replayed. */
+  final List<Site> sites;
+
+  /** For {@code DEPBAR}, the groups of asynchronous copies that may stay in flight. */
+  int immediate;
+
+  final Set<Traced> successors = new LinkedHashSet<>();
+  @Nullable Traced lastSuccessor;
+  int predecessors;
+  boolean startsWarp;
+  boolean endsWarp;
+
+  /** The stretch that it is the first of, or -1. */
+  int stretch = -1;
+
+  Traced(Tokens in, long pc, int line) {
+    this.pc = pc;
+    source = line == 0 ? SourceLine.UNKNOWN : new SourceLine(SOURCE_FILE, line);
+    int start = in.position();
+    destinations = registers(in, "a count of destination registers");
+    opcode = in.word("an opcode");
+    mnemonic = opcode.split("\\.", -1)[0];
+    texture = TEXTURES.contains(mnemonic);
+    if (BULK_COPIES.contains(mnemonic)) {
+      throw in.error(opcode + " is a bulk (TMA) copy, which warpsweep does not model");
+    }
+    sources = registers(in, "a count of source registers");
+    if (opcode.contains("GMMA")) {
+      throw in.error(opcode + " is a wgmma instruction, which warpsweep does not model");
+    }
+    hasAddresses = in.count("an access width", 1 << 10) != 0;
+    text = in.since(start);
+    Optional<MemoryOperation> memory = MemoryOperation.of(opcode);
+    if (hasAddresses && memory.isEmpty() && !CONTROLS.contains(mnemonic) && !texture) {
+      throw in.error(opcode + " touches memory in a way that warpsweep does not know");
+    }
+    sites = hasAddresses && memory.isPresent() ? sites(memory.get()) : List.of();
+  }
+
+  boolean has(String modifier) {
+    return (opcode + ".").contains("." + modifier + ".");
+  }
+
+  /** How many 8x8 matrices an {@code ldmatrix} or {@code stmatrix} moves. */
+  int matrices() {
+    return has("4") ? 4 : has("2") ? 2 : 1;
+  }
+
+  private List<Site> sites(MemoryOperation memory) {
+    Space space = memory.space();
+    if (space == null) {
+      return Stream.of(Space.GLOBAL, Space.SHARED, Space.LOCAL)
+          .map(each -> site(each, memory.access(), memory, Site.Origin.GENERIC))
+          .toList();
+    } else if (space == Space.TEXTURE) {
+      return List.of();
+    }
+    Site site = site(space, memory.access(), memory, Site.Origin.PLAIN);
+    return memory.access() == Access.ASYNC_LOAD
+        ? List.of(site, site(Space.SHARED, Access.ASYNC_STORE, memory, Site.Origin.PLAIN))
+        : List.of(site);
+  }
+
+  private Site site(Space space, Access access, MemoryOperation memory, Site.Origin origin) {
+    return new Site(space, access, memory.widthBytes(), cache(), origin, source);
+  }
+
+  private CacheOperator cache() {
+    if (has("CV") || (has("STRONG") && has("SYS"))) {
+      return CacheOperator.VOLATILE;
+    } else if (has("CG") || has("BYPASS") || (has("STRONG") && has("GPU"))) {
+      return CacheOperator.L2_ONLY;
+    } else if (has("EF") || has("CS") || has("LU")) {
+      return CacheOperator.STREAMING;
+    }
+    return has("CONSTANT") || has("CI") ? CacheOperator.READ_ONLY : CacheOperator.ALL;
+  }
+
+  private static int[] registers(Tokens in, String what) {
+    IntList numbers = new IntList();
+    for (int left = in.count(what, MAX_OPERANDS); left > 0; left--) {
+      String word = in.word("a register");
+      Matcher register = REGISTER.matcher(word);
+      if (!register.matches()) {
+        throw in.error("found '" + word + "', expected a register");
+      }
+      if (register.group(1).equals("R") && Character.isDigit(register.group(2).charAt(0))) {
+        int number = Integer.parseInt(register.group(2));
+        if (number < ZERO_REGISTER) {
+          numbers.add(number);
+        }
+      }
+    }
+    return numbers.toArray();
+  }
+}

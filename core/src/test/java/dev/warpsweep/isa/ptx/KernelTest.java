@@ -1,0 +1,107 @@
+package dev.warpsweep.isa.ptx;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Space;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KernelTest {
+  private static Kernel kernel(String outside, String body) {
+    String entry =
+        ".entry k(.param .align 8 .b8 arg[24]) { .reg .pred p; .reg .b32 r; .reg .b64 a, b; "
+            + body
+            + " }";
+    return Kernel.of(PtxModule.parse(PtxModuleTest.HEADER + outside + entry, "k.ptx"), "k");
+  }
+
+  @Test
+  void aBlockEndsAtABranchCallOrBarrierAndStartsOnlyAtALabelInUse() {
+    Kernel kernel =
+        kernel(
+            ".func f() { ret; } .func unused() { ret; }",
+            "top: call f; bar.warp.sync -1; idle: bar.sync 0; @p bra top; @p ret; exit;");
+    assertThat(kernel.functions()).extracting(PtxFunction::name).containsExactly("k", "f");
+    assertThat(kernel.successors()).isEqualTo(new int[][] {{1}, {2}, {0, 3}, {4}, {}, {}});
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiterString = "=>",
+      textBlock =
+          """
+          ld.global.nc.v4.f32 {r, r, r, r}, [a];              => GLOBAL LOAD 16 READ_ONLY
+          st.volatile.shared::cta.u8 [r], r;                  => SHARED STORE 1 VOLATILE
+          atom.add.u64 b, [a], 1;                             => null ATOMIC 8 ALL
+          cp.async.cg.shared.global [r], [a], 16;             => GLOBAL ASYNC_LOAD 16 L2_ONLY, SHARED ASYNC_STORE 16 L2_ONLY
+          ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r}, [r];  => SHARED MATRIX_LOAD 16 ALL
+          mov.b64 a, arg; ld.param.u32 r, [a+8]; ld.param.u32 r, [arg]; add.s64 b, b, a; ld.param.u16 r, [b]; => CONSTANT LOAD 2 ALL
+          """)
+  void aSiteHasItsSpaceAccessWidthAndCacheOperator(String body, String expected) {
+    assertThat(kernel("", body).sites())
+        .extracting(
+            site ->
+                site.space() + " " + site.access() + " " + site.widthBytes() + " " + site.cache())
+        .containsExactly(expected.split(", "));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiterString = "=>",
+      textBlock =
+          """
+          wgmma.fence.sync.aligned;                           => (wgmma)
+          cp.async.bulk.commit_group;                         => (TMA)
+          barrier.cluster.arrive;                             => thread block clusters
+          call cudaLaunchDeviceV2;                            => device-side launches
+          discard.global.L2 [a], 128;                         => discard.global.L2 touches memory in a way that is not supported
+          .local .b8 big[524289];                             => local memory for each thread, expected at most 524288
+          .const .b8 big[65537];                              => 65537 bytes of constant memory, expected at most 65536
+          """)
+  void whatCannotBeTracedIsRefusedByName(String body, String message) {
+    assertThatThrownBy(() -> kernel(".extern .func cudaLaunchDeviceV2();", body))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void variablesLieInOrderOfDeclarationWithDynamicSharedMemoryLast() {
+    Kernel kernel =
+        kernel(
+            ".extern .shared .b8 rest[]; .shared .b8 unused[64]; .shared .b8 odd[3]; .const .f32 _ZN2ns5tableE[5];",
+            ".shared .align 8 .b8 _ZZ1kvE4tile[12]; mov.u32 r, _ZZ1kvE4tile; mov.u32 r, rest; mov.u32 r, odd;");
+    assertThat(kernel.layout().variables(100))
+        .containsExactlyInAnyOrder(
+            new Launch.Variable("odd", Space.SHARED, 0, 3),
+            new Launch.Variable("tile", Space.SHARED, 8, 12),
+            new Launch.Variable("rest", Space.SHARED, 32, 100),
+            new Launch.Variable("ns::table", Space.CONSTANT, 0, 20));
+    assertThat(kernel.layout().parameterOffset()).isEqualTo(32);
+  }
+
+  @Test
+  void anEntryIsFoundByItsPlainDemangledOrMangledName() {
+    String small = "_ZN2ns4gemmILi8EfLb1EEEvPT0_";
+    String large = "_ZN2ns4gemmILi16EfLb1EEEvPT0_";
+    String entries =
+        Stream.of(small, large, "_Z4copyPf")
+            .map(name -> ".entry " + name + "() {}")
+            .collect(Collectors.joining());
+    PtxModule module = PtxModule.parse(PtxModuleTest.HEADER + entries, "k.ptx");
+    assertThat(module.entry("copy").name()).isEqualTo("_Z4copyPf");
+    assertThat(module.entry("gemm<16>").name()).isEqualTo(large);
+    assertThat(module.entry(small).sourceName()).isEqualTo("ns::gemm<8, float, true>");
+    assertThat(module.entry("void ns::gemm<8, float, true>(float*)").name()).isEqualTo(small);
+    assertThatThrownBy(() -> module.entry("gemm"))
+        .hasMessageContaining("several kernels")
+        .hasMessageContaining(large);
+    assertThatThrownBy(() -> module.entry("gemm<4>"))
+        .hasMessageContaining("no kernel is named 'gemm<4>'; it has ns::gemm<8,");
+  }
+}
