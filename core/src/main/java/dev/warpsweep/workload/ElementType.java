@@ -2,6 +2,7 @@ package dev.warpsweep.workload;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.io.yaml.Scalars;
+import dev.warpsweep.isa.FloatFormat;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
@@ -89,25 +90,11 @@ public enum ElementType {
   /** The bits of the nearest value of this floating-point type, ties to even. */
   long bitsOf(double value) {
     return switch (this) {
-      case FLOAT16 -> narrow(value, 5, 10);
-      case BFLOAT16 -> narrow(value, 8, 7);
-      case FLOAT32 -> Float.floatToRawIntBits((float) value);
-      default -> Double.doubleToRawLongBits(value);
+      case FLOAT16 -> FloatFormat.F16.encode(value);
+      case BFLOAT16 -> FloatFormat.BF16.encode(value);
+      case FLOAT32 -> FloatFormat.F32.encode(value);
+      default -> FloatFormat.F64.encode(value);
     };
-  }
-
-  private static long narrow(double value, int exponentBits, int fractionBits) {
-    int bias = (1 << exponentBits - 1) - 1;
-    long infinity = (1L << exponentBits) - 1 << fractionBits;
-    if (Double.isNaN(value)) {
-      return infinity | 1;
-    }
-    int exponent = Math.max(Math.getExponent(value), 1 - bias);
-    long significand = (long) Math.rint(Math.scalb(Math.abs(value), fractionBits - exponent));
-    // The significand's leading one, and any carry from rounding, add to the exponent field.
-    long magnitude =
-        exponent > bias ? infinity : ((long) (exponent + bias - 1) << fractionBits) + significand;
-    return Double.doubleToRawLongBits(value) >>> 63 << 15 | magnitude;
   }
 
   /** Puts the low bytes of {@code bits}. */

@@ -194,7 +194,7 @@ final class ArithmeticDecoder {
           .forEach(i -> out.assign(results[i], Formula.MOVE, truths[i]));
       return;
     }
-    int yes = out.literal(at.type(0).isFloat() ? FloatFormat.of(at.type(0)).encode(1) : -1);
+    int yes = out.literal(at.type(0).isFloat() ? PtxFloats.format(at.type(0)).encode(1) : -1);
     Arrays.setAll(
         truths, i -> out.calculate(IntegerFormulas.SELECT, Long.SIZE, yes, out.zero, truths[i]));
     out.assign(result(at), Formula.MOVE, type.isPacked() ? join(truths, Short.SIZE) : truths[0]);

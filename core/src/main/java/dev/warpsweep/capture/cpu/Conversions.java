@@ -1,5 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
+import dev.warpsweep.isa.FloatFormat;
+import dev.warpsweep.isa.Rounding;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.isa.ptx.PtxType;
 import java.util.stream.Stream;
@@ -39,8 +41,8 @@ final class Conversions {
   }
 
   private static Formula.Lane toInteger(PtxInstruction at, Width result, PtxType from) {
-    FloatFormat format = FloatFormat.of(from);
-    Rounding rounding = Rounding.of(at);
+    FloatFormat format = PtxFloats.format(from);
+    Rounding rounding = PtxFloats.rounding(at);
     boolean flushes = at.has("ftz");
     boolean fullRange = result.bits() == Long.SIZE && !result.signed();
     long ifNan = result.bits() == Long.SIZE || format.isDouble() ? 1L << result.bits() - 1 : 0;
@@ -56,14 +58,14 @@ final class Conversions {
   }
 
   private static Formula.Lane toFloat(PtxInstruction at, PtxType to, PtxType from) {
-    FloatFormat format = FloatFormat.of(to);
-    Rounding rounding = Rounding.of(at);
+    FloatFormat format = PtxFloats.format(to);
+    Rounding rounding = PtxFloats.rounding(at);
     if (!from.isFloat()) {
       boolean signed = from.isSigned();
       return FloatFormulas.limited(
           at, format, (a, b, c) -> fromInteger(format, rounding, a, signed));
     }
-    FloatFormat source = FloatFormat.of(from);
+    FloatFormat source = PtxFloats.format(from);
     boolean whole = Stream.of("rni", "rzi", "rmi", "rpi").anyMatch(at::has);
     boolean flushesSource = at.has("ftz") && from == PtxType.F32;
     boolean flushesResult = at.has("ftz") && to == PtxType.F32;

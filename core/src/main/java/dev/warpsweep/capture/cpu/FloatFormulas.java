@@ -1,5 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
+import dev.warpsweep.isa.FloatFormat;
+import dev.warpsweep.isa.Rounding;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.isa.ptx.PtxType;
 import java.math.BigDecimal;
@@ -15,14 +17,14 @@ final class FloatFormulas {
   /** The formula of {@code opcode} with the modifiers of an instruction. */
   static Formula of(String opcode, PtxInstruction at) {
     PtxType type = at.type(0);
-    FloatFormat format = FloatFormat.of(type);
+    FloatFormat format = PtxFloats.format(type);
     Formula.Lane lane = limited(at, format, flushing(at, format, true, plain(opcode, at, format)));
     Formula formula = Formula.of(opcode + " " + at.name(), Width.of(type.element()), lane);
     return type.isPacked() ? BitFormulas.onHalves(formula) : formula;
   }
 
   static Formula comparison(String relation, PtxInstruction at, PtxType type) {
-    FloatFormat format = FloatFormat.of(type);
+    FloatFormat format = PtxFloats.format(type);
     String ordered = relation.substring(0, 2);
     int ifLess = Set.of("lt", "le", "ne", "nu").contains(ordered) ? 1 : 0;
     int ifEqual = Set.of("eq", "le", "ge", "nu").contains(ordered) ? 1 : 0;
@@ -63,7 +65,7 @@ final class FloatFormulas {
   }
 
   private static Formula.Lane plain(String opcode, PtxInstruction at, FloatFormat format) {
-    Rounding rounding = Rounding.of(at);
+    Rounding rounding = PtxFloats.rounding(at);
     boolean nearest = rounding == Rounding.NEAREST_EVEN;
     long sign = format.signBit();
     long one = format.encode(1);

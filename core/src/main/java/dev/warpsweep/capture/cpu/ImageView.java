@@ -2,6 +2,7 @@ package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Texels;
+import dev.warpsweep.isa.FloatFormat;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.isa.ptx.PtxType;
 import dev.warpsweep.trace.Buffer;

@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
+import dev.warpsweep.isa.FloatFormat;
 import dev.warpsweep.isa.ptx.MatrixTile;
 import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.isa.ptx.PtxInstruction;
@@ -46,7 +47,7 @@ final class MatrixDecoder {
     }
     boolean differs = at.has("xor");
     Width limit = at.has("satfinite") ? Width.S32 : Width.S64;
-    FloatFormat format = FloatFormat.of(d.type());
+    FloatFormat format = PtxFloats.format(d.type());
     Op op =
         warp -> {
           double[] left = numbers(a, warp);
@@ -218,7 +219,7 @@ final class MatrixDecoder {
   }
 
   private static double[] numbers(Fragment fragment, Warp warp) {
-    FloatFormat format = FloatFormat.of(fragment.type());
+    FloatFormat format = PtxFloats.format(fragment.type());
     boolean isFloat = fragment.type().isFloat();
     return Arrays.stream(fragment.read(warp))
         .mapToDouble(bits -> isFloat ? format.decode(bits) : (double) bits)
