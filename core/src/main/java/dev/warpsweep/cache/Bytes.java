@@ -17,7 +17,7 @@ final class Bytes {
 
   static void set(long[] state, int at, int way, int value) {
     int word = at + (way >> 3);
-    state[word] = state[word] & ~(0xffL << (way << 3)) | (long) value << (way << 3);
+    state[word] = (state[word] & ~(0xffL << (way << 3))) | (long) value << (way << 3);
   }
 
   /** The top bit of each byte that is 0, and of each 1 that follows such a byte. */

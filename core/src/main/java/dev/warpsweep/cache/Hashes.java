@@ -18,7 +18,7 @@ final class Hashes {
    * one. It is never 0 or 1, which an empty way could be taken for.
    */
   static int of(long round) {
-    return Math.max(2, (int) (round * Spread.GOLDEN >>> 56));
+    return Math.max(2, (int) ((round * Spread.GOLDEN) >>> 56));
   }
 
   /** Of the 16 ways whose pair is at {@code at}, those that may have a hash. */
@@ -46,7 +46,7 @@ final class Hashes {
 
   static void set(long[] state, int at, int way, int hash) {
     int word = wordOf(at, way);
-    state[word] = state[word] & ~(0xffL << shiftOf(way)) | (long) hash << shiftOf(way);
+    state[word] = (state[word] & ~(0xffL << shiftOf(way))) | (long) hash << shiftOf(way);
   }
 
   private static int wordOf(int at, int way) {

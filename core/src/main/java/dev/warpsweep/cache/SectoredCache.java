@@ -118,7 +118,7 @@ public final class SectoredCache {
 
   /** Finds a line or brings it in, as a cache that holds nothing dirty does. Returns its slot. */
   public int use(long line, boolean evictFirst) {
-    int hint = (int) (line * Spread.GOLDEN >>> -hintBits);
+    int hint = (int) ((line * Spread.GOLDEN) >>> -hintBits);
     int slot = hints[hint];
     if (line(slot) != line) {
       long place = placeOf(line);

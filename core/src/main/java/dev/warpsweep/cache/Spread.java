@@ -21,7 +21,7 @@ public final class Spread {
   public static int below(long number, int bound) {
     long mixed = number * GOLDEN;
     mixed = (mixed ^ mixed >>> 29) * 0xbf58476d1ce4e5b9L;
-    return (int) ((mixed >>> 32) * bound >>> 32);
+    return (int) (((mixed >>> 32) * bound) >>> 32);
   }
 
   /** The number divided by the places; exact while their product stays below 2^61. */

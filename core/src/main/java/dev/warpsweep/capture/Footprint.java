@@ -47,7 +47,7 @@ final class Footprint {
   }
 
   private void touch(long address) {
-    int line = (int) (address - Buffer.FIRST_BASE >> LINE_SHIFT);
+    int line = (int) ((address - Buffer.FIRST_BASE) >> LINE_SHIFT);
     if (line >= 0 && !lines.get(line)) {
       lines.set(line);
       bytes += 1 << LINE_SHIFT;

@@ -179,7 +179,7 @@ final class CaptureCommand implements Callable<Integer> {
         "%,d requests%s, %,d KiB, %.2f s%s",
         trace.requests(),
         sampled ? " (a sample)" : "",
-        trace.bytes() + 1023 >> 10,
+        (trace.bytes() + 1023) >> 10,
         (double) tookNs / 1e9,
         digests ? ", digest " + RequestDigest.of(StoredTrace.open(folder)) : "");
   }

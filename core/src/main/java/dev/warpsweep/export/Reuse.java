@@ -50,7 +50,7 @@ final class Reuse implements ReplayListener {
           firstUses++;
         } else {
           long step = Math.max(1, Long.highestOneBit(distance) / 4);
-          bins.merge((distance / step + 1) * step << sampleShift, 1L, Long::sum);
+          bins.merge(((distance / step + 1) * step) << sampleShift, 1L, Long::sum);
         }
       }
     }

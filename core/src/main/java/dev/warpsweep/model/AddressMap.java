@@ -28,7 +28,7 @@ final class AddressMap {
   }
 
   int columnOf(long segment) {
-    long piece = segment >> PIECE_SHIFT - segmentShift;
+    long piece = segment >> (PIECE_SHIFT - segmentShift);
     long round = overColumns.roundOf(piece);
     // Rounds mostly differ by a turn of one, so that a small table's pieces share no column.
     long turn = Spread.below(round >> 3, columns) + (round & 7);
@@ -37,7 +37,7 @@ final class AddressMap {
 
   /** The partition whose DRAM holds a segment. */
   int homeOf(long segment) {
-    return Spread.below(~(segment >> PAGE_SHIFT - segmentShift), partitions);
+    return Spread.below(~(segment >> (PAGE_SHIFT - segmentShift)), partitions);
   }
 
   /** The number of a segment's line among those of its column. */
@@ -58,6 +58,6 @@ final class AddressMap {
 
   /** Only this much of the address space lies together in a DRAM row. */
   long rowOf(long line) {
-    return line >> ROW_SHIFT - lineShift;
+    return line >> (ROW_SHIFT - lineShift);
   }
 }

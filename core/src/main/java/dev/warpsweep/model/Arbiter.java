@@ -71,7 +71,7 @@ final class Arbiter {
     long free = 0;
     for (long left = wanted; left != 0; left &= left - 1) {
       int gate = Long.numberOfTrailingZeros(left);
-      free |= waiting[gate] & roomAt[gate] - now - SLOT_TICKS >> 63;
+      free |= waiting[gate] & (roomAt[gate] - now - SLOT_TICKS) >> 63;
     }
     able = free;
     return (free | wheel[slotOf(now)]) != 0;

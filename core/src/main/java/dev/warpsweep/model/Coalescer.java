@@ -178,7 +178,7 @@ final class Coalescer {
   Footprint texture(LanePattern pattern, long base, TextureLayout layout) {
     long origin = layout.offsetOf(base, 0) & ~LINE_MASK;
     long image = Texture.bufferOf(base) * 8L + Texture.centredAxes(base);
-    long place = image << LINE_SHIFT | layout.offsetOf(base, 0) & LINE_MASK;
+    long place = image << LINE_SHIFT | (layout.offsetOf(base, 0) & LINE_MASK);
     Footprint print = recall(pattern, Kind.TEXTURE, 0, place);
     if (!known) {
       begin(print);
@@ -217,7 +217,7 @@ final class Coalescer {
   private Footprint recall(LanePattern pattern, Kind kind, int widthBytes, long place) {
     long key = place << 12 | widthBytes << 4 | kind.ordinal();
     Footprint print =
-        memory[(int) ((key + pattern.hashCode()) * 0x9e3779b97f4a7c15L >>> 40) & REMEMBERED - 1];
+        memory[(int) (((key + pattern.hashCode()) * 0x9e3779b97f4a7c15L) >>> 40) & REMEMBERED - 1];
     known = print.key == key && Objects.equals(pattern, print.pattern);
     if (!known) {
       print.pattern = pattern;
@@ -250,7 +250,7 @@ final class Coalescer {
     for (int index = 0; index < print.segments; index++) {
       long line = print.entries[index] >> 8;
       int bank =
-          Long.bitCount(line & 0x5555555555555555L) & 1
+          (Long.bitCount(line & 0x5555555555555555L) & 1)
               | (Long.bitCount(line & 0xaaaaaaaaaaaaaaaaL) & 1) << 1;
       deepest = Math.max(deepest, ++counts[bank]);
     }
@@ -274,7 +274,7 @@ final class Coalescer {
       print.bytes[2 * index + 1] = 0;
     }
     int offset = (int) address & (1 << segmentShift) - 1;
-    print.bytes[2 * index + (offset >> 6)] |= (1L << widthBytes) - 1 << offset;
+    print.bytes[2 * index + (offset >> 6)] |= ((1L << widthBytes) - 1) << offset;
   }
 
   private static void grow(Footprint print) {

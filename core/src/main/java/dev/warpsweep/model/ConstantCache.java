@@ -18,7 +18,7 @@ final class ConstantCache {
 
   // The next level starts empty, and fetches the 64 KiB of constant memory in pieces of this size.
   private static final int PIECE_SHIFT = 8;
-  private static final int PIECES = 1 << 16 - PIECE_SHIFT;
+  private static final int PIECES = 1 << (16 - PIECE_SHIFT);
 
   final Unit lookup = new Unit();
   final Unit fill = new Unit();
@@ -106,7 +106,7 @@ final class ConstantCache {
   /** Returns when the next level starts to supply a line. */
   private long fetch(long line, long ticks, long now, long time) {
     long start = fill.take(now, time, ticks);
-    int piece = (int) (line >> PIECE_SHIFT - LINE_SHIFT) & PIECES - 1;
+    int piece = (int) (line >> (PIECE_SHIFT - LINE_SHIFT)) & PIECES - 1;
     if (fetchedAt[piece] == 0) {
       fetchedAt[piece] = start + coldLatency;
     }

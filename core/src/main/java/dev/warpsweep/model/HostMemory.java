@@ -128,7 +128,7 @@ public final class HostMemory {
     }
     int wanted = residentPages | 1 << page;
     for (int size = PAGES_PER_REGION; size > 1; size /= 2) {
-      int range = (int) (((1L << size) - 1 << page / size * size) & (1L << regionPages) - 1);
+      int range = (int) ((((1L << size) - 1) << (page / size * size)) & (1L << regionPages) - 1);
       if (100 * Integer.bitCount(wanted & range) > PREFETCH_ABOVE_PCT * Integer.bitCount(range)) {
         return wanted | range;
       }

@@ -89,7 +89,7 @@ final class L1Cache {
           int fetched = roundedOut[missing];
           long read = port.addRead(segment, fetched, row, note >>> WRITE_BITS, now, time);
           cache.validate(slot, fetched << shift);
-          cache.note(slot, read << WRITE_BITS | note & WRITE_MASK);
+          cache.note(slot, read << WRITE_BITS | (note & WRITE_MASK));
         }
       }
       counts[Tally.HITS] += print.sectors - missed;
@@ -138,7 +138,7 @@ final class L1Cache {
       warp.hold((int) wait & 31, (wait & TEXELS) == 0 ? latest : latest + textureLatency);
       if (first < end) {
         // The ring may soon reuse the places of those answered.
-        waits[kept++] = first << 24 | end - first << 12 | wait & 0xfff;
+        waits[kept++] = first << 24 | (end - first) << 12 | (wait & 0xfff);
         continue;
       }
       warp.ready[(int) wait & 31] -= Clock.UNKNOWN;
@@ -185,7 +185,7 @@ final class L1Cache {
         if (Footprint.wholeSectorsOf(entry) != sectors) {
           port.setBytes(added, print.bytes[2 * index], print.bytes[2 * index + 1]);
         }
-        cache.note(slot, note & ~WRITE_MASK | added & WRITE_MASK);
+        cache.note(slot, (note & ~WRITE_MASK) | (added & WRITE_MASK));
       }
     }
     return missed;

@@ -34,7 +34,7 @@ final class L2Batch {
 
   /** Names a request that an SM has sent. */
   static int ticket(int sm, long request) {
-    return sm << NUMBER_BITS | (int) request & Port.MOST_PLACES - 1;
+    return sm << NUMBER_BITS | ((int) request & Port.MOST_PLACES - 1);
   }
 
   /** Takes requests, none of which left before {@code now}. */

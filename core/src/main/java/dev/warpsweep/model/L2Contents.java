@@ -40,7 +40,7 @@ final class L2Contents {
   /** The lines are the oldest of their sets, and of no row, so whoever displaces them pays. */
   private void leaveDirty(Architecture gpu) {
     AddressMap map = new AddressMap(gpu);
-    int segmentSectors = (1 << gpu.requestBytes() / Sectors.BYTES) - 1;
+    int segmentSectors = (1 << (gpu.requestBytes() / Sectors.BYTES)) - 1;
     long first = LEFT_DIRTY_BASE / gpu.requestBytes();
     long end = first + 1024L * gpu.whole(Key.L2_LEFT_DIRTY_KIB) / gpu.requestBytes();
     int dirtyWays = gpu.l2DirtyWays();

@@ -239,7 +239,7 @@ final class LoadStoreUnit {
     long wholeLines = port.wholeLines;
     for (int word = 0; word < words; word++) {
       long segment =
-          (address >> Coalescer.LINE_SHIFT) + word << Coalescer.LINE_SHIFT - segmentShift;
+          ((address >> Coalescer.LINE_SHIFT) + word) << (Coalescer.LINE_SHIFT - segmentShift);
       ready = Clock.later(ready, l1.access(warp, step, print, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
@@ -268,9 +268,9 @@ final class LoadStoreUnit {
     long start = filter.take(room, time, ticks);
     long added = port.added;
     long segment =
-        layout.base + layout.offsetOf(base, 0)
+        (layout.base + layout.offsetOf(base, 0))
             >> Coalescer.LINE_SHIFT
-            << Coalescer.LINE_SHIFT - segmentShift;
+            << (Coalescer.LINE_SHIFT - segmentShift);
     long filled = l1.access(warp, step, print, segment, row, counts, now, start);
     long earlierMiss = lastMisses[Math.floorMod(oldestFetch - 1, FETCHES_IN_FLIGHT)];
     lastMisses[oldestFetch] = port.added > added ? port.added - 1 : earlierMiss;

@@ -119,7 +119,7 @@ final class Port {
 
   private long add(long segment, long details, long ticks, long now, long ready) {
     long room = doneAt(added - inFlight, now);
-    wholeLines += Footprint.sectorsOf(details) + 1 >> 4;
+    wholeLines += (Footprint.sectorsOf(details) + 1) >> 4;
     int at = at(added);
     long leavesAt = out.take(room, ready, ticks);
     ring[at + 3] = leavesAt;

@@ -21,8 +21,8 @@ final class Sectors {
 
   /** Half of the byte mask of some whole sectors: 0 for the low half, 1 for the high. */
   static long bytesOf(int sectors, int half) {
-    int two = sectors >> 2 * half;
-    return -(two & 1L) & 0xffffffffL | -(two >> 1 & 1L) << 32;
+    int two = sectors >> (2 * half);
+    return (-(two & 1L) & 0xffffffffL) | -(two >> 1 & 1L) << 32;
   }
 
   /**
@@ -33,7 +33,7 @@ final class Sectors {
     int[] rounded = new int[256];
     for (int mask = 1; mask < rounded.length; mask++) {
       int first = Integer.numberOfTrailingZeros(mask) / unit * unit;
-      rounded[mask] = rounded[mask & mask - 1] | (1 << unit) - 1 << first;
+      rounded[mask] = rounded[mask & mask - 1] | ((1 << unit) - 1) << first;
     }
     return rounded;
   }

@@ -183,7 +183,8 @@ final class Slice {
 
   private long soil(L2Request request, int slot, int sectors, long time) {
     cache.note(
-        slot, cache.note(slot) & ~ROW_MASK | earlierRows + Port.rowOf(request.details) & ROW_MASK);
+        slot,
+        (cache.note(slot) & ~ROW_MASK) | (earlierRows + Port.rowOf(request.details) & ROW_MASK));
     cache.soil(slot, sectors);
     return cache.dirtyLines(request.place) > timing.dirtyWays
         ? writeBack(request, cache.coldestDirty(slot), time)
@@ -219,7 +220,7 @@ final class Slice {
     int at = partials[older] == key ? older : newer;
     long done = time;
     if (partials[at] != key) {
-      long line = partials[older] - 1 >> 3;
+      long line = (partials[older] - 1) >> 3;
       int displaced = line < 0 ? SectoredCache.ABSENT : cache.find(cache.placeOf(line), line);
       done = displaced == SectoredCache.ABSENT ? time : complete(request, displaced, time);
       partials[older + 2] = partials[newer + 2];

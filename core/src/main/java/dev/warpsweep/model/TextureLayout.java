@@ -38,8 +38,8 @@ final class TextureLayout {
 
   /** Which of four banks holds a corner's sector. Rows of lines alternate, to spread a column. */
   int bankOf(long packed, int corner, long offset) {
-    int lineRow = texture.y(packed) + (corner >> 1 & 1) >> 2;
-    return (int) offset >> Coalescer.SECTOR_SHIFT & 3 ^ (texture.blockLinear() ? lineRow & 1 : 0);
+    int lineRow = (texture.y(packed) + (corner >> 1 & 1)) >> 2;
+    return ((int) offset >> Coalescer.SECTOR_SHIFT & 3) ^ (texture.blockLinear() ? lineRow & 1 : 0);
   }
 
   /** Bytes from the base to a corner of a fetch's footprint; a little outside, past an edge. */
@@ -51,6 +51,6 @@ final class TextureLayout {
       return (z * texture.height() + y) * texture.width() * texture.texelBytes() + x;
     }
     long line = (z * linesDown + (y >> 2)) * linesAcross + (x >> 5);
-    return line << Coalescer.LINE_SHIFT | (x & 16) << 2 | (y & 3) << 4 | x & 15;
+    return line << Coalescer.LINE_SHIFT | (x & 16) << 2 | (y & 3) << 4 | (x & 15);
   }
 }

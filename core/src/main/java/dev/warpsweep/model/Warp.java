@@ -113,7 +113,7 @@ final class Warp {
     if (next != null && next.groupsLeft >= 0) {
       int end = groups - Math.min(next.groupsLeft, GROUPS - 1);
       for (int group = Math.max(waitedGroups, end - GROUPS); group < end; group++) {
-        mask |= 1 << FIRST_GROUP + (group & GROUPS - 1);
+        mask |= 1 << (FIRST_GROUP + (group & GROUPS - 1));
       }
     }
     long latest = 0;

@@ -24,7 +24,7 @@ public final class LanePattern {
     for (long offset : offsets) {
       mixed = mixed * 0x9e3779b97f4a7c15L + offset;
     }
-    hash = (int) (mixed * 0x9e3779b97f4a7c15L >>> 32);
+    hash = (int) ((mixed * 0x9e3779b97f4a7c15L) >>> 32);
   }
 
   /** The pattern of 32 addresses, indexed by lane. Its base is the first active lane's address. */

@@ -36,7 +36,7 @@ public record Texture(
    * Added to a packed fetch that hits a texel's centre along an axis, and so needs no neighbour.
    */
   public static long centred(int axis) {
-    return 1L << CENTRED_SHIFT + axis;
+    return 1L << (CENTRED_SHIFT + axis);
   }
 
   /** A bit for each axis along which a fetch is {@link #centred}. */

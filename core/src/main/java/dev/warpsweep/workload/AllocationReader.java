@@ -63,7 +63,7 @@ final class AllocationReader {
     long count;
     if (image != null) {
       count = image.extent().count() * image.channels();
-    } else if (entry.has("count") || file.isEmpty() && !entry.has("value")) {
+    } else if (entry.has("count") || (file.isEmpty() && !entry.has("value"))) {
       count = scope.whole(entry.get("count"), 0, Long.MAX_VALUE);
     } else {
       count =

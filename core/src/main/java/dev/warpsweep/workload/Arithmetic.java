@@ -57,7 +57,7 @@ final class Arithmetic {
   }
 
   private static boolean equal(Object left, Object right) {
-    return left instanceof String && right instanceof String
+    return (left instanceof String && right instanceof String)
         ? left.equals(right)
         : compare(left, right) == 0;
   }

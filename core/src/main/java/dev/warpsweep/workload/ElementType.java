@@ -84,7 +84,7 @@ public enum ElementType {
     if (isUnsigned()) {
       return value >= 0 && (bits == Long.SIZE || value >> bits == 0);
     }
-    return value >> bits - 1 == value >> Long.SIZE - 1;
+    return value >> (bits - 1) == value >> (Long.SIZE - 1);
   }
 
   /** The bits of the nearest value of this floating-point type, ties to even. */

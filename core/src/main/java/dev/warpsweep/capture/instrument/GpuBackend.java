@@ -30,7 +30,7 @@ public final class GpuBackend implements Backend {
   public GpuBackend(Gpu gpu) {
     this.gpu = gpu;
     logBytes = logBytesFor(gpu);
-    totalMib = (int) (gpu.freeBytes() / 4 * 3 >> MIB_SHIFT);
+    totalMib = (int) ((gpu.freeBytes() / 4 * 3) >> MIB_SHIFT);
     freeMib = new Semaphore(totalMib, true);
   }
 

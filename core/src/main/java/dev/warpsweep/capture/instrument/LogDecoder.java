@@ -123,7 +123,7 @@ final class LogDecoder {
   }
 
   private static long firstValue(int[] words, int record) {
-    return (long) words[record + 3] << 32 | words[record + 2] & 0xffffffffL;
+    return (long) words[record + 3] << 32 | (words[record + 2] & 0xffffffffL);
   }
 
   private LanePattern strided(int id, int mask, int stride) {
@@ -156,7 +156,7 @@ final class LogDecoder {
               + switch (form) {
                 case STRIDED -> (long) (lane - firstLane) * words[at];
                 case NARROW -> words[at + rank];
-                default -> (long) words[at + lanes + rank] << 32 | words[at + rank] & 0xffffffffL;
+                default -> (long) words[at + lanes + rank] << 32 | (words[at + rank] & 0xffffffffL);
               };
     }
     return at + (form == STRIDED ? 1 : form == NARROW ? lanes : 2 * lanes);

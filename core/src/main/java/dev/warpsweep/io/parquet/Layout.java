@@ -105,7 +105,7 @@ enum Layout {
       byte[] miniblock = new byte[WIDE_MINIBLOCK_VALUES * width];
       for (int index = 0; index < Math.min(WIDE_MINIBLOCK_VALUES, steps.length - from); index++) {
         for (int part = 0; part < width; part++) {
-          miniblock[index * width + part] = (byte) ((steps[from + index] - least) >>> 8 * part);
+          miniblock[index * width + part] = (byte) ((steps[from + index] - least) >>> (8 * part));
         }
       }
       out.write(miniblock);

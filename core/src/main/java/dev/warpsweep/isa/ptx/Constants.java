@@ -141,7 +141,7 @@ final class Constants {
       return nested(this::unary);
     } else if (tokens.accept("-")) {
       Immediate value = nested(this::unary);
-      long sign = 1L << value.type().bits() - 1;
+      long sign = 1L << (value.type().bits() - 1);
       return new Immediate(
           value.type().isFloat() ? value.bits() ^ sign : -value.bits(), value.type());
     } else if (tokens.accept("~")) {

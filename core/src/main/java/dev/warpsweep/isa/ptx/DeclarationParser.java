@@ -196,7 +196,7 @@ final class DeclarationParser {
       return;
     }
     for (int i = 0; i < Math.min(Long.BYTES, type.bytes()); i++) {
-      initial[offset + i] = (byte) (bits >>> Byte.SIZE * i);
+      initial[offset + i] = (byte) (bits >>> (Byte.SIZE * i));
     }
   }
 

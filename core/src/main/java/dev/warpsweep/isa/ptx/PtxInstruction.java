@@ -141,7 +141,9 @@ public final class PtxInstruction {
     if (is("call")) {
       return operands.get(0) instanceof Operand.Group;
     }
-    return is("bar") || is("barrier") ? has("red") : !(operands.get(0) instanceof Operand.Address);
+    return (is("bar") || is("barrier"))
+        ? has("red")
+        : !(operands.get(0) instanceof Operand.Address);
   }
 
   /** The registers that this instruction writes. */

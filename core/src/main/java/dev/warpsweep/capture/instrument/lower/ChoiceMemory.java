@@ -63,6 +63,6 @@ final class ChoiceMemory {
   }
 
   private static int slotOf(long key) {
-    return (int) (key * MIX >>> Long.SIZE - SLOT_BITS);
+    return (int) ((key * MIX) >>> (Long.SIZE - SLOT_BITS));
   }
 }
