@@ -1,6 +1,6 @@
 package dev.warpsweep.advice;
 
-import dev.warpsweep.model.Banks;
+import dev.warpsweep.model.l1.Banks;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;

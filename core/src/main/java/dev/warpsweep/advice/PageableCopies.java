@@ -1,7 +1,7 @@
 package dev.warpsweep.advice;
 
 import dev.warpsweep.arch.Architecture;
-import dev.warpsweep.model.HostMemory;
+import dev.warpsweep.model.host.HostMemory;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Words;

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 public enum Key {
   SM_TARGET(whole(75, 999), "The code it runs: 90 is sm_90. The compiler goes no lower than 75"),
   SM_COUNT(whole(1, 1024), "Streaming multiprocessors"),
-  SM_CLUSTERS(whole(1, 64), "GPCs, over which pairs of SMs are dealt"),
+  SM_GPCS(whole(1, 64), "GPCs, over which pairs of SMs are dealt"),
   SM_CLOCK_MHZ(real(100, 10_000), "The SM clock, in which all cycles but L2's are counted"),
   SM_TENSOR_CLOCK_MHZ(
       real(100, 10_000), "What the clock falls to in a kernel that uses tensor cores"),
@@ -116,7 +116,9 @@ public enum Key {
   private final Kind kind;
 
   private final String description;
-  private final String dotted = name().toLowerCase(Locale.ROOT).replaceFirst("_", ".");
+  // Files call GPCs clusters. The code keeps that word for thread block clusters.
+  private final String dotted =
+      name().toLowerCase(Locale.ROOT).replaceFirst("_", ".").replace("gpcs", "clusters");
 
   Key(Kind kind, String description) {
     this.kind = kind;

@@ -1,7 +1,7 @@
 package dev.warpsweep.export;
 
 import dev.warpsweep.io.parquet.Schema;
-import dev.warpsweep.model.ReplayListener;
+import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.results.ResultTables;
 import dev.warpsweep.results.Traffic;
 import dev.warpsweep.trace.Buffer;

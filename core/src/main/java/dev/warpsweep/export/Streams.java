@@ -2,7 +2,7 @@ package dev.warpsweep.export;
 
 import dev.warpsweep.io.parquet.Column;
 import dev.warpsweep.io.parquet.Schema;
-import dev.warpsweep.model.ReplayListener;
+import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.results.ResultTables;
 import dev.warpsweep.results.Traffic;
 import dev.warpsweep.trace.Buffer;

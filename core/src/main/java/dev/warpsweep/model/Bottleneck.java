@@ -1,5 +1,6 @@
 package dev.warpsweep.model;
 
+import dev.warpsweep.model.program.Pipe;
 import java.util.Locale;
 
 /** What limits a launch. All but the last two are units whose busy time a replay measures. */
@@ -30,7 +31,18 @@ public enum Bottleneck {
 
   /** The arithmetic pipe that an instruction uses; {@link #ISSUE} if it uses none. */
   public static Bottleneck pipeOf(String opcode) {
-    return Pipe.of(opcode).unit;
+    return of(Pipe.of(opcode));
+  }
+
+  static Bottleneck of(Pipe pipe) {
+    return switch (pipe) {
+      case NONE, UNIFORM, EVEN_REGISTERS, ODD_REGISTERS -> ISSUE;
+      case ALU -> ALU;
+      case FMA, FMA_HEAVY -> FMA;
+      case FP64 -> FP64;
+      case SPECIAL -> SPECIAL_FUNCTION;
+      case TENSOR -> TENSOR;
+    };
   }
 
   public String label() {

@@ -3,9 +3,26 @@ package dev.warpsweep.model;
 import dev.warpsweep.IntList;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.estimate.SampleScaling;
+import dev.warpsweep.model.l1.Coalescer;
+import dev.warpsweep.model.l2.AddressMap;
+import dev.warpsweep.model.l2.CrossbarPort;
+import dev.warpsweep.model.l2.L2;
+import dev.warpsweep.model.l2.L2Batch;
+import dev.warpsweep.model.l2.L2Contents;
+import dev.warpsweep.model.l2.SliceActivity;
+import dev.warpsweep.model.program.StepProgram;
+import dev.warpsweep.model.sm.Arbiter;
+import dev.warpsweep.model.sm.Dispatcher;
+import dev.warpsweep.model.sm.Sm;
+import dev.warpsweep.model.sm.SmActivity;
 import dev.warpsweep.trace.Chunk;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Phaser;
 import java.util.stream.IntStream;
@@ -24,10 +41,10 @@ final class Chip {
 
   private static final long LONGEST_EPOCH_TICKS = Clock.cycles(1024);
 
-  final Sm[] sms;
-  final L2 l2;
-  final Dispatcher dispatcher;
-  final Crew[] crews;
+  private final Sm[] sms;
+  private final L2 l2;
+  private final Dispatcher dispatcher;
+  private final Crew[] crews;
 
   private final AddressMap map;
   private final L2Batch[] batches;
@@ -37,7 +54,13 @@ final class Chip {
   private long start;
   private volatile @Nullable Throwable failure;
 
-  Chip(Setup setup, Iterator<Chunk> chunks, L2Contents contents, Sample sample, int threads) {
+  Chip(
+      LaunchSetup setup,
+      StepProgram program,
+      Iterator<Chunk> chunks,
+      L2Contents contents,
+      SampleScaling sample,
+      int threads) {
     Architecture gpu = setup.gpu();
     map = new AddressMap(gpu);
     long quickest = Math.min(LONGEST_EPOCH_TICKS, setup.clock().cycles(Key.L2_LATENCY_CYCLES));
@@ -52,17 +75,17 @@ final class Chip {
     for (Crew crew : crews) {
       Coalescer coalescer = new Coalescer(gpu.requestBytes());
       for (int sm = crew.firstSm; sm < crew.endSm; sm++) {
-        sms[sm] = new Sm(sm, setup, crew.tally, coalescer);
+        sms[sm] = new Sm(sm, setup, program, crew.tally, coalescer);
       }
     }
     crewOfColumn = IntStream.range(0, map.columns).map(column -> column % crews.length).toArray();
-    Port[] ports = Arrays.stream(sms).map(sm -> sm.port).toArray(Port[]::new);
+    CrossbarPort[] ports = Arrays.stream(sms).map(Sm::port).toArray(CrossbarPort[]::new);
     l2 = new L2(setup, map, contents, ports, column -> crews[crewOfColumn[column]].tally);
     batches =
         Arrays.stream(crews)
             .map(crew -> new L2Batch(l2, contents, crew.tally))
             .toArray(L2Batch[]::new);
-    dispatcher = new Dispatcher(setup, chunks, sms, sample);
+    dispatcher = new Dispatcher(setup, program, chunks, sms, sample);
   }
 
   /** Returns the tick at which the last block has ended and its last write is in L2. */
@@ -94,10 +117,23 @@ final class Chip {
     if (failure != null) {
       throw failure instanceof RuntimeException known ? known : new IllegalStateException(failure);
     }
-    return Arrays.stream(sms)
-        .mapToLong(sm -> Math.max(sm.lastTick, sm.port.lastTick))
-        .max()
-        .orElse(0);
+    return Arrays.stream(sms).mapToLong(Sm::endTick).max().orElse(0);
+  }
+
+  List<Tally> tallies() {
+    return Arrays.stream(crews).map(crew -> crew.tally).toList();
+  }
+
+  List<SmActivity> smActivity() {
+    return Arrays.stream(sms).map(Sm::activity).toList();
+  }
+
+  List<SliceActivity> sliceActivity() {
+    return l2.activity();
+  }
+
+  long dispatcherBusyTicks() {
+    return dispatcher.busyTicks();
   }
 
   private boolean anySmBusy() {
@@ -122,7 +158,7 @@ final class Chip {
     /** A sum of what was read only to have the host fetch it, kept so that the reads are. */
     long fetched;
 
-    Crew(int index, Setup setup) {
+    Crew(int index, LaunchSetup setup) {
       this.index = index;
       tally = new Tally(setup.sites(), setup.buffers(), setup.parts());
       firstSm = sms.length * index / crews.length;
@@ -159,18 +195,17 @@ final class Chip {
         }
         fetched += sm.fetch(from, from + epochTicks);
         sm.run(from, from + epochTicks);
-        send(sm, from);
+        send(number, sm.port(), from);
       }
     }
 
     /** Sends what leaves an SM within the epoch. */
-    private void send(Sm sm, long from) {
-      Port port = sm.port;
+    private void send(int sm, CrossbarPort port, long from) {
       long request = port.sent;
       for (; request < port.added && port.leavesAt(request) < from + epochTicks; request++) {
         int crew = crews.length == 1 ? 0 : crewOfColumn[map.columnOf(port.segment(request))];
         int slice = (int) (Clock.later(0, port.leavesAt(request) - from) >> ARRIVAL_SHIFT);
-        sent[crew * arrivalSlices + slice].add(L2Batch.ticket(sm.number, request));
+        sent[crew * arrivalSlices + slice].add(L2Batch.ticket(sm, request));
       }
       port.sent = request;
     }

@@ -2,6 +2,7 @@ package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.l2.L2Contents;
 import dev.warpsweep.trace.Trace;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -2,11 +2,20 @@ package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.ReplayListener;
+import dev.warpsweep.model.estimate.SampleScaling;
+import dev.warpsweep.model.host.HostMemory;
+import dev.warpsweep.model.l2.L2Contents;
+import dev.warpsweep.model.program.StepProgram;
+import dev.warpsweep.model.sm.Arbiter;
+import dev.warpsweep.model.sm.SmActivity;
+import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +28,7 @@ public final class Replay {
   private final Trace trace;
   private final Architecture gpu;
   private final ReplayOptions options;
-  private final Buffers buffers;
+  private final BufferIndex buffers;
   private final HostMemory host;
   private @Nullable L2Contents contents;
 
@@ -27,7 +36,7 @@ public final class Replay {
     this.trace = trace;
     this.gpu = gpu;
     this.options = options;
-    buffers = new Buffers(trace.manifest().buffers());
+    buffers = new BufferIndex(trace.manifest().buffers());
     host = new HostMemory(gpu, trace.manifest(), buffers);
   }
 
@@ -51,7 +60,7 @@ public final class Replay {
   private List<LaunchResult> launches(@Nullable ReplayListener listener) {
     List<LaunchResult> results = new ArrayList<>();
     for (Launch launch : trace.manifest().launches()) {
-      Sample sample = new Sample(launch);
+      SampleScaling sample = new SampleScaling(launch);
       Optional<String> obstacle =
           Occupancies.obstacle(launch, gpu)
               .or(
@@ -70,35 +79,35 @@ public final class Replay {
     return results;
   }
 
-  private LaunchResult launch(int number, Sample sample, @Nullable ReplayListener listener) {
+  private LaunchResult launch(int number, SampleScaling sample, @Nullable ReplayListener listener) {
     Launch launch = trace.manifest().launches().get(number);
     Code code = trace.code(number);
     L2Contents l2 = contents == null ? new L2Contents(gpu) : contents;
     contents = l2;
-    Clock clock = Clock.of(gpu, Schedule.usesTensorCores(code));
+    Clock clock = Clock.of(gpu, StepProgram.usesTensorCores(code));
     Occupancy occupancy = Occupancies.of(launch, gpu);
-    Setup setup =
-        new Setup(
+    LaunchSetup setup =
+        new LaunchSetup(
             number,
             launch,
             code,
             buffers,
             clock,
-            new Schedule(code, clock),
-            occupancy,
+            occupancy.blocksPerSm(),
+            Occupancies.l1Sets(gpu, occupancy),
             sample.parts(),
             l2.tick,
             listener);
     int threads = options.listener() == null ? options.threads() : 1;
-    Chip chip = new Chip(setup, trace.chunks(number), l2, sample, threads);
+    Chip chip =
+        new Chip(setup, new StepProgram(code, clock), trace.chunks(number), l2, sample, threads);
     long ticks = Math.max(0, chip.run() - l2.tick);
     long overheadTicks = clock.ns(Key.LAUNCH_KERNEL_NS);
     l2.tick +=
         (ticks + overheadTicks) / Arbiter.SLOT_TICKS * Arbiter.SLOT_TICKS + Arbiter.SLOT_TICKS;
     l2.earlierRows += setup.parts() * setup.rowsPerPart();
 
-    Totals totals =
-        new Totals(setup, Arrays.stream(chip.crews).map(crew -> crew.tally).toList(), sample);
+    Totals totals = new Totals(setup, chip.tallies(), sample);
     HostMemory.Migration migration =
         host.migrate(trace, number, (long) gpu.sms() * occupancy.blocksPerSm());
     for (int site = 0; site < setup.sites(); site++) {
@@ -109,8 +118,8 @@ public final class Replay {
     double runNs = clock.toNs(ticks + overheadTicks + sample.missingTicks(gpu.sms()));
     Utilisation busy =
         new Utilisation(chip, gpu, sample, (double) Math.max(1, ticks + overheadTicks));
-    long activeTicks = Arrays.stream(chip.sms).mapToLong(sm -> sm.activeTicks).sum();
-    long warpTicks = Arrays.stream(chip.sms).mapToLong(sm -> sm.warpTicks).sum();
+    long activeTicks = chip.smActivity().stream().mapToLong(SmActivity::residentTicks).sum();
+    long warpTicks = chip.smActivity().stream().mapToLong(SmActivity::warpTicks).sum();
     return new LaunchResult.Ran(
         Math.round(runNs + migrationNs),
         Math.round((runNs + migrationNs) * clock.cyclesPerNs()),

@@ -1,5 +1,6 @@
 package dev.warpsweep.model;
 
+import dev.warpsweep.model.common.ReplayListener;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,10 @@
 package dev.warpsweep.model;
 
 import dev.warpsweep.model.LaunchResult.BufferTraffic;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
@@ -29,7 +33,7 @@ final class Totals {
   final List<Counters> sites;
   final List<BufferTraffic> buffers;
 
-  Totals(Setup setup, List<Tally> tallies, Sample sample) {
+  Totals(LaunchSetup setup, List<Tally> tallies, SampleScaling sample) {
     int siteCount = setup.sites();
     sites = Stream.generate(Counters::zero).limit(siteCount).toList();
     Counters[] byBuffer =

@@ -2,6 +2,10 @@ package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.estimate.SampleScaling;
+import dev.warpsweep.model.l2.SliceActivity;
+import dev.warpsweep.model.program.Pipe;
+import dev.warpsweep.model.sm.SmActivity;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -16,32 +20,32 @@ final class Utilisation {
   private final Map<Bottleneck, Double> busyPct = new EnumMap<>(Bottleneck.class);
   private final double ticks;
 
-  Utilisation(Chip chip, Architecture gpu, Sample sample, double ticks) {
+  Utilisation(Chip chip, Architecture gpu, SampleScaling sample, double ticks) {
     this.ticks = ticks;
     double sms = gpu.sms();
-    List<Sm> all = List.of(chip.sms);
-    List<Slice> slices = List.of(chip.l2.slices);
-    note(Bottleneck.BLOCK_LAUNCH, (double) chip.dispatcher.busyTicks);
+    List<SmActivity> all = chip.smActivity();
+    List<SliceActivity> slices = chip.sliceActivity();
+    addUnit(Bottleneck.BLOCK_LAUNCH, (double) chip.dispatcherBusyTicks());
     for (Pipe pipe : Pipe.values()) {
-      note(pipe.unit, sample.pipeTicks[pipe.ordinal()] / sms / gpu.whole(Key.SM_SCHEDULERS));
+      addUnit(Bottleneck.of(pipe), sample.pipeTicks(pipe) / sms / gpu.whole(Key.SM_SCHEDULERS));
     }
-    double array = sum(all, sm -> sm.memory.array.busy) / sms;
-    double shared = sum(all, sm -> sm.memory.sharedTicks) / sms;
+    double array = sum(all, SmActivity::arrayTicks) / sms;
+    double shared = sum(all, SmActivity::sharedTicks) / sms;
     // They are one unit, which is named after whichever use takes more of it.
-    note(Bottleneck.SHARED, 2 * shared > array ? array : shared);
-    note(Bottleneck.L1, 2 * shared > array ? array - shared : array);
-    note(Bottleneck.TEXTURE, sum(all, sm -> sm.memory.filter.busy) / sms);
-    note(Bottleneck.CONSTANT, sum(all, sm -> sm.memory.constants.lookup.busy) / sms);
-    note(Bottleneck.CONSTANT, sum(all, sm -> sm.memory.constants.fill.busy) / sms);
-    note(Bottleneck.CROSSBAR, sum(all, sm -> Math.max(sm.port.in.busy, sm.port.out.busy)) / sms);
-    note(Bottleneck.L2, sum(slices, slice -> slice.ingress.busy) / slices.size());
-    note(Bottleneck.L2, sum(slices, slice -> slice.egress.busy) / slices.size());
-    note(Bottleneck.L2, sum(slices, slice -> slice.tags.busy) / slices.size());
-    note(Bottleneck.L2, sum(slices, slice -> slice.fabric.busy) / slices.size());
+    addUnit(Bottleneck.SHARED, 2 * shared > array ? array : shared);
+    addUnit(Bottleneck.L1, 2 * shared > array ? array - shared : array);
+    addUnit(Bottleneck.TEXTURE, sum(all, SmActivity::textureTicks) / sms);
+    addUnit(Bottleneck.CONSTANT, sum(all, SmActivity::constantLookupTicks) / sms);
+    addUnit(Bottleneck.CONSTANT, sum(all, SmActivity::constantFillTicks) / sms);
+    addUnit(Bottleneck.CROSSBAR, sum(all, SmActivity::crossbarTicks) / sms);
+    addUnit(Bottleneck.L2, sum(slices, SliceActivity::ingressTicks) / slices.size());
+    addUnit(Bottleneck.L2, sum(slices, SliceActivity::egressTicks) / slices.size());
+    addUnit(Bottleneck.L2, sum(slices, SliceActivity::tagTicks) / slices.size());
+    addUnit(Bottleneck.L2, sum(slices, SliceActivity::fabricTicks) / slices.size());
     // Atomics queue at the few slices that hold their addresses, so the busiest one counts.
-    slices.forEach(slice -> note(Bottleneck.ATOMICS, (double) slice.atomics.busy));
-    note(Bottleneck.DRAM, sum(slices, slice -> slice.dram.busyTicks()) / slices.size());
-    note(Bottleneck.HOST_BUS, sum(slices, slice -> slice.hostBus.busy) / slices.size());
+    slices.forEach(slice -> addUnit(Bottleneck.ATOMICS, (double) slice.atomicTicks()));
+    addUnit(Bottleneck.DRAM, sum(slices, SliceActivity::dramTicks) / slices.size());
+    addUnit(Bottleneck.HOST_BUS, sum(slices, SliceActivity::hostBusTicks) / slices.size());
   }
 
   Map<Bottleneck, Double> busyPct() {
@@ -60,7 +64,7 @@ final class Utilisation {
         : Bottleneck.LATENCY;
   }
 
-  private void note(Bottleneck unit, double busyTicks) {
+  private void addUnit(Bottleneck unit, double busyTicks) {
     busyPct.merge(unit, Math.min(100, 100 * busyTicks / ticks), Math::max);
   }
 

@@ -3,6 +3,9 @@ package dev.warpsweep.model;
 import static dev.warpsweep.model.Toy.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.model.l1.CoalescedAccess;
+import dev.warpsweep.model.l1.Coalescer;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.CacheOperator;
@@ -160,15 +163,15 @@ class CoalescingTest {
       Map<Long, Integer> deepest = new HashMap<>();
       wordsByPassAndBank.forEach(
           (place, words) -> deepest.merge(place.get(0), words.size(), Math::max));
-      Footprint print = COALESCER.global(pattern, base, width);
+      CoalescedAccess print = COALESCER.global(pattern, base, width);
       Map<Long, Boolean> wholeBySector = new TreeMap<>();
       for (int index = 0; index < print.segments; index++) {
         long entry = print.entries[index];
         for (int sector = 0; sector < 4; sector++) {
-          if ((Footprint.sectorsOf(entry) >> sector & 1) != 0) {
+          if ((Sectors.touchedOf(entry) >> sector & 1) != 0) {
             wholeBySector.put(
                 4 * (base / 128 + (entry >> 8)) + sector,
-                (Footprint.wholeSectorsOf(entry) >> sector & 1) != 0);
+                (Sectors.wholeOf(entry) >> sector & 1) != 0);
           }
         }
       }

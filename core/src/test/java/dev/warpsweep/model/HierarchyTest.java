@@ -4,6 +4,7 @@ import static dev.warpsweep.model.Toy.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.model.host.HostMemory;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.CacheOperator;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.cache.Spread;
+import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.CacheOperator;

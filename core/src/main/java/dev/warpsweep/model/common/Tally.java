@@ -1,0 +1,91 @@
+package dev.warpsweep.model.common;
+
+import dev.warpsweep.trace.BufferIndex;
+
+/**
+ * One thread's counts. A row is a site's accesses to one buffer, from the blocks of one part of a
+ * sample; a row's number travels with its requests.
+ */
+public final class Tally {
+  // The places in a row. Which counter each feeds depends on the site: see Totals.
+  public static final int INSTRUCTIONS = 0;
+  public static final int REQUESTS = 1;
+  public static final int WAVEFRONTS = 2;
+  public static final int IDEAL = 3;
+  public static final int SECTORS = 4;
+  public static final int HITS = 5;
+  public static final int TAGS = 6;
+  public static final int STALL_TICKS = 7;
+  public static final int FILLS = 8;
+  public static final int L2_REQUESTS = 9;
+  public static final int L2_SECTORS = 10;
+  public static final int L2_HITS = 11;
+  public static final int FABRIC = 12;
+  public static final int FABRIC_HITS = 13;
+  public static final int DRAM_READS = 14;
+  public static final int DRAM_WRITES = 15;
+  public static final int HOST = 16;
+
+  /** Hits that no counter reports. */
+  public static final int UNREPORTED = 17;
+
+  /** Instructions before a sample is scaled up. */
+  public static final int REPLAYED = 18;
+
+  public static final int PLACES = 19;
+  private final long[][] rows;
+  private final BufferIndex buffers;
+  private final int sites;
+  // For each site, the range of addresses that it last touched, and that range's buffer.
+  private final long[] ranges;
+
+  public Tally(int sites, BufferIndex buffers, int parts) {
+    this.sites = sites;
+    this.buffers = buffers;
+    rows = new long[Math.multiplyExact(parts, rowsPerPart(sites, buffers))][];
+    ranges = new long[3 * sites];
+  }
+
+  /** The first {@code sites} rows of a part are for accesses outside every buffer. */
+  static int rowsPerPart(int sites, BufferIndex buffers) {
+    return Math.multiplyExact(sites, buffers.count() + 1);
+  }
+
+  public int size() {
+    return rows.length;
+  }
+
+  /** The row within a part of a site's access to a global address. */
+  public int rowOf(int site, long address) {
+    if (address < ranges[3 * site] || address >= ranges[3 * site + 1]) {
+      int buffer = buffers.at(address);
+      if (buffer < 0) {
+        return site;
+      }
+      ranges[3 * site] = buffers.get(buffer).base();
+      ranges[3 * site + 1] = buffers.get(buffer).base() + buffers.get(buffer).bytes();
+      ranges[3 * site + 2] = rowOfBuffer(site, buffer);
+    }
+    return (int) ranges[3 * site + 2];
+  }
+
+  public int rowOfBuffer(int site, int buffer) {
+    return (buffer + 1) * sites + site;
+  }
+
+  /** The row of the same site and part that is for no buffer. */
+  public int outsideBuffers(int row) {
+    return row - row % rowsPerPart(sites, buffers) + row % sites;
+  }
+
+  public long[] row(int row) {
+    if (rows[row] == null) {
+      rows[row] = new long[PLACES];
+    }
+    return rows[row];
+  }
+
+  public boolean has(int row) {
+    return rows[row] != null;
+  }
+}

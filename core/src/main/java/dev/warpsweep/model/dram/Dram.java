@@ -1,0 +1,77 @@
+package dev.warpsweep.model.dram;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.cache.Spread;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.model.common.SerialUnit;
+import java.util.Arrays;
+
+/**
+ * The DRAM behind one L2 slice: its bus, the rate at which it opens rows, and its refresh. Turning
+ * the bus round is slow, so writes collect and go in a batch, which the reads after it wait for.
+ */
+public final class Dram {
+  private static final int BANKS = 64;
+
+  private final SerialUnit bus = new SerialUnit();
+  private final SerialUnit activation = new SerialUnit();
+  private final long[] openRows = new long[BANKS];
+  private final long batchTicks;
+  private final long sectorTicks;
+  private final long activateTicks;
+  private final long refreshInterval;
+  private final long refreshTicks;
+  private long refreshAt;
+  private long collectedTicks;
+
+  public Dram(Clock clock, int slice, long startTick) {
+    Architecture gpu = clock.gpu();
+    int slices = gpu.whole(Key.L2_SLICES);
+    sectorTicks = clock.ns(Sectors.BYTES * slices / gpu.dramBytesPerNs());
+    activateTicks = clock.ns(slices / gpu.real(Key.DRAM_ACTIVATES_PER_NS));
+    refreshInterval = clock.ns(Key.DRAM_REFRESH_INTERVAL_NS);
+    refreshTicks = Math.round(refreshInterval * gpu.real(Key.DRAM_REFRESH_PCT) / 100);
+    refreshAt = startTick + refreshInterval * slice / slices;
+    batchTicks = clock.ns(Key.DRAM_WRITE_BATCH_NS);
+    // Channels do not reach the end of a batch in step.
+    collectedTicks = Spread.below(slice, (int) batchTicks);
+    Arrays.fill(openRows, -1);
+  }
+
+  /** Reads some sectors of a row, and returns when the last of them starts to move. */
+  public long read(long row, int sectors, long now, long arrival) {
+    return bus.take(now, open(row, now, arrival), sectors * sectorTicks)
+        + (sectors - 1) * sectorTicks;
+  }
+
+  /** Returns when there is room for the sectors. */
+  public long write(long row, int sectors, long now, long arrival) {
+    long backlog = Clock.later(open(row, now, arrival), bus.freeAt());
+    collectedTicks += sectors * sectorTicks;
+    if (collectedTicks >= batchTicks) {
+      bus.take(now, arrival, collectedTicks);
+      collectedTicks = 0;
+    }
+    return Clock.later(arrival, backlog - batchTicks);
+  }
+
+  public void idleUntil(long time) {
+    bus.blockUntil(time);
+  }
+
+  private long open(long row, long now, long arrival) {
+    for (; Clock.later(bus.freeAt(), now) >= refreshAt; refreshAt += refreshInterval) {
+      bus.blockUntil(Math.max(bus.freeAt(), refreshAt) + refreshTicks);
+    }
+    int bank = Spread.below(row, BANKS);
+    long ticks = openRows[bank] == row ? 0 : activateTicks;
+    openRows[bank] = row;
+    return ticks == 0 ? arrival : activation.take(now, arrival, ticks);
+  }
+
+  public long busyTicks() {
+    return Math.max(bus.busyTicks(), activation.busyTicks());
+  }
+}

@@ -1,0 +1,2 @@
+/** Traffic over the host's bus: copies, and the migration of managed pages. */
+package dev.warpsweep.model.host;

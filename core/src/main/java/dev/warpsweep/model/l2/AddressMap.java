@@ -1,0 +1,64 @@
+package dev.warpsweep.model.l2;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.cache.Spread;
+import dev.warpsweep.model.common.Sectors;
+
+/**
+ * Where a segment lives in L2. A column is one slice in each partition with the DRAM behind them.
+ * Pieces of 512 bytes are dealt over the columns, and pages of 4 KiB over the partitions.
+ */
+public final class AddressMap {
+  private static final int PIECE_SHIFT = 9;
+  private static final int PAGE_SHIFT = 12;
+  private static final int ROW_SHIFT = 8;
+
+  public final int columns;
+  final int partitions;
+  private final Spread overColumns;
+  private final int segmentShift;
+  private final int lineShift;
+
+  public AddressMap(Architecture gpu) {
+    partitions = gpu.whole(Key.L2_PARTITIONS);
+    columns = gpu.whole(Key.L2_SLICES) / partitions;
+    overColumns = new Spread(columns);
+    segmentShift = Integer.numberOfTrailingZeros(gpu.requestBytes());
+    lineShift = Integer.numberOfTrailingZeros(gpu.whole(Key.L2_LINE_BYTES));
+  }
+
+  public int columnOf(long segment) {
+    long piece = segment >> (PIECE_SHIFT - segmentShift);
+    long round = overColumns.roundOf(piece);
+    // Rounds mostly differ by a turn of one, so that a small table's pieces share no column.
+    long turn = Spread.below(round >> 3, columns) + (round & 7);
+    return (int) (piece + turn - overColumns.roundOf(piece + turn) * columns);
+  }
+
+  /** The partition whose DRAM holds a segment. */
+  int homeOf(long segment) {
+    return Spread.below(~(segment >> (PAGE_SHIFT - segmentShift)), partitions);
+  }
+
+  /** The number of a segment's line among those of its column. */
+  long lineOf(long segment) {
+    long address = segment << segmentShift;
+    long inPiece = address & (1 << PIECE_SHIFT) - 1;
+    return (overColumns.roundOf(address >> PIECE_SHIFT) << PIECE_SHIFT | inPiece) >> lineShift;
+  }
+
+  /** Where a segment's sectors lie in its line's mask. */
+  int sectorShiftOf(long segment) {
+    return (int) (segment << segmentShift & (1 << lineShift) - 1) >> Sectors.SHIFT;
+  }
+
+  long addressOf(long segment) {
+    return segment << segmentShift;
+  }
+
+  /** Only this much of the address space lies together in a DRAM row. */
+  long rowOf(long line) {
+    return line >> (ROW_SHIFT - lineShift);
+  }
+}

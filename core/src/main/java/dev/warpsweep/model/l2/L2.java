@@ -1,0 +1,151 @@
+package dev.warpsweep.model.l2;
+
+import dev.warpsweep.cache.Spread;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.ReplayListener;
+import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.BufferIndex;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * L2 and what lies behind it, for one launch. Each column, a slice in each partition for the same
+ * addresses, is used by one thread and affects no other.
+ */
+public final class L2 {
+  private static final int RECENT_READS = 128;
+  // A recent read: its segment << 16 | GPC << 8 | sectors; then when it is answered << 8 | readers.
+  private static final int RECENT_WORDS = 2;
+
+  final AddressMap map;
+
+  /** Column by column. */
+  private final L2Slice[] slices;
+
+  // For each SM.
+  final CrossbarPort[] ports;
+  final int[] gpcs;
+
+  private final LaunchSetup setup;
+  private final BufferIndex buffers;
+  private final @Nullable ReplayListener listener;
+  private final boolean anyMapped;
+  private final L2Timing timing;
+  private final long[] recent;
+
+  public L2(
+      LaunchSetup setup,
+      AddressMap map,
+      L2Contents contents,
+      CrossbarPort[] ports,
+      IntFunction<Tally> tallyOfColumn) {
+    this.setup = setup;
+    this.map = map;
+    this.ports = ports;
+    buffers = setup.buffers();
+    anyMapped = buffers.hasAny(Buffer.Memory.MAPPED);
+    listener = setup.listener();
+    gpcs = IntStream.range(0, ports.length).map(setup::gpcOf).toArray();
+    timing = new L2Timing(setup.clock(), map.columns);
+    recent = new long[map.columns * RECENT_READS * RECENT_WORDS];
+    slices = new L2Slice[contents.slices.length];
+    Arrays.setAll(
+        slices,
+        at ->
+            new L2Slice(
+                at, setup, map, timing, contents, tallyOfColumn.apply(at / map.partitions)));
+    for (int at = 0; at < slices.length; at += map.partitions) {
+      slices[at].pairWith(slices[at + map.partitions - 1]);
+    }
+  }
+
+  public List<SliceActivity> activity() {
+    return Arrays.stream(slices).map(L2Slice::activity).toList();
+  }
+
+  /** Answers a request. Those of a column must come in order of time. */
+  void serve(L2Request request, Tally tally) {
+    long[] counts = tally.row(CrossbarPort.rowOf(request.details));
+    request.levels = 0;
+    long done =
+        CrossbarPort.kindOf(request.details) == CrossbarPort.READ
+            ? read(request, counts)
+            : write(request, counts);
+    ports[request.sm].answer(request.number, done, request.levels);
+  }
+
+  private long read(L2Request request, long[] counts) {
+    int sectors = Sectors.touchedOf(request.details);
+    int count = Integer.bitCount(sectors);
+    long time = request.leavesAt;
+    counts[Tally.FILLS] += count;
+    long key = request.segment << 16 | gpcs[request.sm] << 8 | sectors;
+    int at = RECENT_WORDS * (request.column * RECENT_READS + Spread.below(key, RECENT_READS));
+    long answer = recent[at + 1] >> 8;
+    if (recent[at] == key
+        && (recent[at + 1] & 0xff) < timing.mergedReads[count]
+        && time + timing.mergeCloses < answer) {
+      recent[at + 1]++;
+      return Clock.later(answer, time + timing.hitLatency);
+    }
+    L2Slice near = enter(request, counts, count);
+    long arrival = near.ingress.take(request.now, time, timing.cycleTicks);
+    long ready =
+        near.read(
+            request, counts, sectors << map.sectorShiftOf(request.segment), arrival, Tally.L2_HITS);
+    long done = near.egress.take(request.now, ready, timing.returnTicks[count]) + timing.hitLatency;
+    recent[at] = key;
+    recent[at + 1] = done << 8 | 1;
+    report(request);
+    return done;
+  }
+
+  private long write(L2Request request, long[] counts) {
+    int sectors = Sectors.touchedOf(request.details);
+    int count = Integer.bitCount(sectors);
+    boolean atomic = CrossbarPort.kindOf(request.details) == CrossbarPort.ATOMIC;
+    L2Slice near = enter(request, counts, count);
+    int packets = CrossbarPort.packetsOf(request.details);
+    long arrival = near.ingress.take(request.now, request.leavesAt, packets * timing.packetTicks);
+    int shift = map.sectorShiftOf(request.segment);
+    long done =
+        atomic
+            ? near.atomic(request, counts, sectors << shift, arrival)
+            : near.write(request, counts, ports[request.sm], shift, arrival);
+    report(request);
+    return done + timing.hitLatency;
+  }
+
+  private L2Slice enter(L2Request request, long[] counts, int sectors) {
+    request.onHost = anyMapped && isMapped(map.addressOf(request.segment));
+    counts[Tally.L2_SECTORS] += sectors;
+    counts[Tally.L2_REQUESTS]++;
+    return slices[request.near];
+  }
+
+  private boolean isMapped(long address) {
+    int buffer = buffers.at(address);
+    return buffer != BufferIndex.NONE && buffers.get(buffer).memory() == Buffer.Memory.MAPPED;
+  }
+
+  private void report(L2Request request) {
+    if (listener != null) {
+      listener.l2Request(
+          setup.launchNumber(),
+          (request.leavesAt - setup.startTick()) >> Clock.SHIFT,
+          request.sm,
+          request.near,
+          CrossbarPort.rowOf(request.details) % setup.sites(),
+          map.addressOf(request.segment),
+          Sectors.touchedOf(request.details),
+          CrossbarPort.kindOf(request.details) != CrossbarPort.READ,
+          L2Request.furthest(request.levels));
+    }
+  }
+}

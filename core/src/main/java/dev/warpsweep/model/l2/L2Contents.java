@@ -1,0 +1,102 @@
+package dev.warpsweep.model.l2;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.cache.SectoredCache;
+import dev.warpsweep.cache.Spread;
+import dev.warpsweep.model.common.Sectors;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** What L2 holds, which lasts from one launch to the next. */
+public final class L2Contents {
+  /**
+   * A set can keep the byte masks of two partly written segments. For each, the newer first: the
+   * segment plus one, or 0; then its bytes in two longs.
+   */
+  static final int PARTIAL_WORDS = 3;
+
+  /** A part of the address space that no buffer reaches. */
+  private static final long LEFT_DIRTY_BASE = 3L << 46;
+
+  final SectoredCache[] slices;
+  final long[][] partials;
+
+  /** The tally rows of earlier launches; a dirty line remembers its writer's row counted from 0. */
+  public int earlierRows;
+
+  public long tick;
+
+  public L2Contents(Architecture gpu) {
+    slices = new SectoredCache[gpu.whole(Key.L2_SLICES)];
+    Arrays.setAll(
+        slices,
+        slice ->
+            new SectoredCache(
+                gpu.l2Sets(), gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
+    partials = new long[slices.length][gpu.l2Sets() * 2 * PARTIAL_WORDS];
+    leaveDirty(gpu);
+  }
+
+  /** The lines are the oldest of their sets, and of no row, so whoever displaces them pays. */
+  private void leaveDirty(Architecture gpu) {
+    AddressMap map = new AddressMap(gpu);
+    int segmentSectors = (1 << (gpu.requestBytes() / Sectors.BYTES)) - 1;
+    long first = LEFT_DIRTY_BASE / gpu.requestBytes();
+    long end = first + 1024L * gpu.whole(Key.L2_LEFT_DIRTY_KIB) / gpu.requestBytes();
+    int dirtyWays = gpu.l2DirtyWays();
+    for (long segment = first; segment < end; segment++) {
+      SectoredCache slice = slices[map.columnOf(segment) * map.partitions + map.homeOf(segment)];
+      long line = map.lineOf(segment);
+      if (slice.dirtyLines(slice.placeOf(line)) < dirtyWays) {
+        int slot = slice.use(line, false);
+        slice.validate(slot, segmentSectors << map.sectorShiftOf(segment));
+        slice.soil(slot, slice.valid(slot));
+        slice.note(slot, L2Slice.ROW_MASK);
+      }
+    }
+  }
+
+  /** Where a set's partly written segments start. */
+  static int partialsOf(long place) {
+    return SectoredCache.setOf(place) * 2 * PARTIAL_WORDS;
+  }
+
+  /** The lines of each slice: the number of each << 1 | whether it is dirty. */
+  public record Lines(long[][] bySlice) {
+    /** Whether a GPU's L2 would hold them all, and write none back. */
+    public boolean fitIn(Architecture gpu) {
+      return fitIn(gpu, 0);
+    }
+
+    private boolean fitIn(Architecture gpu, int spareWays) {
+      Spread sets = new Spread(gpu.l2Sets());
+      int ways = gpu.whole(Key.L2_WAYS) - spareWays;
+      int dirtyWays = gpu.l2DirtyWays() - spareWays;
+      for (long[] lines : bySlice) {
+        int[] held = new int[gpu.l2Sets()];
+        int[] dirty = new int[held.length];
+        for (long line : lines) {
+          int set = sets.placeOf(line >> 1);
+          dirty[set] += (int) line & 1;
+          if (++held[set] > ways || dirty[set] > dirtyWays) {
+            return false;
+          }
+        }
+      }
+      return true;
+    }
+  }
+
+  /**
+   * Null if a line or a mask of bytes may have been given up. A set that has lost or cleaned a line
+   * stays at its limit, so one with a way to spare never has.
+   */
+  public @Nullable Lines allLinesTouched(Architecture gpu) {
+    if (Arrays.stream(partials).flatMapToLong(Arrays::stream).anyMatch(word -> word != 0)) {
+      return null;
+    }
+    Lines lines = new Lines(Arrays.stream(slices).map(SectoredCache::lines).toArray(long[][]::new));
+    return lines.fitIn(gpu, 1) ? lines : null;
+  }
+}

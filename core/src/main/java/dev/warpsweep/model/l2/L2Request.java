@@ -1,0 +1,44 @@
+package dev.warpsweep.model.l2;
+
+import dev.warpsweep.model.common.ReplayListener.Level;
+
+/** A request on its way through L2. An {@link L2Batch} fills the same ones again and again. */
+public final class L2Request {
+  // Bits of the levels reached, which follow Level's own order.
+  static final int FAR_L2 = 1;
+  static final int DRAM = 2;
+  static final int HOST = 4;
+
+  int sm;
+
+  /** Its number in the SM's port, or any that has the same place there. */
+  int number;
+
+  int column;
+
+  /** The slice that the SM talks to, and the one whose DRAM holds the line. */
+  int near;
+
+  int home;
+
+  /** No request that comes after this one left before this time. */
+  long now;
+
+  long leavesAt;
+  long segment;
+
+  /** As the port has them. */
+  long details;
+
+  long line;
+
+  /** Where to look for the line in either slice of the column. */
+  long place;
+
+  boolean onHost;
+  int levels;
+
+  public static Level furthest(int levels) {
+    return Level.values()[Level.L2.ordinal() + Integer.SIZE - Integer.numberOfLeadingZeros(levels)];
+  }
+}

@@ -1,0 +1,278 @@
+package dev.warpsweep.model.l2;
+
+import dev.warpsweep.cache.SectoredCache;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.model.common.SerialUnit;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.dram.Dram;
+
+/**
+ * One L2 slice: write-back, and allocating on a write without fetching. It holds the lines of its
+ * own DRAM, and clean copies of those that its partition's SMs use of its twin's.
+ *
+ * <p>Times here leave out the latency of a hit, which {@link L2} adds once.
+ */
+final class L2Slice {
+  // A line's note: the cycle when its fills arrive << 32 | their sectors << 24 | its writer's row.
+  static final int ROW_MASK = (1 << 24) - 1;
+  private static final int LONGEST_FILL_CYCLES = 1 << 22;
+
+  /** Requests and written data coming from the crossbar. */
+  final SerialUnit ingress = new SerialUnit();
+
+  /** Data going back to the crossbar. */
+  final SerialUnit egress = new SerialUnit();
+
+  private final SerialUnit tags = new SerialUnit();
+
+  private final SerialUnit atomics = new SerialUnit();
+
+  /** The link to its twin, which the two share. */
+  private SerialUnit fabric = new SerialUnit();
+
+  /** Its share of the bus to the host. */
+  private final SerialUnit hostBus = new SerialUnit();
+
+  private final Dram dram;
+  private L2Slice twin = this;
+
+  private final AddressMap map;
+  private final L2Timing timing;
+  private final SectoredCache cache;
+  private final long[] partials;
+  private final Tally tally;
+  private final int number;
+  private final int earlierRows;
+
+  L2Slice(
+      int number,
+      LaunchSetup setup,
+      AddressMap map,
+      L2Timing timing,
+      L2Contents contents,
+      Tally tally) {
+    this.map = map;
+    this.timing = timing;
+    this.tally = tally;
+    this.number = number;
+    cache = contents.slices[number];
+    partials = contents.partials[number];
+    earlierRows = contents.earlierRows;
+    dram = new Dram(setup.clock(), number, setup.startTick());
+  }
+
+  /** Joins it to the slice for the same addresses in the other partition. */
+  void pairWith(L2Slice other) {
+    twin = other;
+    other.twin = this;
+    other.fabric = fabric;
+  }
+
+  SliceActivity activity() {
+    return new SliceActivity(
+        ingress.busyTicks(),
+        egress.busyTicks(),
+        tags.busyTicks(),
+        fabric.busyTicks(),
+        atomics.busyTicks(),
+        dram.busyTicks(),
+        hostBus.busyTicks());
+  }
+
+  /** Returns when the sectors are here. Those that it holds are counted at {@code hitPlace}. */
+  long read(L2Request request, long[] counts, int sectors, long time, int hitPlace) {
+    long start = tags.take(request.now, time, timing.cycleTicks);
+    long ready = start;
+    long filledAt = start;
+    long kept = 0;
+    int wanted = timing.fillOf[sectors];
+    int slot = cache.find(request.place, request.line);
+    if (slot == SectoredCache.ABSENT) {
+      slot = cache.victim(request.place);
+      ready = replace(request, slot, start);
+    } else {
+      cache.touch(slot);
+      long note = cache.note(slot);
+      int valid = cache.valid(slot);
+      kept = note & ROW_MASK;
+      long wait = fillTicksLeft(note, start);
+      if (wait > 0) {
+        kept = note & 0xffffffffL;
+        filledAt += wait;
+        ready = (note >>> 24 & sectors) != 0 ? filledAt : ready;
+      }
+      counts[hitPlace] += Integer.bitCount(sectors & valid);
+      if ((sectors & ~valid) == 0) {
+        return ready;
+      }
+      wanted = timing.fillOf[sectors & ~valid] & ~valid;
+    }
+    long fetchedAt = fetch(request, counts, wanted, start);
+    cache.validate(slot, wanted);
+    cache.note(
+        slot, Clock.later(filledAt, fetchedAt) >> Clock.SHIFT << 32 | (long) wanted << 24 | kept);
+    return Clock.later(ready, fetchedAt);
+  }
+
+  /** Takes a write. Returns when it is safely here, which is later if it must wait for DRAM. */
+  long write(L2Request request, long[] counts, CrossbarPort port, int shift, long time) {
+    int sectors = Sectors.touchedOf(request.details) << shift;
+    int count = Integer.bitCount(sectors);
+    long start = tags.take(request.now, time, timing.cycleTicks);
+    if (request.onHost) {
+      return overBus(request, counts, count, start);
+    }
+    long done = start;
+    int slot = cache.find(request.place, request.line);
+    if (slot == SectoredCache.ABSENT) {
+      slot = cache.victim(request.place);
+      done = replace(request, slot, start);
+    } else {
+      cache.touch(slot);
+      awaitOtherFills(slot, sectors, start);
+    }
+    cache.validate(
+        slot, sectors & ~timing.sectorOf[~(Sectors.wholeOf(request.details) << shift) & 0xff]);
+    if (number != request.home) {
+      counts[Tally.FABRIC_HITS] += count;
+      return Clock.later(
+          done, twin.write(request, counts, port, shift, cross(request, counts, count, start)));
+    }
+    if ((sectors & ~cache.valid(slot)) != 0) {
+      done = Clock.later(done, keepPartial(request, slot, port, shift, start));
+    }
+    return Clock.later(done, soil(request, slot, timing.sectorOf[sectors], start));
+  }
+
+  /** Carries out an atomic, at its line's home. */
+  long atomic(L2Request request, long[] counts, int sectors, long time) {
+    int count = Integer.bitCount(sectors);
+    if (number != request.home) {
+      counts[Tally.FABRIC_HITS] += count;
+      return twin.atomic(request, counts, sectors, cross(request, counts, count, time));
+    }
+    long ready = read(request, counts, sectors, time, Tally.UNREPORTED);
+    long ticks = CrossbarPort.atomicCyclesOf(request.details) * timing.cycleTicks;
+    long start = atomics.take(request.now, time, Clock.later(timing.atomicTicks, ticks));
+    int slot = cache.find(request.place, request.line);
+    return Clock.later(Clock.later(ready, start), soil(request, slot, sectors, time));
+  }
+
+  /** A write waits for a fill of the rest of its line, and nothing behind it gets to DRAM. */
+  private void awaitOtherFills(int slot, int sectors, long time) {
+    long note = cache.note(slot);
+    long wait = fillTicksLeft(note, time);
+    if (wait > 0 && (note >>> 24 & sectors) == 0) {
+      dram.idleUntil(time + wait);
+    }
+  }
+
+  /** How long until the fills of a line with this note have arrived; 0 if they have. */
+  private static long fillTicksLeft(long note, long time) {
+    int cycles = (int) (note >>> 32) - (int) (time >> Clock.SHIFT);
+    boolean pending = cycles > 0 && cycles < LONGEST_FILL_CYCLES && (int) note >>> 24 != 0;
+    return pending ? (long) cycles << Clock.SHIFT : 0;
+  }
+
+  private long cross(L2Request request, long[] counts, int sectors, long time) {
+    counts[Tally.FABRIC] += sectors;
+    request.levels |= L2Request.FAR_L2;
+    return fabric.take(request.now, time, sectors * timing.fabricTicks) + timing.farLatency;
+  }
+
+  private long overBus(L2Request request, long[] counts, int sectors, long time) {
+    counts[Tally.HOST] += sectors;
+    request.levels |= L2Request.HOST;
+    return hostBus.take(request.now, time, sectors * timing.hostTicks * map.partitions);
+  }
+
+  private long fetch(L2Request request, long[] counts, int sectors, long time) {
+    int count = Integer.bitCount(sectors);
+    if (request.onHost) {
+      return overBus(request, counts, count, time) + timing.hostLatency;
+    }
+    if (number != request.home) {
+      long there = twin.read(request, counts, sectors, time, Tally.FABRIC_HITS);
+      return Clock.later(there + timing.farLatency, cross(request, counts, count, time));
+    }
+    counts[Tally.DRAM_READS] += count;
+    request.levels |= L2Request.DRAM;
+    return dram.read(map.rowOf(request.line), count, request.now, time) + timing.dramLatency;
+  }
+
+  /** Gives a slot to the request's line. Returns when the line that it displaces is on its way. */
+  private long replace(L2Request request, int slot, long time) {
+    long done = cache.isDirty(slot) ? writeBack(request, slot, time) : time;
+    cache.replace(slot, request.place, request.line, false);
+    return done;
+  }
+
+  private long soil(L2Request request, int slot, int sectors, long time) {
+    cache.note(
+        slot,
+        (cache.note(slot) & ~ROW_MASK)
+            | (earlierRows + CrossbarPort.rowOf(request.details) & ROW_MASK));
+    cache.soil(slot, sectors);
+    return cache.dirtyLines(request.place) > timing.dirtyWays
+        ? writeBack(request, cache.coldestDirty(slot), time)
+        : time;
+  }
+
+  private long writeBack(L2Request request, int slot, long time) {
+    int count = Integer.bitCount(cache.dirty(slot));
+    complete(request, slot, time);
+    writersCounts(request, slot)[Tally.DRAM_WRITES] += count;
+    cache.clean(slot);
+    return dram.write(map.rowOf(cache.line(slot)), count, request.now, time);
+  }
+
+  /** With ECC, reads from DRAM the rest of a line's partly written sectors. */
+  private long complete(L2Request request, int slot, long time) {
+    int count = Integer.bitCount(cache.dirty(slot) & ~cache.valid(slot));
+    if (count == 0 || !timing.ecc) {
+      return time;
+    }
+    cache.validate(slot, cache.dirty(slot));
+    writersCounts(request, slot)[Tally.DRAM_READS] += count;
+    return dram.read(map.rowOf(cache.line(slot)), count, request.now, time);
+  }
+
+  /**
+   * Adds to the bytes known of the request's segment; the set's older such may have to make room.
+   */
+  private long keepPartial(L2Request request, int slot, CrossbarPort port, int shift, long time) {
+    long key = (request.line << 3 | shift) + 1;
+    int newer = L2Contents.partialsOf(request.place);
+    int older = newer + L2Contents.PARTIAL_WORDS;
+    int at = partials[older] == key ? older : newer;
+    long done = time;
+    if (partials[at] != key) {
+      long line = (partials[older] - 1) >> 3;
+      int displaced = line < 0 ? SectoredCache.ABSENT : cache.find(cache.placeOf(line), line);
+      done = displaced == SectoredCache.ABSENT ? time : complete(request, displaced, time);
+      partials[older + 2] = partials[newer + 2];
+      partials[older + 1] = partials[newer + 1];
+      partials[older] = partials[newer];
+      partials[newer] = key;
+      partials[newer + 1] = 0;
+      partials[newer + 2] = 0;
+    }
+    partials[at + 2] |= port.bytes(request.number, 1);
+    partials[at + 1] |= port.bytes(request.number, 0);
+    int whole = Sectors.whole(partials[at + 1], partials[at + 2]) << shift;
+    cache.validate(slot, whole & ~timing.sectorOf[~whole & 0xff]);
+    return done;
+  }
+
+  /**
+   * Traffic for a dirty line is its writer's. If that was no site of this launch, it is the
+   * request's.
+   */
+  private long[] writersCounts(L2Request request, int slot) {
+    int row = (int) cache.note(slot) - earlierRows & ROW_MASK;
+    return tally.row(
+        row < tally.size() ? row : tally.outsideBuffers(CrossbarPort.rowOf(request.details)));
+  }
+}

@@ -1,0 +1,400 @@
+package dev.warpsweep.model.program;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.program.Step.Action;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Space;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A kernel's code, compiled into {@link Step}s for one GPU. All that the assembler's own scheduling
+ * settles is worked out here once, so that a replay spends its time on memory instructions.
+ */
+public final class StepProgram {
+  /** Longer runs are cut, so that a scheduler's warps take turns. */
+  private static final int RUN_CYCLES = 32;
+
+  // Results that arrive through a scoreboard after a time that no other warp changes much.
+  private static final int SPECIAL_REGISTER_CYCLES = 25;
+  private static final int FUNCTION_CYCLES = 17;
+  private static final int OPERAND_READ_CYCLES = 8;
+  private static final int COMPARE_CYCLES = 11;
+
+  /** What a BSYNC takes beyond its stall count, even if no lane had left. */
+  private static final int RECONVERGE_CYCLES = 8;
+
+  /** For a match whose groups the trace does not give. */
+  private static final int ASSUMED_DISTINCT_VALUES = LanePattern.LANES / 2;
+
+  private static final long INSTRUCTION_BYTES = 16;
+  private static final int LINE_INSTRUCTIONS = 8;
+
+  // A scheduler hands on a memory instruction in this time, and each further word of its data.
+  private static final int MEMORY_PORT_CYCLES = 4;
+  private static final int MEMORY_WORD_CYCLES = 2;
+
+  /** The first step of each stretch. */
+  public final Step[] stretches;
+
+  /** What fetching its instructions adds to an SM's first pass through each stretch. */
+  public final long[] coldTicks;
+
+  private final Architecture gpu;
+  private final Code code;
+  private final long[][] pipeTicks;
+  private final int[] flopsPerLane;
+  private final int timedScoreboards;
+  private final int countedScoreboards;
+
+  /** Whether any step uses groups. */
+  public final boolean waitsByCount;
+
+  /** What one warp's route adds up to. {@code pipeTicks} holds the issue port's under NONE. */
+  public record Work(long instructions, long flops, long[] pipeTicks) {}
+
+  public StepProgram(Code code, Clock clock) {
+    gpu = clock.gpu();
+    this.code = code;
+    int timed = 0;
+    int counted = 0;
+    for (Instruction instruction : code.stretches().stream().flatMap(List::stream).toList()) {
+      if (actionOf(instruction) != Action.NONE) {
+        timed |= bit(instruction.writeScoreboard()) | bit(instruction.readScoreboard());
+      }
+      counted |= instruction.waitLeaves() > 0 ? instruction.waitMask() : 0;
+      counted |= commitsCopies(instruction) ? bit(instruction.writeScoreboard()) : 0;
+    }
+    timedScoreboards = timed;
+    countedScoreboards = counted;
+    waitsByCount =
+        counted != 0 || code.sites().stream().anyMatch(site -> site.access() == Access.ASYNC_LOAD);
+    int count = code.stretches().size();
+    pipeTicks = new long[count][Pipe.COUNT];
+    flopsPerLane = new int[count];
+    coldTicks = new long[count];
+    stretches = IntStream.range(0, count).mapToObj(this::compile).toArray(Step[]::new);
+    if (code.stretches().stream().mapToInt(List::size).sum() > LINE_INSTRUCTIONS) {
+      // An empty kernel's time covers one line of code. The next comes from DRAM too.
+      coldTicks[0] += clock.cycles(Key.L2_LATENCY_CYCLES) + clock.ns(Key.DRAM_LATENCY_NS);
+    }
+  }
+
+  public static boolean usesTensorCores(Code code) {
+    return code.stretches().stream()
+        .flatMap(List::stream)
+        .anyMatch(i -> Pipe.of(i.opcode()) == Pipe.TENSOR);
+  }
+
+  public Work workOf(Route route) {
+    long flops = 0;
+    long[] ticks = new long[Pipe.COUNT];
+    for (int at = 0; at < route.stretches().length; at++) {
+      int stretch = route.stretches()[at];
+      flops += (long) flopsPerLane[stretch] * Integer.bitCount(route.masks()[at]);
+      for (int pipe = 0; pipe < Pipe.COUNT; pipe++) {
+        ticks[pipe] += pipeTicks[stretch][pipe];
+      }
+    }
+    return new Work(route.instructions(), flops, ticks);
+  }
+
+  private Step compile(int stretch) {
+    List<Instruction> instructions = code.stretches().get(stretch);
+    long[] demand = pipeTicks[stretch];
+    for (Instruction instruction : instructions) {
+      Arrays.setAll(demand, pipe -> demand[pipe] + ticksOn(Pipe.values()[pipe], instruction));
+      flopsPerLane[stretch] += Pipe.flops(instruction.opcode());
+    }
+    Pipe busiest =
+        Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
+    Cutter cutter = new Cutter(busiest, code.firstSite(stretch));
+    instructions.forEach(cutter::add);
+    if (instructions.size() == 1 && instructions.get(0).hasGroups()) {
+      cutter.first.constantPasses = Step.TURN_FOR_EACH_LANE;
+      cutter.first.turnTicks =
+          instructions.get(0).writeScoreboard() == Instruction.NONE
+              ? 0
+              : Clock.cycles(COMPARE_CYCLES);
+    }
+    double crowding = crowding(demand);
+    for (Step step = cutter.first; step != null; step = step.next) {
+      step.pipeTicks = Math.round(step.pipeTicks * crowding);
+      step.issueTicks =
+          busiest == Pipe.NONE ? Math.round(step.issueTicks * crowding) : step.issueTicks;
+    }
+    long fetchTicks = instructions.size() * Clock.cycles(gpu.real(Key.SM_FETCH_CYCLES));
+    long lateTicks = Math.max(0, fetchTicks - cutter.clock);
+    if (instructions.size() * INSTRUCTION_BYTES > 1024L * gpu.whole(Key.SM_INSTRUCTION_CACHE_KIB)) {
+      // It does not fit in the instruction cache, so every pass is as slow as the first.
+      for (Step step = cutter.first; step != null; step = step.next) {
+        step.ticks += lateTicks * step.issueTicks / demand[Pipe.NONE.ordinal()];
+      }
+    } else {
+      coldTicks[stretch] = lateTicks;
+    }
+    return cutter.first;
+  }
+
+  /**
+   * How much longer than its busiest pipe a stretch holds a scheduler. A warp issues in order, so
+   * pipes that are nearly as busy get in each other's way; measured kernels follow a 3-norm.
+   */
+  private static double crowding(long[] demand) {
+    long[] rivals = demand.clone();
+    // A pipe that takes one instruction a cycle adds nothing to the issue port's own limit.
+    int fma = Pipe.FMA.ordinal();
+    rivals[fma] = demand[fma] > demand[Pipe.NONE.ordinal()] ? demand[fma] : 0;
+    int even = Pipe.EVEN_REGISTERS.ordinal();
+    int odd = Pipe.ODD_REGISTERS.ordinal();
+    rivals[demand[even] < demand[odd] ? even : odd] = 0;
+    // Integer multiplies use the FMA pipe's lanes, and measured kernels fit better without them
+    // here.
+    rivals[Pipe.FMA_HEAVY.ordinal()] = 0;
+    // Special functions wait in a queue of their own, which holds up no other pipe.
+    rivals[Pipe.SPECIAL.ordinal()] = 0;
+    double most = (double) Arrays.stream(demand).max().orElseThrow();
+    double cubes = Arrays.stream(rivals).mapToDouble(ticks -> (double) ticks * ticks * ticks).sum();
+    return most == 0 ? 1 : Math.max(1, StrictMath.cbrt(cubes) / most);
+  }
+
+  private long ticksOn(Pipe pipe, Instruction instruction) {
+    if (pipe == Pipe.NONE) {
+      return issueTicks(instruction);
+    }
+    if (pipe == Pipe.EVEN_REGISTERS || pipe == Pipe.ODD_REGISTERS) {
+      return Clock.cycles(
+          pipe == Pipe.EVEN_REGISTERS ? instruction.reads().even() : instruction.reads().odd());
+    }
+    Pipe own = Pipe.of(instruction.opcode());
+    // An integer multiply also takes its lanes from floating point, where one pipe does both.
+    boolean borrows = own == Pipe.FMA_HEAVY && pipe == Pipe.FMA;
+    return own == pipe || borrows ? Clock.cycles(pipe.cycles(instruction.opcode(), gpu)) : 0;
+  }
+
+  /** Cuts one stretch into steps, keeping the clock of a warp that nothing holds up. */
+  private final class Cutter {
+    final Step first = new Step();
+    private final Pipe busiest;
+    private final long[] fixedReady = new long[Instruction.SCOREBOARDS];
+    private final long[] earliestReady = new long[Instruction.SCOREBOARDS];
+    private Step step = first;
+    private int site;
+    private int mayBeBusy = timedScoreboards | countedScoreboards;
+    private long memoryPortFree;
+    long clock;
+
+    Cutter(Pipe busiest, int firstSite) {
+      this.busiest = busiest;
+      site = firstSite;
+    }
+
+    void add(Instruction instruction) {
+      int waits = instruction.waitMask() & mayBeBusy;
+      boolean full = Math.max(step.issueTicks, step.pipeTicks) >= Clock.cycles(RUN_CYCLES);
+      if (step.action != Action.NONE
+          || step.closesGroup
+          || full
+          || (waits != 0 && step.issueTicks > 0)) {
+        cut();
+      }
+      await(instruction, waits);
+      int rejoining = instruction.opcode().startsWith("BSYNC") ? RECONVERGE_CYCLES : 0;
+      long stall = Clock.cycles(Math.max(1, instruction.stallCycles()) + rejoining);
+      step.issueTicks += issueTicks(instruction);
+      step.ticks += stall;
+      if (busiest != Pipe.NONE && ticksOn(busiest, instruction) > 0) {
+        step.pipe = busiest.ordinal();
+        step.pipeTicks += ticksOn(busiest, instruction);
+      }
+      Action action = actionOf(instruction);
+      if (action == Action.NONE) {
+        fixed(instruction);
+      } else {
+        timed(instruction, action, stall);
+      }
+      clock += stall;
+    }
+
+    private void await(Instruction instruction, int waits) {
+      step.waitMask |= waits & ~countedScoreboards;
+      step.groupsLeft =
+          (waits & countedScoreboards) != 0 ? instruction.waitLeaves() : step.groupsLeft;
+      mayBeBusy &= instruction.waitLeaves() > 0 ? -1 : ~waits;
+      long ready = 0;
+      for (int left = instruction.waitMask(); left != 0; left &= left - 1) {
+        int scoreboard = Integer.numberOfTrailingZeros(left);
+        ready = Math.max(ready, fixedReady[scoreboard]);
+        // The replay does this waiting, and at least this much passes in it.
+        clock = Math.max(clock, instruction.waitLeaves() > 0 ? 0 : earliestReady[scoreboard]);
+      }
+      step.ticks += Math.max(0, ready - clock);
+      clock = Math.max(clock, ready);
+    }
+
+    private void fixed(Instruction instruction) {
+      String mnemonic = Pipe.mnemonic(instruction.opcode());
+      step.passes += mnemonic.equals("S2R") ? 1 : 0;
+      step.constantPasses += constantTurns(instruction.opcode());
+      step.closesGroup = commitsCopies(instruction);
+      mayBeBusy |= step.closesGroup ? countedScoreboards : 0;
+      Pipe pipe = Pipe.of(instruction.opcode());
+      double cycles =
+          switch (mnemonic) {
+            case "LDC", "LDCU" -> gpu.real(Key.CONSTANT_LATENCY_CYCLES);
+            case "S2R", "S2UR" -> SPECIAL_REGISTER_CYCLES;
+            case "MATCH", "REDUX" ->
+                FUNCTION_CYCLES + COMPARE_CYCLES * constantTurns(instruction.opcode());
+            default ->
+                FUNCTION_CYCLES
+                    + (pipe == Pipe.SPECIAL ? 0 : pipe.cycles(instruction.opcode(), gpu));
+          };
+      expect(fixedReady, instruction.writeScoreboard(), cycles);
+      expect(fixedReady, instruction.readScoreboard(), OPERAND_READ_CYCLES);
+    }
+
+    private void timed(Instruction instruction, Action action, long stall) {
+      mayBeBusy |= bit(instruction.writeScoreboard()) | bit(instruction.readScoreboard());
+      expect(earliestReady, instruction.writeScoreboard(), gpu.real(Key.SHARED_LATENCY_CYCLES));
+      long lateTicks =
+          action == Action.BARRIER || action == Action.CONSTANT ? 0 : handOn(instruction);
+      step.barrier = instruction.barrier();
+      step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
+      step.arrivesOnly = instruction.opcode().contains(".ARV");
+      List<Site> sites =
+          action == Action.ASYNC_COPY ? instruction.sites().subList(0, 1) : instruction.sites();
+      for (int index = 0; index < Math.max(1, sites.size()); index++) {
+        if (index > 0) {
+          cut();
+        }
+        step.action = sites.isEmpty() ? action : actionOf(sites.get(index), instruction);
+        step.actionTicks = stall - lateTicks;
+        step.gate = gateOf(step.action);
+        boolean counted = (bit(instruction.writeScoreboard()) & countedScoreboards) != 0;
+        int named =
+            instruction.writeScoreboard() == Instruction.NONE
+                ? Step.UNNAMED
+                : instruction.writeScoreboard();
+        step.scoreboard = counted || action == Action.ASYNC_COPY ? Step.GROUP : named;
+        step.closesGroup = counted && index >= sites.size() - 1;
+        step.readScoreboard = instruction.readScoreboard();
+        if (!sites.isEmpty()) {
+          describe(sites.get(index), site + index, instruction);
+        }
+      }
+      site += instruction.sites().size();
+    }
+
+    /** Returns how long a memory instruction waits behind its warp's earlier ones. */
+    private long handOn(Instruction instruction) {
+      int storedBytes =
+          instruction.sites().stream()
+              .filter(each -> each.access().writes())
+              .mapToInt(Site::widthBytes)
+              .max()
+              .orElse(1);
+      long start = Math.max(clock, memoryPortFree);
+      memoryPortFree =
+          start + Clock.cycles(MEMORY_PORT_CYCLES + (storedBytes - 1) / 4 * MEMORY_WORD_CYCLES);
+      return start - clock;
+    }
+
+    private void describe(Site access, int number, Instruction instruction) {
+      step.site = number;
+      step.access = access;
+      step.writes = access.access().writes();
+      step.returnsData =
+          step.writes ? access.access() == Access.ATOMIC : access.access() != Access.PREFETCH;
+      step.reachesL2 = access.space() != Space.SHARED && access.space() != Space.CONSTANT;
+      step.skipsL1 =
+          access.cache() == CacheOperator.L2_ONLY || access.cache() == CacheOperator.VOLATILE;
+      step.evictFirst = access.cache() == CacheOperator.STREAMING;
+      step.addsDoubles = instruction.opcode().contains(".F64");
+      step.uniform = instruction.opcode().matches("(ULDC|LDCU).*|.*\\.POPC.*");
+    }
+
+    private void expect(long[] ready, int scoreboard, double cycles) {
+      if (scoreboard != Instruction.NONE) {
+        ready[scoreboard] = Math.max(ready[scoreboard], clock + Clock.cycles(cycles));
+      }
+    }
+
+    private void cut() {
+      step.next = new Step();
+      step = step.next;
+    }
+  }
+
+  private static Action actionOf(Instruction instruction) {
+    if (!instruction.sites().isEmpty()) {
+      return actionOf(instruction.sites().get(0), instruction);
+    }
+    return switch (Pipe.mnemonic(instruction.opcode())) {
+      case "SHFL", "MOVM" -> Action.SHUFFLE;
+      case "MEMBAR" -> instruction.opcode().contains(".CTA") ? Action.NONE : Action.FENCE;
+      default -> instruction.barrier() == Instruction.NONE ? Action.NONE : Action.BARRIER;
+    };
+  }
+
+  private static Action actionOf(Site site, Instruction instruction) {
+    boolean atomic = site.access() == Access.ATOMIC || site.access() == Access.REDUCTION;
+    boolean copy = site.access() == Access.ASYNC_LOAD && instruction.sites().size() == 2;
+    return switch (site.space()) {
+      case GLOBAL -> copy ? Action.ASYNC_COPY : atomic ? Action.ATOMIC : Action.GLOBAL;
+      case SHARED -> Action.SHARED;
+      case LOCAL -> Action.LOCAL;
+      case CONSTANT -> Action.CONSTANT;
+      case TEXTURE -> Action.TEXTURE;
+    };
+  }
+
+  private static int gateOf(Action action) {
+    return switch (action) {
+      case SHARED, SHUFFLE -> MemoryQueue.SHARED.ordinal();
+      case GLOBAL, ATOMIC, LOCAL, ASYNC_COPY -> MemoryQueue.CACHED.ordinal();
+      case TEXTURE -> MemoryQueue.TEXTURE.ordinal();
+      case CONSTANT -> MemoryQueue.CONSTANT.ordinal();
+      case NONE, BARRIER, FENCE -> MemoryQueue.NONE;
+    };
+  }
+
+  /**
+   * A multiply with a 64-bit product keeps the dispatch port for all of its four cycles, and
+   * turning to another group of a warp's lanes keeps it for eight.
+   */
+  private static long issueTicks(Instruction instruction) {
+    String opcode = instruction.opcode();
+    boolean turns =
+        opcode.startsWith("WARPSYNC.EXCLUSIVE") || opcode.startsWith("WARPSYNC.COLLECTIVE");
+    return Clock.cycles(turns ? 8 : Pipe.isWide(opcode) ? 4 : 1);
+  }
+
+  /** The unit in front of the constant cache serves all that must compare the lanes of a warp. */
+  private static int constantTurns(String opcode) {
+    return switch (Pipe.mnemonic(opcode)) {
+      case "MATCH" -> opcode.contains(".ANY") ? ASSUMED_DISTINCT_VALUES : 1;
+      case "LDC", "S2UR", "REDUX", "B2R", "BRX" -> 1;
+      case "RET" -> 2;
+      default -> 0;
+    };
+  }
+
+  private static boolean commitsCopies(Instruction instruction) {
+    return instruction.opcode().startsWith("LDGDEPBAR");
+  }
+
+  private static int bit(int scoreboard) {
+    return scoreboard == Instruction.NONE ? 0 : 1 << scoreboard;
+  }
+}

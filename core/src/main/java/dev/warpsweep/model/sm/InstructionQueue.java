@@ -1,0 +1,28 @@
+package dev.warpsweep.model.sm;
+
+import dev.warpsweep.model.program.MemoryQueue;
+
+/**
+ * The memory instructions that have issued and wait for their unit. While full, it stalls warps.
+ */
+final class InstructionQueue {
+
+  /** When each of the latest instructions leaves the queue. */
+  private final long[] starts;
+
+  private final long[] roomAt;
+  private final int gate;
+  private int oldest;
+
+  InstructionQueue(MemoryQueue queue, int places, Arbiter arbiter) {
+    gate = queue.ordinal();
+    starts = new long[places];
+    roomAt = arbiter.roomAt;
+  }
+
+  void add(long start) {
+    starts[oldest] = start;
+    oldest = oldest + 1 == starts.length ? 0 : oldest + 1;
+    roomAt[gate] = starts[oldest];
+  }
+}

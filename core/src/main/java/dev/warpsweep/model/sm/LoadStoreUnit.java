@@ -1,0 +1,378 @@
+package dev.warpsweep.model.sm;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.SerialUnit;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.l1.CoalescedAccess;
+import dev.warpsweep.model.l1.Coalescer;
+import dev.warpsweep.model.l1.ConstantCache;
+import dev.warpsweep.model.l1.L1Cache;
+import dev.warpsweep.model.l1.PendingLoads;
+import dev.warpsweep.model.l1.TextureLayout;
+import dev.warpsweep.model.l2.CrossbarPort;
+import dev.warpsweep.model.program.MemoryQueue;
+import dev.warpsweep.model.program.Step;
+import dev.warpsweep.trace.BufferIndex;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Texture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An SM's memory instructions: through the coalescer to the shared banks, L1, or the constant
+ * cache.
+ */
+final class LoadStoreUnit {
+  /** Local memory is a part of the global address space that no buffer reaches. */
+  private static final long LOCAL_BASE = 1L << 47;
+
+  private static final int LEAST_STACK_BYTES = 1024;
+  private static final long OPERAND_READ_TICKS = Clock.cycles(8);
+
+  private static final int QUADS = LanePattern.LANES / 4;
+
+  /** The texture unit holds its fetches in order, so one that misses keeps out the rest. */
+  private static final int FETCHES_IN_FLIGHT = 128;
+
+  /** Texture and constant instructions have shorter queues than the others. */
+  private static final int SHORT_QUEUE = 16;
+
+  /** The data array, which L1 and shared memory have in common. */
+  final SerialUnit array = new SerialUnit();
+
+  final SerialUnit filter = new SerialUnit();
+  final L1Cache l1;
+  final ConstantCache constants;
+  long sharedTicks;
+
+  /** L1's look-ups, which also stop while too many requests wait to leave for L2. */
+  private final SerialUnit tags = new SerialUnit();
+
+  private final InstructionQueue sharedQueue;
+  private final InstructionQueue cachedQueue;
+  private final InstructionQueue textureQueue;
+
+  /** For each fetch in the texture unit, the last request that it or an earlier one sent to L2. */
+  private final long[] lastMisses = new long[FETCHES_IN_FLIGHT];
+
+  private int oldestFetch;
+  private final InstructionQueue constantQueue;
+  private final Scoreboards scoreboards;
+  private final CrossbarPort port;
+  private final Tally tally;
+  private final Coalescer coalescer;
+  private final BufferIndex buffers;
+  private final @Nullable TextureLayout[] layouts;
+  private final PendingLoads loads;
+  private final @Nullable RequestLog log;
+  private final int segmentShift;
+  private final long wavefrontTicks;
+  private final long requestTicks;
+  private final long sharedLatency;
+  private final long l1Latency;
+  private final long l2Latency;
+  private final long textureLatency;
+  private final long quadTicks;
+  private final long localBase;
+  private final long localWarpBytes;
+
+  LoadStoreUnit(
+      int sm,
+      LaunchSetup setup,
+      Warp[] warps,
+      CrossbarPort port,
+      Arbiter arbiter,
+      Tally tally,
+      Coalescer coalescer) {
+    this.tally = tally;
+    this.coalescer = coalescer;
+    Clock clock = setup.clock();
+    buffers = setup.buffers();
+    layouts = new TextureLayout[buffers.count()];
+    constants = new ConstantCache(clock);
+    log = setup.listener() == null ? null : new RequestLog(sm, setup, port, setup.listener());
+    segmentShift = setup.segmentShift();
+    wavefrontTicks = clock.cycles(Key.L1_WAVEFRONT_CYCLES);
+    requestTicks = clock.cycles(Key.L1_REQUEST_CYCLES);
+    int places = clock.gpu().whole(Key.L1_QUEUE_REQUESTS);
+    sharedQueue = new InstructionQueue(MemoryQueue.SHARED, places, arbiter);
+    cachedQueue = new InstructionQueue(MemoryQueue.CACHED, places, arbiter);
+    textureQueue = new InstructionQueue(MemoryQueue.TEXTURE, SHORT_QUEUE, arbiter);
+    constantQueue = new InstructionQueue(MemoryQueue.CONSTANT, SHORT_QUEUE, arbiter);
+    this.port = port;
+    sharedLatency = clock.cycles(Key.SHARED_LATENCY_CYCLES);
+    l1Latency = clock.cycles(Key.L1_LATENCY_CYCLES);
+    l2Latency = clock.cycles(Key.L2_LATENCY_CYCLES);
+    quadTicks = clock.cycles(Key.TEXTURE_QUAD_CYCLES);
+    // The GPU's figure is for a whole fetch, and this is for its first quad.
+    textureLatency =
+        Math.max(0, clock.cycles(Key.TEXTURE_LATENCY_CYCLES) - laterPasses(QUADS * quadTicks));
+    scoreboards = new Scoreboards(warps, textureLatency);
+    loads = new PendingLoads(port, scoreboards);
+    l1 = new L1Cache(setup, port, loads);
+    int stackBytes =
+        Math.max(LEAST_STACK_BYTES, setup.launch().resources().localBytes() + 15 & -16);
+    localWarpBytes = (long) stackBytes * LanePattern.LANES;
+    localBase = LOCAL_BASE + (long) sm * clock.gpu().whole(Key.SM_MAX_WARPS) * localWarpBytes;
+  }
+
+  /** Passes on the answers that L2 has given. Returns the slots of parked warps that got some. */
+  long settle() {
+    if (log != null) {
+      log.flush();
+    }
+    loads.settle();
+    return scoreboards.takeWoken();
+  }
+
+  /** The slots of the warps that have a load in flight. */
+  long waitingWarps() {
+    long slots = 0;
+    for (int load = 0; load < loads.count(); load++) {
+      slots |= 1L << Scoreboards.slotOf(loads.waiterOf(load));
+    }
+    return slots;
+  }
+
+  /** Lets a step's instructions that have no address through. Returns when the warp goes on. */
+  long pass(Warp warp, Step step, long now, long time) {
+    long past = step.passes == 0 ? time : array.take(now, time, step.passes * requestTicks);
+    int turns =
+        step.constantPasses == Step.TURN_FOR_EACH_LANE
+            ? Integer.bitCount(warp.masks[warp.stretch])
+            : step.constantPasses;
+    return turns == 0 ? past : Math.max(past + turns * step.turnTicks, constants.pass(turns, now));
+  }
+
+  /** Carries out a step's action at {@code time}, and returns when the warp gets past it. */
+  long execute(Warp warp, Step step, long now, long time) {
+    if (step.access == null) {
+      return withoutAddress(warp, step, now, time);
+    }
+    int request = warp.request++;
+    warp.request += step.action == Step.Action.ASYNC_COPY ? 1 : 0;
+    LanePattern pattern = warp.pattern(request);
+    if (pattern.mask() == 0) {
+      // With every lane predicated off, the instruction still goes down the pipe.
+      boolean passes =
+          step.access.origin() != Site.Origin.GENERIC && step.action != Step.Action.CONSTANT;
+      array.take(now, time, passes ? requestTicks : 0);
+      return time;
+    }
+    long base = warp.base(request);
+    if (log != null) {
+      log.begin(warp, step, request, time);
+    }
+    long past =
+        switch (step.action) {
+          case SHARED -> shared(warp, step, pattern, base, now, time);
+          case GLOBAL, ATOMIC -> global(warp, step, pattern, base, now, time);
+          case LOCAL -> local(warp, step, pattern, base, now, time);
+          case ASYNC_COPY -> copy(warp, step, request, now, time);
+          case TEXTURE -> texture(warp, step, pattern, base, now, time);
+          default -> constant(warp, step, pattern, base, now, time);
+        };
+    if (log != null) {
+      log.end();
+    }
+    return past;
+  }
+
+  private long withoutAddress(Warp warp, Step step, long now, long time) {
+    long start = array.take(now, time, requestTicks);
+    if (step.action == Step.Action.SHUFFLE) {
+      sharedTicks += requestTicks;
+      issued(warp, step, -1, start, start + sharedLatency);
+      sharedQueue.add(start);
+      return time;
+    }
+    return start + 2 * l2Latency;
+  }
+
+  private long shared(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    CoalescedAccess print = coalescer.shared(pattern, base, step.access(), step.uniform);
+    int row = warp.firstRow + step.site;
+    countShared(row, print);
+    long ticks = Math.max(requestTicks, print.wavefronts * wavefrontTicks);
+    sharedTicks += ticks;
+    long start = array.take(now, time, ticks);
+    issued(warp, step, row, start, start + laterPasses(ticks) + sharedLatency);
+    sharedQueue.add(start);
+    return time;
+  }
+
+  private long global(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int widthBytes = step.access().widthBytes();
+    CoalescedAccess print =
+        step.action == Step.Action.ATOMIC
+            ? coalescer.atomic(pattern, base, widthBytes)
+            : coalescer.global(pattern, base, widthBytes);
+    return throughL1(
+        warp, step, print, base, warp.firstRow + tally.rowOf(step.site, base), 1, now, time);
+  }
+
+  private long local(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int widthBytes = step.access().widthBytes();
+    CoalescedAccess print = coalescer.local(pattern, base, widthBytes);
+    long address = localBase + warp.slot * localWarpBytes + (base >> 2 << Coalescer.LINE_SHIFT);
+    return throughL1(
+        warp, step, print, address, warp.firstRow + step.site, (widthBytes + 3) >> 2, now, time);
+  }
+
+  private long copy(Warp warp, Step step, int request, long now, long time) {
+    LanePattern from = warp.pattern(request);
+    LanePattern to = warp.pattern(request + 1);
+    long base = warp.base(request);
+    long target = warp.base(request + 1);
+    int row = warp.firstRow + tally.rowOf(step.site, base);
+    if (step.skipsL1) {
+      CoalescedAccess print = coalescer.directCopy(from, base, to, target);
+      countShared(warp.firstRow + step.site + 1, print);
+      return throughL1(warp, step, print, base, row, 1, now, time);
+    }
+    CoalescedAccess written = coalescer.shared(to, target, step.access(), false);
+    countShared(warp.firstRow + step.site + 1, written);
+    array.take(now, time, written.wavefronts * wavefrontTicks);
+    return throughL1(
+        warp,
+        step,
+        coalescer.global(from, base, step.access().widthBytes()),
+        base,
+        row,
+        1,
+        now,
+        time);
+  }
+
+  /**
+   * {@code words} requests with one footprint, a line apart: several only for a wide local access.
+   */
+  private long throughL1(
+      Warp warp,
+      Step step,
+      CoalescedAccess print,
+      long address,
+      int row,
+      long words,
+      long now,
+      long time) {
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    counts[Tally.REQUESTS] += words;
+    counts[Tally.SECTORS] += words * print.sectors;
+    counts[Tally.IDEAL] += words * print.idealSectors;
+    counts[Tally.TAGS] += words * print.tags;
+    long slots = words * (step.writes ? Math.max(print.slots, print.segments) : print.slots);
+    counts[Tally.WAVEFRONTS] += step.writes ? slots : words * print.wavefronts;
+    long ticks = Math.max(requestTicks, slots * wavefrontTicks);
+    long start =
+        Clock.later(array.take(now, time, ticks), tags.take(port.roomAt(now), time, ticks));
+    long ready = start + laterPasses(ticks) + l1Latency;
+    long added = port.added;
+    long wholeLines = port.wholeLines;
+    for (int word = 0; word < words; word++) {
+      long segment =
+          ((address >> Coalescer.LINE_SHIFT) + word) << (Coalescer.LINE_SHIFT - segmentShift);
+      ready =
+          Clock.later(
+              ready,
+              l1.access(
+                  Scoreboards.waiter(warp, step), step, print, segment, row, counts, now, start));
+    }
+    issued(warp, step, row, start, ready);
+    // A whole line takes every bank: once as a fill, or twice as written data leaves by halves.
+    // Less than a line can use banks that other passes leave idle: a write always, a fill half the
+    // time.
+    long whole = port.wholeLines - wholeLines;
+    long halfPasses = step.writes ? 4 * whole : port.added - added + whole;
+    array.take(
+        now, now, step.action == Step.Action.ASYNC_COPY ? 0 : halfPasses * wavefrontTicks / 2);
+    cachedQueue.add(start);
+    return time;
+  }
+
+  private long texture(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int buffer = Texture.bufferOf(base);
+    TextureLayout layout = layoutOf(buffer);
+    CoalescedAccess print = coalescer.texture(pattern, base, layout);
+    int row = warp.firstRow + tally.rowOfBuffer(step.site, buffer);
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    counts[Tally.REQUESTS] += print.requests;
+    counts[Tally.SECTORS] += print.sectors;
+    long ticks = print.slots * quadTicks;
+    long room = Math.max(port.roomAt(now), port.doneAt(lastMisses[oldestFetch], now));
+    long start = filter.take(room, time, ticks);
+    long added = port.added;
+    long segment =
+        (layout.base + layout.offsetOf(base, 0))
+            >> Coalescer.LINE_SHIFT
+            << (Coalescer.LINE_SHIFT - segmentShift);
+    long filled =
+        l1.access(Scoreboards.waiter(warp, step), step, print, segment, row, counts, now, start);
+    long earlierMiss = lastMisses[Math.floorMod(oldestFetch - 1, FETCHES_IN_FLIGHT)];
+    lastMisses[oldestFetch] = port.added > added ? port.added - 1 : earlierMiss;
+    oldestFetch = (oldestFetch + 1) % FETCHES_IN_FLIGHT;
+    issued(warp, step, row, start, Math.max(filled, start + laterPasses(ticks)) + textureLatency);
+    textureQueue.add(start);
+    return time;
+  }
+
+  private TextureLayout layoutOf(int buffer) {
+    if (buffer >= layouts.length || layouts[buffer] == null) {
+      Texture texture = buffer < layouts.length ? buffers.get(buffer).texture() : null;
+      if (texture == null) {
+        throw new BadInputException(
+            "the trace fetches from buffer " + buffer + ", which is no texture");
+      }
+      layouts[buffer] = new TextureLayout(buffers.get(buffer).base(), texture);
+    }
+    return layouts[buffer];
+  }
+
+  private long constant(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+    int row = warp.firstRow + step.site;
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    long ready =
+        step.uniform
+            ? constants.readUniform(warp.slot, base, now, time)
+            : constants.read(coalescer.constant(pattern), base, counts, now, time);
+    constantQueue.add(constants.freeAt());
+    if (step.scoreboard == Step.UNNAMED) {
+      // A uniform load has no scoreboard: its warp stands still until the value is there.
+      counts[Tally.STALL_TICKS] += ready - time;
+      return ready;
+    }
+    issued(warp, step, row, time, ready);
+    return time;
+  }
+
+  private void countShared(int row, CoalescedAccess print) {
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    counts[Tally.WAVEFRONTS] += print.wavefronts;
+    counts[Tally.IDEAL] += print.idealWavefronts;
+  }
+
+  private static void issued(Warp warp, Step step, int row, long start, long ready) {
+    if (!step.writes || step.scoreboard != Step.UNNAMED) {
+      int scoreboard = warp.scoreboardOf(step);
+      warp.hold(scoreboard, ready);
+      warp.rows[scoreboard] = row;
+    }
+    if (step.readScoreboard != Instruction.NONE) {
+      warp.hold(step.readScoreboard, start + OPERAND_READ_TICKS);
+      warp.rows[step.readScoreboard] = row;
+    }
+  }
+
+  /** What a request's passes after the first add to its latency: twice what they hold the unit. */
+  private long laterPasses(long ticks) {
+    return 2 * (ticks - requestTicks);
+  }
+}

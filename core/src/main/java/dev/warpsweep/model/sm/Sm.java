@@ -1,0 +1,355 @@
+package dev.warpsweep.model.sm;
+
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.SerialUnit;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.l1.Coalescer;
+import dev.warpsweep.model.l2.CrossbarPort;
+import dev.warpsweep.model.program.MemoryQueue;
+import dev.warpsweep.model.program.Pipe;
+import dev.warpsweep.model.program.Step;
+import dev.warpsweep.model.program.StepProgram;
+import dev.warpsweep.trace.Chunk;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * One streaming multiprocessor: its warps take turns at their schedulers, wait for their loads and
+ * meet at barriers.
+ */
+public final class Sm {
+  /** A warp that is not held up runs on this far before the others get a turn. */
+  private static final long RUN_AHEAD_TICKS = Clock.cycles(24);
+
+  /** The work that a pipe can have booked before the next warp must wait for it. */
+  private static final long PIPE_BACKLOG_TICKS = Clock.cycles(16);
+
+  /** A warp that has diverged takes this long to turn to the lanes that waited. */
+  private static final long SWITCH_PATH_TICKS = Clock.cycles(25);
+
+  // After the gates of the queues come the port's, and then those of each scheduler's pipes.
+  private static final int PORT_GATE = MemoryQueue.values().length;
+  private static final int FIRST_PIPE_GATE = PORT_GATE + 1;
+
+  final int number;
+  private final CrossbarPort port;
+  private final LoadStoreUnit memory;
+  final Block[] blocks;
+
+  /**
+   * Blocks that the dispatcher has handed over, and blocks that have ended, since the last epoch.
+   */
+  final List<Block> arriving = new ArrayList<>();
+
+  final List<Block> ended = new ArrayList<>();
+  private long lastTick;
+  private long activeTicks;
+  private long warpTicks;
+
+  private final Step[] stretches;
+  private final Warp[] warps;
+  private final Arbiter arbiter;
+  private final long[] roomAt;
+  private final SerialUnit barriers = new SerialUnit();
+  private final long[] coldTicks;
+
+  /** When each stretch's instructions are first here; 0 if no warp has asked for them yet. */
+  private final long[] fetchedAt;
+
+  private final long arrivalTicks;
+
+  private final Tally tally;
+  private final int rowsPerPart;
+  private final int warpsPerBlock;
+  private final long branchTicks;
+  private final long barrierTicks;
+  private final long startTicks;
+  private long starterFree;
+  private long activeSince;
+
+  public Sm(int number, LaunchSetup setup, StepProgram program, Tally tally, Coalescer coalescer) {
+    this.number = number;
+    this.tally = tally;
+    Clock clock = setup.clock();
+    stretches = program.stretches;
+    rowsPerPart = setup.rowsPerPart();
+    warpsPerBlock = setup.launch().warpsPerBlock();
+    int schedulers = clock.gpu().whole(Key.SM_SCHEDULERS);
+    blocks = new Block[setup.blocksPerSm()];
+    Arrays.setAll(blocks, place -> new Block(number, place * warpsPerBlock));
+    warps = new Warp[blocks.length * warpsPerBlock];
+    Arrays.setAll(
+        warps,
+        slot ->
+            new Warp(
+                slot,
+                FIRST_PIPE_GATE + slot % schedulers * Pipe.COUNT,
+                blocks[slot / warpsPerBlock],
+                program.waitsByCount));
+
+    port = new CrossbarPort(clock, setup.l1Sets() * clock.gpu().whole(Key.L1_WAYS));
+    arbiter = new Arbiter(FIRST_PIPE_GATE + schedulers * Pipe.COUNT, blocks.length);
+    roomAt = arbiter.roomAt;
+    memory = new LoadStoreUnit(number, setup, warps, port, arbiter, tally, coalescer);
+    coldTicks = program.coldTicks;
+    fetchedAt = new long[coldTicks.length];
+    arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
+    branchTicks = clock.cycles(Key.SM_BRANCH_CYCLES);
+    barrierTicks = clock.cycles(Key.SM_BARRIER_CYCLES);
+    startTicks = clock.cycles(Key.LAUNCH_WARP_CYCLES);
+  }
+
+  public boolean isIdle() {
+    return arbiter.residentBlocks() == 0 && arriving.isEmpty() && port.answered == port.added;
+  }
+
+  /**
+   * Has the host fetch what an epoch will need. All SMs together outgrow its caches, and reads that
+   * decide nothing overlap. The result is only there to be kept.
+   */
+  public long fetch(long start, long end) {
+    long due = memory.waitingWarps() | arbiter.dueIn(start, end);
+    long sum = port.fetch() + memory.l1.fetch();
+    for (; due != 0; due &= due - 1) {
+      sum += warps[Long.numberOfTrailingZeros(due)].fetch();
+    }
+    return sum;
+  }
+
+  /** Runs from {@code start} to {@code end}, which are whole slots. */
+  public void run(long start, long end) {
+    port.receive();
+    for (long woken = memory.settle(); woken != 0; woken &= woken - 1) {
+      Warp warp = warps[Long.numberOfTrailingZeros(woken)];
+      long ready = warp.readyFor(warp.step);
+      if (ready < Clock.UNKNOWN) {
+        warp.parked = false;
+        arbiter.wakeAt(warp.slot, Math.max(ready, warp.time), start);
+      }
+    }
+    port.forget(start);
+    for (int index = 0; index < arriving.size(); index++) {
+      admit(arriving.get(index), start);
+    }
+    arriving.clear();
+    for (long now = start; now < end; now += Arbiter.SLOT_TICKS) {
+      if (arbiter.open(now)) {
+        runSlot(now, end);
+      }
+    }
+  }
+
+  public SmActivity activity() {
+    return new SmActivity(
+        memory.array.busyTicks(),
+        memory.sharedTicks,
+        memory.filter.busyTicks(),
+        memory.constants.lookupBusyTicks(),
+        memory.constants.fillBusyTicks(),
+        port.busyTicks(),
+        activeTicks,
+        warpTicks);
+  }
+
+  /** When its last block has ended and its last request is answered. */
+  public long endTick() {
+    return Math.max(lastTick, port.lastTick());
+  }
+
+  public CrossbarPort port() {
+    return port;
+  }
+
+  private void runSlot(long now, long end) {
+    for (int slot = arbiter.next(now); slot >= 0; slot = arbiter.next(now)) {
+      Warp warp = warps[slot];
+      int gate = warp.gate;
+      if (gate != Arbiter.NO_GATE) {
+        if (!arbiter.passes(gate, slot, now)) {
+          continue;
+        }
+        long resume = Clock.later(warp.time, Clock.later(now, roomAt[gate]));
+        if (gate < FIRST_PIPE_GATE) {
+          stall(warp.firstRow + Objects.requireNonNull(warp.step).site, resume - warp.time);
+        }
+        warp.time = resume;
+        warp.gate = Arbiter.NO_GATE;
+      }
+      advance(warp, now, end);
+    }
+  }
+
+  /** The gate that keeps a warp from issuing a step at a time, if one does. */
+  private int shutGate(Warp warp, Step step, long time, long now, long end) {
+    if (roomAt[warp.scheduler] > time && arbiter.isShut(warp.scheduler, now)) {
+      return warp.scheduler;
+    }
+    int pipe = pipeGate(warp, step);
+    if (roomAt[pipe] > time && arbiter.isShut(pipe, now)) {
+      return pipe;
+    }
+    if (step.gate == Arbiter.NO_GATE) {
+      return step.gate;
+    }
+    // A warp that runs ahead must not take the place that others are waiting for.
+    boolean mustQueue = roomAt[step.gate] > time + step.ticks || arbiter.isWanted(step.gate);
+    if (mustQueue && arbiter.isShut(step.gate, now)) {
+      return step.gate;
+    }
+    if (step.reachesL2 && port.isFull()) {
+      roomAt[PORT_GATE] = end;
+      return PORT_GATE;
+    }
+    return Arbiter.NO_GATE;
+  }
+
+  /** The arbiter has a bit for each gate, so the last two pipes of a sixth scheduler share one. */
+  private static int pipeGate(Warp warp, Step step) {
+    return Math.min(warp.scheduler + step.pipe, Long.SIZE - 1);
+  }
+
+  private void admit(Block block, long now) {
+    Chunk chunk = Objects.requireNonNull(block.chunk);
+    int first = (int) (block.number - chunk.firstBlock()) * warpsPerBlock;
+    block.liveWarps = warpsPerBlock;
+    activeSince = arbiter.residentBlocks() == 0 ? block.time : activeSince;
+    arbiter.admit(-1L >>> -warpsPerBlock << block.firstWarp);
+    starterFree = Math.max(starterFree, block.time);
+    for (int index = 0; index < warpsPerBlock; index++) {
+      Warp warp = warps[block.firstWarp + index];
+      warp.start(chunk, block.patterns, first + index);
+      warp.firstRow = block.part * rowsPerPart;
+      warp.step = warp.stretches.length == 0 ? null : stretches[warp.stretches[0]];
+      warp.time = warp.step == null ? starterFree : fetched(warp.stretches[0], starterFree);
+      warpTicks -= starterFree;
+      starterFree += startTicks;
+      arbiter.wakeAt(warp.slot, warp.time, now);
+    }
+  }
+
+  /** Runs a warp until it must wait, or has gone far enough ahead of the others. */
+  private void advance(Warp warp, long now, long end) {
+    long time = warp.time;
+    long limit = now + RUN_AHEAD_TICKS;
+    Step step = warp.step;
+    while (true) {
+      if (step == null || step.waitMask != 0 || step.groupsLeft >= 0) {
+        long ready = warp.readyFor(step);
+        if (ready >= Clock.UNKNOWN) {
+          warp.parked = true;
+          break;
+        }
+        if (ready > time) {
+          stall(warp.rows[warp.blocker], ready - time);
+          time = ready;
+        }
+      }
+      if (time >= limit) {
+        arbiter.wakeAt(warp.slot, time, now);
+        break;
+      }
+      if (step == null) {
+        finish(warp, time, now);
+        break;
+      }
+      warp.gate = shutGate(warp, step, time, now, end);
+      if (warp.gate != Arbiter.NO_GATE) {
+        arbiter.waitAt(warp.gate, warp.slot);
+        break;
+      }
+      time = issue(warp, step, time, now);
+      // Whether a write can join an earlier one depends on how the warps' writes interleave.
+      limit = step.reachesL2 && step.writes ? now : limit;
+      Step done = step;
+      step = step.next;
+      if (step == null && ++warp.stretch < warp.stretches.length) {
+        int stretch = warp.stretches[warp.stretch];
+        time += stretch == warp.stretches[warp.stretch - 1] + 1 ? 0 : branchTicks;
+        boolean wakesLanes = (warp.masks[warp.stretch] & ~warp.masks[warp.stretch - 1]) != 0;
+        time = fetched(stretch, time + (wakesLanes ? SWITCH_PATH_TICKS : 0));
+        step = stretches[stretch];
+      }
+      if (done.action == Step.Action.BARRIER) {
+        warp.time = time;
+        release(warp.block.arrive(done, warp.slot), time, now);
+        if (!done.arrivesOnly) {
+          warp.step = step;
+          return;
+        }
+      }
+    }
+    warp.time = time;
+    warp.step = step;
+  }
+
+  /** Issues a step's instructions, and returns when the warp can go on. */
+  private long issue(Warp warp, Step step, long ready, long now) {
+    long time = Clock.later(ready + step.ticks, occupy(warp.scheduler, now, step.issueTicks));
+    if (step.pipe != 0) {
+      time = Clock.later(time, occupy(pipeGate(warp, step), now, step.pipeTicks));
+    }
+    if (step.groupsLeft >= 0) {
+      warp.waitedGroups = Math.max(warp.waitedGroups, warp.groups - step.groupsLeft);
+    }
+    if ((step.passes | step.constantPasses) != 0) {
+      time = memory.pass(warp, step, now, time);
+    }
+    if (step.action == Step.Action.BARRIER) {
+      time = barriers.take(now, time - step.actionTicks, arrivalTicks) + step.actionTicks;
+    } else if (step.action != Step.Action.NONE) {
+      time = memory.execute(warp, step, now, time - step.actionTicks) + step.actionTicks;
+    }
+    warp.groups += step.closesGroup ? 1 : 0;
+    return time;
+  }
+
+  /** Books a pipe, and returns when it is done. */
+  private long occupy(int pipe, long now, long ticks) {
+    long done = Clock.later(roomAt[pipe] + PIPE_BACKLOG_TICKS, now) + ticks;
+    roomAt[pipe] = done - PIPE_BACKLOG_TICKS;
+    return done;
+  }
+
+  private long fetched(int stretch, long time) {
+    if (fetchedAt[stretch] == 0) {
+      fetchedAt[stretch] = time + coldTicks[stretch] + 1;
+    }
+    return Math.max(time, fetchedAt[stretch] - 1);
+  }
+
+  private void stall(int row, long ticks) {
+    if (row >= 0 && row < tally.size()) {
+      tally.row(row)[Tally.STALL_TICKS] += ticks;
+    }
+  }
+
+  private void release(long slots, long time, long now) {
+    long last = time;
+    for (long left = slots; left != 0; left &= left - 1) {
+      last = Math.max(last, warps[Long.numberOfTrailingZeros(left)].time);
+    }
+    for (long left = slots; left != 0; left &= left - 1) {
+      Warp warp = warps[Long.numberOfTrailingZeros(left)];
+      warp.time = last + barrierTicks;
+      arbiter.wakeAt(warp.slot, warp.time, now);
+    }
+  }
+
+  private void finish(Warp warp, long time, long now) {
+    Block block = warp.block;
+    warpTicks += time;
+    block.time = Math.max(block.time, time);
+    release(block.leave(), time, now);
+    if (block.liveWarps == 0) {
+      lastTick = Math.max(lastTick, block.time);
+      arbiter.retire(warp.slot);
+      activeTicks += arbiter.residentBlocks() == 0 ? block.time - activeSince : 0;
+      block.chunk = null;
+      ended.add(block);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.warpsweep.model.sm;
+
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.program.Step;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Script;
+import org.jspecify.annotations.Nullable;
+
+/** A resident warp: where it is in its script, and what it is waiting for. */
+final class Warp {
+  /** Groups that are waited for by count take turns at this many scoreboards of their own. */
+  static final int GROUPS = 16;
+
+  private static final int FIRST_GROUP = Step.UNNAMED + 1;
+
+  private static final int[] NO_INTS = {};
+  private static final long[] NO_LONGS = {};
+
+  final int slot;
+
+  /** The gate of its scheduler's issue port, which those of the pipes follow. */
+  final int scheduler;
+
+  final Block block;
+
+  /** When each scoreboard goes idle, plus {@link Clock#UNKNOWN} for each answer still to come. */
+  final long[] ready;
+
+  /** The tally row of what each scoreboard last waited for. */
+  final int[] rows;
+
+  long time;
+
+  /** Null once the warp has only its loads left to wait for. */
+  @Nullable Step step;
+
+  /** Whether it waits for an answer from L2 whose time is not known yet. */
+  boolean parked;
+
+  /** The gate of its SM that it waits at. */
+  int gate = Arbiter.NO_GATE;
+
+  int groups;
+  int waitedGroups;
+
+  /** The scoreboard that {@link #readyFor} found to be the last. */
+  int blocker;
+
+  int[] stretches = NO_INTS;
+  int[] masks = NO_INTS;
+  int stretch;
+  int request;
+  int firstRow;
+  private int[] patternIds = NO_INTS;
+  private int[] slots = NO_INTS;
+  private long[] offsets = NO_LONGS;
+  private long[] origins = NO_LONGS;
+  private int firstOrigin;
+  private LanePattern[] patterns = {};
+
+  Warp(int slot, int scheduler, Block block, boolean waitsByCount) {
+    ready = new long[FIRST_GROUP + (waitsByCount ? GROUPS : 0)];
+    rows = new int[ready.length];
+    this.slot = slot;
+    this.scheduler = scheduler;
+    this.block = block;
+  }
+
+  void start(Chunk chunk, LanePattern[] chunkPatterns, int warpInChunk) {
+    Script script = chunk.script(warpInChunk);
+    stretches = script.route().stretches();
+    masks = script.route().masks();
+    slots = script.route().slots();
+    patternIds = script.patterns();
+    offsets = script.offsets();
+    origins = chunk.origins();
+    firstOrigin = chunk.firstOrigin()[warpInChunk];
+    patterns = chunkPatterns;
+    stretch = 0;
+    request = 0;
+    groups = 0;
+    waitedGroups = 0;
+  }
+
+  /** See {@link Sm#fetch}. */
+  long fetch() {
+    long sum = time + ready[0] + ready[Step.UNNAMED] + rows[Step.UNNAMED];
+    return request < offsets.length ? sum + base(request) + patternIds[request] : sum;
+  }
+
+  LanePattern pattern(int at) {
+    return patterns[patternIds[at]];
+  }
+
+  long base(int at) {
+    return origins[firstOrigin + slots[at]] + offsets[at];
+  }
+
+  int scoreboardOf(Step issued) {
+    return issued.scoreboard == Step.GROUP
+        ? FIRST_GROUP + (groups & GROUPS - 1)
+        : issued.scoreboard;
+  }
+
+  /** Notes that a scoreboard is busy until a time at least. */
+  void hold(int scoreboard, long until) {
+    long unanswered = ready[scoreboard] & -Clock.UNKNOWN;
+    ready[scoreboard] = Clock.later(ready[scoreboard], unanswered + until);
+  }
+
+  /** When what a step waits for is there; with no step, when everything is. */
+  long readyFor(@Nullable Step next) {
+    int mask = next == null ? (1 << ready.length) - 1 : next.waitMask;
+    if (next != null && next.groupsLeft >= 0) {
+      int end = groups - Math.min(next.groupsLeft, GROUPS - 1);
+      for (int group = Math.max(waitedGroups, end - GROUPS); group < end; group++) {
+        mask |= 1 << (FIRST_GROUP + (group & GROUPS - 1));
+      }
+    }
+    long latest = 0;
+    for (; mask != 0; mask &= mask - 1) {
+      int scoreboard = Integer.numberOfTrailingZeros(mask);
+      if (ready[scoreboard] > latest) {
+        latest = ready[scoreboard];
+        blocker = scoreboard;
+      }
+    }
+    return latest;
+  }
+}
