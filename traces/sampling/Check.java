@@ -2,7 +2,7 @@ import dev.warpsweep.Parallel;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.capture.Backends;
-import dev.warpsweep.capture.Caches;
+import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.TraceCache;

@@ -3,7 +3,7 @@ package dev.warpsweep.benchmark;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.capture.Backends;
-import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.workload.Axes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -93,7 +93,7 @@ public final class Benchmarks implements Callable<Integer> {
   }
 
   private void wholeRuns(Architecture gpu) throws IOException {
-    try (Scratch scratch = Scratch.create()) {
+    try (TempFolder scratch = TempFolder.create()) {
       Corpus corpus =
           new Corpus(
               inputs.isEmpty() ? referenceSet() : inputs, Axes.parse("--param", params), gpu);

@@ -28,7 +28,7 @@ final class BudgetWatch implements Watch {
   private final Code code;
   private final long waveBlocks;
   private final long bytesToWarm;
-  private @Nullable Footprint footprint;
+  private @Nullable TouchedLines footprint;
   private boolean staysWhole;
   private long blocks;
   private long requests;
@@ -57,7 +57,7 @@ final class BudgetWatch implements Watch {
     blocks += chunk.blocks();
     double requestsPerBlock = (double) requests / (double) blocks;
     if (footprint == null && requestsPerBlock * (double) grid.count() > (double) budgetRequests) {
-      footprint = new Footprint(code);
+      footprint = new TouchedLines(code);
     }
     for (int block = 0; footprint != null && !staysWhole && block < chunk.blocks(); block++) {
       footprint.add(chunk, block);
@@ -81,7 +81,7 @@ final class BudgetWatch implements Watch {
     if (measuredBlocks == waveBlocks) {
       firstWaveRequests = waveRequests;
     } else if ((double) waveRequests > STEADY_GROWTH * (double) firstWaveRequests) {
-      footprint = new Footprint(code);
+      footprint = new TouchedLines(code);
       measuredBlocks = 0;
     }
     waveRequests = 0;

@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.instrument.Gpu;
 import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.compile.Tool;
+import dev.warpsweep.io.files.Caches;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.export.Dataset;
 import dev.warpsweep.export.Export;
 import dev.warpsweep.export.Piece;
-import dev.warpsweep.export.Sample;
+import dev.warpsweep.export.RandomSubset;
 import dev.warpsweep.export.T4Files;
 import dev.warpsweep.export.Table;
 import dev.warpsweep.export.Where;
@@ -118,7 +118,7 @@ final class ExportCommand implements Callable<Integer> {
     } else if (chosen == Format.T4 && !wanted.equals(List.of(Table.RESULTS))) {
       throw new BadInputException("--table: the T4 format holds results only");
     }
-    Sample sample = new Sample(fraction, seed);
+    RandomSubset sample = new RandomSubset(fraction, seed);
     Results results = ResultFiles.read(main.platform(), folder);
     List<ResultRow> selected = Where.select(results, where);
     List<Piece> pieces = new ArrayList<>();

@@ -5,15 +5,15 @@ import dev.warpsweep.TextTable;
 import dev.warpsweep.advice.Review;
 import dev.warpsweep.advice.Reviewer;
 import dev.warpsweep.io.files.LocalStore;
-import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.files.OutputFolder;
 import dev.warpsweep.io.files.Store;
+import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.report.Comparison;
 import dev.warpsweep.report.Report;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.TraceFinder;
-import dev.warpsweep.sweep.OutputFolder;
 import dev.warpsweep.sweep.workers.Platform;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -83,7 +83,7 @@ final class ReportCommand implements Callable<Integer> {
     out.checkFree(Report.NAMES);
     String staging = out.staging();
     PrintWriter printed = spec.commandLine().getOut();
-    try (Scratch ready = Scratch.create();
+    try (TempFolder ready = TempFolder.create();
         TraceFinder traces = new TraceFinder(platform)) {
       Review review = Reviewer.review(results, traces, thorough);
       Report.write(results, review, comparison, ready.path());

@@ -4,19 +4,19 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.advice.Review;
 import dev.warpsweep.advice.Reviewer;
 import dev.warpsweep.capture.Backends;
-import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.files.OutputFolder;
+import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.report.Report;
 import dev.warpsweep.report.Summary;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.TraceFinder;
-import dev.warpsweep.sweep.Estimate;
-import dev.warpsweep.sweep.Harvest;
-import dev.warpsweep.sweep.OutputFolder;
-import dev.warpsweep.sweep.Plan;
+import dev.warpsweep.sweep.DryRun;
 import dev.warpsweep.sweep.Progress;
-import dev.warpsweep.sweep.Request;
+import dev.warpsweep.sweep.RowCollector;
 import dev.warpsweep.sweep.Sweep;
+import dev.warpsweep.sweep.plan.SweepPlan;
+import dev.warpsweep.sweep.plan.SweepRequest;
 import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.sweep.workers.Workers;
 import dev.warpsweep.workload.Axes;
@@ -89,7 +89,7 @@ final class SweepCommand implements Callable<Integer> {
       names = "--caches",
       paramLabel = "cold|warm",
       description = "warm predicts a repeated launch. Default: cold.")
-  Request.@Nullable CacheState caches;
+  SweepRequest.@Nullable CacheState caches;
 
   @Option(names = "--exact", description = "Captures large launches whole, not as a sample.")
   boolean exact;
@@ -116,8 +116,8 @@ final class SweepCommand implements Callable<Integer> {
       throw new BadInputException("--out is missing: expected a folder for the results");
     }
     Platform platform = main.platform();
-    Request request =
-        new Request(
+    SweepRequest request =
+        new SweepRequest(
             inputs,
             archs,
             Axes.parse("--param", params),
@@ -126,32 +126,32 @@ final class SweepCommand implements Callable<Integer> {
             List.of(),
             Optional.empty(),
             Optional.ofNullable(caches));
-    Plan plan = new Plan(request, platform);
+    SweepPlan plan = new SweepPlan(request, platform);
     Sweep.Options options = new Sweep.Options(backend, exact);
     if (dryRun) {
-      Estimate.of(plan, options).forEach(spec.commandLine().getOut()::println);
+      DryRun.of(plan, options).forEach(spec.commandLine().getOut()::println);
       return ExitCode.OK;
     }
     OutputFolder folder = new OutputFolder(platform.store(out), out);
     folder.checkFree(Stream.concat(ResultFiles.NAMES.stream(), Report.NAMES.stream()).toList());
     PrintWriter err = spec.commandLine().getErr();
-    Harvest harvest;
+    RowCollector collector;
     try (Workers workers = platform.start(master)) {
-      harvest = Sweep.run(plan, options, workers, folder, new Progress(err, Main.onTerminal()));
+      collector = Sweep.run(plan, options, workers, folder, new Progress(err, Main.onTerminal()));
     }
-    if (!harvest.isEmpty()) {
-      publish(harvest.results(Main.VERSION), folder);
+    if (!collector.isEmpty()) {
+      publish(collector.results(Main.VERSION), folder);
     }
-    harvest.complaints().forEach(complaint -> err.println("warpsweep: " + complaint));
-    return harvest.crashed()
+    collector.complaints().forEach(complaint -> err.println("warpsweep: " + complaint));
+    return collector.crashed()
         ? ExitCode.SOFTWARE
-        : harvest.complaints().isEmpty() ? ExitCode.OK : ExitCode.USAGE;
+        : collector.complaints().isEmpty() ? ExitCode.OK : ExitCode.USAGE;
   }
 
   private void publish(Results results, OutputFolder folder) throws IOException {
     Review review;
     Summary summary;
-    try (Scratch ready = Scratch.create();
+    try (TempFolder ready = TempFolder.create();
         TraceFinder traces = new TraceFinder(main.platform())) {
       ResultFiles.write(results, ready.path());
       review = Reviewer.review(results, traces, false);

@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** A unit that is compiled and assembled, and has yet to be disassembled. */
-record Assembly(Unit unit, Translation translation, PtxModule module, Cubin cubin) {
-  static Assembly of(Unit unit, InputFiles files) {
+record Assembly(CompilationUnit unit, Translation translation, PtxModule module, Cubin cubin) {
+  static Assembly of(CompilationUnit unit, InputFiles files) {
     try {
       Translation translation = Translation.of(unit, files);
       PtxModule module = PtxModule.parse(translation.ptx(), unit.path().getFileName().toString());
@@ -16,7 +16,7 @@ record Assembly(Unit unit, Translation translation, PtxModule module, Cubin cubi
     }
   }
 
-  private static Cubin assemble(Unit unit, Translation translation, PtxModule module) {
+  private static Cubin assemble(CompilationUnit unit, Translation translation, PtxModule module) {
     String arch = Cubin.archFor(module, unit.target());
     if (Cubin.generation(module.target()) > Cubin.generation(arch)) {
       throw new CompileException(

@@ -34,7 +34,7 @@ final class BinaryCache {
     this.files = files;
   }
 
-  Optional<Entry> find(Unit unit) {
+  Optional<Entry> find(CompilationUnit unit) {
     Entry entry;
     try {
       entry = JSON.read(fileOf(unit)).contents();
@@ -47,7 +47,7 @@ final class BinaryCache {
     return fresh ? Optional.of(entry) : Optional.empty();
   }
 
-  void put(Unit unit, Entry entry) {
+  void put(CompilationUnit unit, Entry entry) {
     try {
       Path partial = Files.createTempFile(Files.createDirectories(folder), ".partial-", "");
       try {
@@ -63,7 +63,7 @@ final class BinaryCache {
     }
   }
 
-  private Path fileOf(Unit unit) {
+  private Path fileOf(CompilationUnit unit) {
     return folder.resolve(Digests.of(context + unit) + ".json");
   }
 }

@@ -1,5 +1,6 @@
 package dev.warpsweep.compile;
 
+import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.trace.Resources;
 import java.io.IOException;
@@ -37,7 +38,7 @@ public record Cubin(byte[] image, String report) {
   }
 
   /** Only nvcc knows what its options, such as {@code --fmad=false}, mean for ptxas. */
-  static Cubin assemble(String ptx, Unit unit, String arch) {
+  static Cubin assemble(String ptx, CompilationUnit unit, String arch) {
     return unit.source().flags().isEmpty()
         ? assemble(ptx, unit.options(arch))
         : build(Tool.NVCC, "kernel.ptx", ptx, unit.options(arch), List.of("-cubin", "-Xptxas=-v"));
@@ -45,12 +46,12 @@ public record Cubin(byte[] image, String report) {
 
   private static Cubin build(
       Tool tool, String file, String text, List<String> options, List<String> mode) {
-    try (Workspace work = new Workspace()) {
+    try (TempFolder work = TempFolder.create()) {
       Files.writeString(work.file(file), text);
       List<String> arguments = new ArrayList<>(options);
       arguments.addAll(mode);
       arguments.addAll(List.of(file, "-o", "kernel.cubin"));
-      String report = tool.run(work.folder(), arguments);
+      String report = tool.run(work.path(), arguments);
       return new Cubin(Files.readAllBytes(work.file("kernel.cubin")), report);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -73,9 +74,9 @@ public record Cubin(byte[] image, String report) {
   }
 
   String listing() {
-    try (Workspace work = new Workspace()) {
+    try (TempFolder work = TempFolder.create()) {
       Files.write(work.file("kernel.cubin"), image);
-      return Tool.NVDISASM.run(work.folder(), List.of("-gp", "-c", "-hex", "kernel.cubin"));
+      return Tool.NVDISASM.run(work.path(), List.of("-gp", "-c", "-hex", "kernel.cubin"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -36,7 +36,7 @@ final class InputFiles {
   }
 
   /** Those of a unit's macros that can have had an effect on code made of these files. */
-  Set<String> macrosThatMatter(Unit unit, Set<String> paths) {
+  Set<String> macrosThatMatter(CompilationUnit unit, Set<String> paths) {
     Map<String, String> macros = unit.source().defines();
     Set<String> mentioned = new HashSet<>();
     for (String text :
@@ -56,7 +56,7 @@ final class InputFiles {
     return mentioned;
   }
 
-  private static boolean isUsers(Unit unit, String path) {
+  private static boolean isUsers(CompilationUnit unit, String path) {
     return path.equals(unit.source().path()) || !SourceMap.isLibrary(path);
   }
 

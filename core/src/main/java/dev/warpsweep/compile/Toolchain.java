@@ -61,8 +61,9 @@ public final class Toolchain {
     if (!target.matches("sm_\\d{2,3}[af]?")) {
       throw new BadInputException("found the target '" + target + "', expected one like sm_90");
     }
-    List<Unit> units = variants.stream().map(variant -> Unit.of(variant, target)).toList();
-    Map<Unit, Outcome> outcomes = compileInRounds(units.stream().distinct().toList());
+    List<CompilationUnit> units =
+        variants.stream().map(variant -> CompilationUnit.of(variant, target)).toList();
+    Map<CompilationUnit, Outcome> outcomes = compileInRounds(units.stream().distinct().toList());
     return units.stream().map(outcomes::get).toList();
   }
 
@@ -75,24 +76,24 @@ public final class Toolchain {
    * The first round compiles one unit of each source, which shows the macros that matter to it; the
    * next, one for each combination of their values; and so on until each unit is served.
    */
-  private Map<Unit, Outcome> compileInRounds(List<Unit> units) {
-    Map<Unit, Outcome> outcomes = new HashMap<>();
-    Map<Unit, Set<String>> macrosOfSource = new HashMap<>();
-    Function<Unit, Set<String>> known =
+  private Map<CompilationUnit, Outcome> compileInRounds(List<CompilationUnit> units) {
+    Map<CompilationUnit, Outcome> outcomes = new HashMap<>();
+    Map<CompilationUnit, Set<String>> macrosOfSource = new HashMap<>();
+    Function<CompilationUnit, Set<String>> known =
         unit -> macrosOfSource.computeIfAbsent(unit.keeping(Set.of()), source -> new HashSet<>());
-    List<Unit> waiting = units;
+    List<CompilationUnit> waiting = units;
     while (!waiting.isEmpty()) {
-      Map<Unit, List<Unit>> groups = new LinkedHashMap<>();
-      for (Unit unit : waiting) {
+      Map<CompilationUnit, List<CompilationUnit>> groups = new LinkedHashMap<>();
+      for (CompilationUnit unit : waiting) {
         groups.computeIfAbsent(unit.keeping(known.apply(unit)), key -> new ArrayList<>()).add(unit);
       }
       Iterator<Attempt> attempts =
           attempt(groups.values().stream().map(group -> group.get(0)).toList()).iterator();
       waiting = new ArrayList<>();
-      for (List<Unit> group : groups.values()) {
+      for (List<CompilationUnit> group : groups.values()) {
         Attempt attempt = attempts.next();
         known.apply(group.get(0)).addAll(attempt.macros);
-        for (Unit unit : group) {
+        for (CompilationUnit unit : group) {
           if (unit.agreesWith(group.get(0), attempt.macros)) {
             outcomes.put(unit, attempt.outcome);
           } else {
@@ -105,11 +106,12 @@ public final class Toolchain {
   }
 
   /** The attempts in order. Units are taken a few hundred at a time, to bound what is held. */
-  private List<Attempt> attempt(List<Unit> units) {
+  private List<Attempt> attempt(List<CompilationUnit> units) {
     List<Attempt> attempts = new ArrayList<>();
     for (int first = 0; first < units.size(); first += UNITS_AT_ONCE) {
-      List<Unit> some = units.subList(first, Math.min(units.size(), first + UNITS_AT_ONCE));
-      Map<Unit, Attempt> done = new ConcurrentHashMap<>();
+      List<CompilationUnit> some =
+          units.subList(first, Math.min(units.size(), first + UNITS_AT_ONCE));
+      Map<CompilationUnit, Attempt> done = new ConcurrentHashMap<>();
       List<Assembly> assemblies =
           Parallel.map(some, unit -> assemble(unit, done)).stream()
               .flatMap(Optional::stream)
@@ -122,7 +124,7 @@ public final class Toolchain {
   }
 
   /** Returns nothing for a unit that is settled without: one that is cached or does not compile. */
-  private Optional<Assembly> assemble(Unit unit, Map<Unit, Attempt> settled) {
+  private Optional<Assembly> assemble(CompilationUnit unit, Map<CompilationUnit, Attempt> settled) {
     try {
       Optional<BinaryCache.Entry> cached = cache.find(unit);
       if (cached.isEmpty()) {
@@ -137,7 +139,7 @@ public final class Toolchain {
   }
 
   private Attempt keep(Assembly assembly, String listing) {
-    Unit unit = assembly.unit();
+    CompilationUnit unit = assembly.unit();
     Translation translation = assembly.translation();
     Binary binary =
         new Binary(

@@ -1,5 +1,6 @@
 package dev.warpsweep.compile;
 
+import dev.warpsweep.io.files.TempFolder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -24,10 +25,10 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
       Pattern.compile("([^/\\n:]+:\\d+):(?:\\d+:)? warning: [\"'](\\w+)[\"'] (?:macro )?redefined");
   private static final Pattern INSTANCE =
       Pattern.compile(
-          "(?m)^.*\\b" + Unit.INSTANCE_POINTER + "(\\d+)(?:\\[1])? = \\{?([\\w$]+)}?;$");
+          "(?m)^.*\\b" + CompilationUnit.INSTANCE_POINTER + "(\\d+)(?:\\[1])? = \\{?([\\w$]+)}?;$");
 
   /** Runs nvcc, unless the source is PTX already. */
-  static Translation of(Unit unit, InputFiles files) throws IOException {
+  static Translation of(CompilationUnit unit, InputFiles files) throws IOException {
     String path = unit.source().path();
     if (unit.isPtx()) {
       return new Translation(files.text(path), Map.of(), Map.of(path, files.digest(path)));
@@ -36,7 +37,7 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
       throw new CompileException(
           path + ": nvcc cannot take a path with a double quote or a backslash");
     }
-    try (Workspace work = new Workspace()) {
+    try (TempFolder work = TempFolder.create()) {
       Files.writeString(work.file(UNIT + ".cu"), unit.text());
       List<String> arguments = unit.options(unit.target());
       // nvcc hands its options to a shell, so the user's own paths must not be among them.
@@ -45,7 +46,7 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
         arguments.add("-I" + Files.createSymbolicLink(link, Path.of(folder)).getFileName());
       }
       arguments.addAll(List.of("-ptx", "-Xcudafe=-w", "-MD", "-MF", UNIT + ".d", UNIT + ".cu"));
-      refuseRedefinition(unit, Tool.NVCC.run(work.folder(), arguments));
+      refuseRedefinition(unit, Tool.NVCC.run(work.path(), arguments));
 
       Map<String, String> inputs = new TreeMap<>();
       for (String input : prerequisites(Files.readString(work.file(UNIT + ".d")))) {
@@ -74,7 +75,7 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
   }
 
   /** A source's own {@code #define} would win, and every variant be compiled alike. */
-  private static void refuseRedefinition(Unit unit, String warnings) {
+  private static void refuseRedefinition(CompilationUnit unit, String warnings) {
     for (MatchResult found : REDEFINED.matcher(warnings).results().toList()) {
       String name = found.group(2);
       if (unit.source().defines().containsKey(name)) {
@@ -95,15 +96,15 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
   }
 
   /** Makes the PTX name included files by where they really are. */
-  private static String withoutLinks(String ptx, Workspace work) throws IOException {
+  private static String withoutLinks(String ptx, TempFolder work) throws IOException {
     String real = ptx;
-    try (Stream<Path> entries = Files.list(work.folder())) {
+    try (Stream<Path> entries = Files.list(work.path())) {
       for (Path link : entries.filter(Files::isSymbolicLink).toList()) {
         String folder = escaped(Files.readSymbolicLink(link));
         real = real.replace("\"" + link + "/", "\"" + folder + "/");
       }
     }
-    return real.replace(work.folder() + "/", "");
+    return real.replace(work.path() + "/", "");
   }
 
   /** PTX is ASCII, with other bytes in octal. */

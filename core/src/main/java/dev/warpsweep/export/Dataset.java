@@ -46,7 +46,7 @@ public final class Dataset implements Piece {
   private static final int COLUMN_BYTES = 250;
 
   /** What to export. {@code where} is empty for every row. */
-  public record Request(String source, TableFormat format, String where, Sample sample) {}
+  public record Request(String source, TableFormat format, String where, RandomSubset sample) {}
 
   private record ColumnEntry(String name, String type, String unit, String description) {}
 

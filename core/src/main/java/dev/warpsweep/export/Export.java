@@ -2,9 +2,9 @@ package dev.warpsweep.export;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.OutputFolder;
 import dev.warpsweep.io.files.Store;
 import dev.warpsweep.results.ResultFiles;
-import dev.warpsweep.sweep.OutputFolder;
 import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.sweep.workers.Workers;
 import java.io.Closeable;

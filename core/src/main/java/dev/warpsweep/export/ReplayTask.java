@@ -32,7 +32,7 @@ public record ReplayTask(
     long sectors,
     Table table,
     TableFormat format,
-    Sample sample,
+    RandomSubset sample,
     String output)
     implements Task<Long> {
 

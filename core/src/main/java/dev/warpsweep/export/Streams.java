@@ -50,12 +50,12 @@ final class Streams {
 
   private final Trace trace;
   private final List<String> runKeys;
-  private final Sample sample;
+  private final RandomSubset sample;
   private final long[] orders;
   private final TreeMap<Long, Buffer> buffers = new TreeMap<>();
 
   /** {@code runKeys} has an entry for each launch, which is empty if the launch is not wanted. */
-  Streams(Trace trace, List<String> runKeys, Sample sample) {
+  Streams(Trace trace, List<String> runKeys, RandomSubset sample) {
     this.trace = trace;
     this.runKeys = runKeys;
     this.sample = sample;

@@ -1,7 +1,6 @@
 package dev.warpsweep.export;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.interop.T4;
 import dev.warpsweep.io.files.Store;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;
@@ -25,7 +24,7 @@ public final class T4Files implements Piece {
   private final Map<List<String>, List<Run>> files = new LinkedHashMap<>();
   private long variants;
 
-  public T4Files(Results results, List<ResultRow> selected, Sample sample) {
+  public T4Files(Results results, List<ResultRow> selected, RandomSubset sample) {
     this.results = results;
     Set<String> keys =
         selected.stream()
@@ -66,7 +65,7 @@ public final class T4Files implements Piece {
       throws IOException {
     for (Map.Entry<List<String>, List<Run>> file : files.entrySet()) {
       String path = file.getKey().stream().map(Export::fileName).collect(Collectors.joining("/"));
-      T4.write(results, file.getValue(), store.create(folder + "/" + path + ".json"));
+      T4Writer.write(results, file.getValue(), store.create(folder + "/" + path + ".json"));
     }
     return variants;
   }
@@ -79,7 +78,7 @@ public final class T4Files implements Piece {
               + files.size()
               + " are selected; name a folder, or narrow --where");
     }
-    T4.write(results, files.values().iterator().next(), store.create(file));
+    T4Writer.write(results, files.values().iterator().next(), store.create(file));
     return variants;
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 /** Reads another tool's traces. A new format is one class, and one line in {@link #ALL}. */
 public interface Importer {
   /** By the name that {@code warpsweep import} takes. */
-  Map<String, Importer> ALL = Map.of("accelsim", new AccelSimImporter());
+  Map<String, Importer> ALL = Map.of("accelsim", new AccelSimImporter()::read);
 
   /**
    * Streams a foreign trace into {@code out}, and leaves it to the caller to finish.

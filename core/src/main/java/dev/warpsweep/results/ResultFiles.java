@@ -1,14 +1,14 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.io.files.Scratch;
+import dev.warpsweep.io.files.Stores;
+import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.io.parquet.EncodedColumn;
 import dev.warpsweep.io.parquet.Schema;
 import dev.warpsweep.io.parquet.TableFormat;
 import dev.warpsweep.io.parquet.TableReader;
 import dev.warpsweep.io.parquet.TableWriter;
-import dev.warpsweep.sweep.workers.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,13 +75,13 @@ public final class ResultFiles {
   }
 
   /** Reads from a path or a URI. */
-  public static Results read(Platform platform, String folder) throws IOException {
-    if (platform.store(folder).find(folder + "/" + METADATA).isEmpty()) {
+  public static Results read(Stores stores, String folder) throws IOException {
+    if (stores.store(folder).find(folder + "/" + METADATA).isEmpty()) {
       throw new BadInputException(
           folder + " has no " + METADATA + ": expected the --out folder of a sweep");
     }
-    try (Scratch copies = Scratch.create()) {
-      return read(copies.local(platform.store(folder), folder));
+    try (TempFolder copies = TempFolder.create()) {
+      return read(copies.local(stores.store(folder), folder));
     }
   }
 

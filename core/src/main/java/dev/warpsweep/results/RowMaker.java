@@ -60,7 +60,7 @@ public final class RowMaker {
   public RowMaker(Subject subject, Trace trace) {
     this.subject = subject;
     this.trace = trace;
-    Footprint footprint = new Footprint(trace);
+    WrittenBytes footprint = new WrittenBytes(trace);
     writtenBytes = new long[trace.manifest().launches().size()][];
     for (int launch = 0; launch < writtenBytes.length; launch++) {
       InstructionMix mix = new InstructionMix(trace.code(launch));

@@ -1,9 +1,9 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.io.files.Scratch;
 import dev.warpsweep.io.files.Store;
-import dev.warpsweep.sweep.workers.Platform;
+import dev.warpsweep.io.files.Stores;
+import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.io.Closeable;
@@ -19,13 +19,13 @@ public final class TraceFinder implements Function<Subject, Trace>, Closeable {
   /** Traces on another file system are copied here to be read, if they are no larger than this. */
   private static final long MOST_COPIED_BYTES = 32 << 20;
 
-  private final Platform platform;
-  private final Scratch copies;
+  private final Stores stores;
+  private final TempFolder copies;
   private final Map<Subject, Trace> opened = new ConcurrentHashMap<>();
 
-  public TraceFinder(Platform platform) throws IOException {
-    this.platform = platform;
-    copies = Scratch.create();
+  public TraceFinder(Stores stores) throws IOException {
+    this.stores = stores;
+    copies = TempFolder.create();
   }
 
   /** Opens a row's trace from a folder on this machine, unless another has taken its place. */
@@ -60,13 +60,13 @@ public final class TraceFinder implements Function<Subject, Trace>, Closeable {
   private Path local(String location) {
     try {
       if (Store.isRemote(location)
-          && platform.store(location).files(location).values().stream()
+          && stores.store(location).files(location).values().stream()
                   .mapToLong(Store.Item::bytes)
                   .sum()
               > MOST_COPIED_BYTES) {
         throw new BadInputException(location + " is too large to copy to the driver");
       }
-      return copies.local(platform.store(location), location);
+      return copies.local(stores.store(location), location);
     } catch (IOException e) {
       throw new BadInputException("cannot read " + location + ": " + e.getMessage(), e);
     }

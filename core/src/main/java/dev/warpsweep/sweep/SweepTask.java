@@ -6,6 +6,8 @@ import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.RowMaker;
 import dev.warpsweep.results.Subject;
+import dev.warpsweep.sweep.journal.TaskResult;
+import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.workers.Task;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
@@ -20,8 +22,8 @@ import java.util.function.Function;
 
 /** Gets one trace, and replays it on some configurations. With none, it only captures. */
 public record SweepTask(
-    Origin origin, List<Configuration> configurations, boolean warmCaches, int threads)
-    implements Task<Outcome> {
+    TraceSource origin, List<Configuration> configurations, boolean warmCaches, int threads)
+    implements Task<TaskResult> {
 
   @Override
   public List<String> inputs() {
@@ -29,40 +31,40 @@ public record SweepTask(
   }
 
   @Override
-  public Outcome run(Function<String, Path> local) {
+  public TaskResult run(Function<String, Path> local) {
     try {
       return attempt(local);
     } catch (UncheckedIOException faultOfTheMachine) {
       throw faultOfTheMachine; // Spark tries the task again elsewhere.
     } catch (OutOfMemoryError e) {
       return failed(
-          Outcome.Fault.INTERNAL, "out of memory; give Java a larger heap or fewer cores");
+          TaskResult.Fault.INTERNAL, "out of memory; give Java a larger heap or fewer cores");
     } catch (RuntimeException bug) {
       StringWriter stack = new StringWriter();
       bug.printStackTrace(new PrintWriter(stack));
-      return failed(Outcome.Fault.INTERNAL, "internal error: " + stack);
+      return failed(TaskResult.Fault.INTERNAL, "internal error: " + stack);
     }
   }
 
-  private Outcome attempt(Function<String, Path> local) {
+  private TaskResult attempt(Function<String, Path> local) {
     Path folder;
     try {
       folder = origin.open(local);
     } catch (BadInputException e) {
-      return failed(Outcome.Fault.VARIANT, String.valueOf(e.getMessage()));
+      return failed(TaskResult.Fault.VARIANT, String.valueOf(e.getMessage()));
     }
     String location =
-        origin instanceof Origin.Stored stored ? stored.subject().trace() : folder.toString();
+        origin instanceof TraceSource.Stored stored ? stored.subject().trace() : folder.toString();
     try {
       return replay(StoredTrace.open(folder), location);
     } catch (BadInputException e) {
       String reason = String.valueOf(e.getMessage()).replace(folder.toString(), location);
       return failed(
-          Outcome.Fault.INPUT, reason.contains(location) ? reason : location + ": " + reason);
+          TaskResult.Fault.INPUT, reason.contains(location) ? reason : location + ": " + reason);
     }
   }
 
-  private Outcome replay(StoredTrace stored, String location) {
+  private TaskResult replay(StoredTrace stored, String location) {
     List<List<ResultRow>> runs =
         new ArrayList<>(Collections.nCopies(configurations.size(), List.of()));
     if (!configurations.isEmpty()) {
@@ -77,11 +79,15 @@ public record SweepTask(
           (results, index) ->
               runs.set(index, rows.rows(configurations.get(index).hardware(), results)));
     }
-    return new Outcome(
-        runs, stored.manifest().sources(), Schedule.cost(stored.summary()), Outcome.Fault.NONE, "");
+    return new TaskResult(
+        runs,
+        stored.manifest().sources(),
+        TaskSplitter.cost(stored.summary()),
+        TaskResult.Fault.NONE,
+        "");
   }
 
-  private Outcome failed(Outcome.Fault fault, String reason) {
-    return Outcome.failed(origin.subject(), configurations, fault, reason);
+  private TaskResult failed(TaskResult.Fault fault, String reason) {
+    return TaskResult.failed(origin.subject(), configurations, fault, reason);
   }
 }

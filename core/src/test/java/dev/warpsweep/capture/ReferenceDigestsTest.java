@@ -36,14 +36,14 @@ class ReferenceDigestsTest {
   static Stream<Arguments> variants() throws IOException {
     boolean all = "all".equals(System.getProperty("warpsweep.digests"));
     return Stream.concat(
-        read(Features.FOLDER, Features.FOLDER, name -> true),
+        read(FeatureKernels.FOLDER, FeatureKernels.FOLDER, name -> true),
         read(REFERENCE, REFERENCE.resolve("workloads"), name -> all || QUICK.contains(name)));
   }
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("variants")
   void theCpuRecordsTheRequestsThatTheGpuDid(Path workload, String variant, String digest) {
-    Compiled.Ready compiled = Features.compiled(workload, variant);
+    Compiled.Ready compiled = FeatureKernels.compiled(workload, variant);
     assumeTrue(compiled.binary().compiler().equals(COMPILER), "the digests are of " + COMPILER);
 
     Capture.run(compiled, new CpuBackend(), Sampling.EXACT, folder);

@@ -118,7 +118,7 @@ class SamplingTest {
 
   @Test
   void anUnevenLaunchOverTheBudgetIsSampledWithoutBiasAndOnlyForHardwareThatItFills() {
-    Compiled.Ready ramp = Features.compiled(RAMP, "default", "ROWS=65536", "LONGEST=2048");
+    Compiled.Ready ramp = FeatureKernels.compiled(RAMP, "default", "ROWS=65536", "LONGEST=2048");
     TraceCache cache = new TraceCache(folder);
     Sampling sampling = Sampling.of(List.of(SMALL), 20_000);
 

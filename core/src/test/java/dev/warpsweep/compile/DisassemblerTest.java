@@ -36,7 +36,9 @@ class DisassemblerTest {
     List<Assembly> batch =
         Stream.of("7", "64")
             .map(tile -> new Variant.Source(source, Map.of("TILE", tile), List.of(), List.of(), 0))
-            .map(each -> Assembly.of(new Unit(each, List.of(), "sm_90"), new InputFiles()))
+            .map(
+                each ->
+                    Assembly.of(new CompilationUnit(each, List.of(), "sm_90"), new InputFiles()))
             .toList();
     List<String> listings = new ArrayList<>();
 

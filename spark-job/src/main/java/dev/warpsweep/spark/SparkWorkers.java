@@ -73,8 +73,8 @@ final class SparkWorkers implements Workers {
   private <R> void runJob(
       JavaSparkContext spark, List<? extends Task<R>> tasks, ObjIntConsumer<R> done)
       throws SparkException {
-    Parcels parcels =
-        Parcels.pack(
+    TaskFiles parcels =
+        TaskFiles.pack(
             spark,
             tasks.stream()
                 .flatMap(
@@ -117,7 +117,7 @@ final class SparkWorkers implements Workers {
     return new UncheckedIOException(new IOException("Spark stopped: " + cause, e));
   }
 
-  private record Runner<R>(Parcels parcels)
+  private record Runner<R>(TaskFiles parcels)
       implements Function1<scala.collection.Iterator<Task<R>>, R>, Serializable {
     @Override
     public R apply(scala.collection.Iterator<Task<R>> partition) {

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
-import dev.warpsweep.compile.Workspace;
+import dev.warpsweep.io.files.TempFolder;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import jcuda.driver.JCudaDriver;
@@ -16,8 +16,8 @@ final class NativeLibrary {
 
   static synchronized void load() {
     String shared = System.getProperty(TEMPORARY);
-    try (Workspace own = new Workspace()) {
-      System.setProperty(TEMPORARY, own.folder().toString());
+    try (TempFolder own = TempFolder.create()) {
+      System.setProperty(TEMPORARY, own.path().toString());
       MethodHandles.lookup().ensureInitialized(JCudaDriver.class);
     } catch (IOException | IllegalAccessException e) {
       throw new LinkageError("cannot unpack JCuda", e);

@@ -42,16 +42,16 @@ public final class EncodedColumn {
   int dictionaryBytes;
   long uncompressedBytes;
 
-  private record Body(Layout layout, Encoding encoding, int rawBytes, byte[] compressed) {
-    static Body of(Layout layout, byte[] levels, Column values) throws IOException {
+  private record Body(NumberEncoding layout, Encoding encoding, int rawBytes, byte[] compressed) {
+    static Body of(NumberEncoding layout, byte[] levels, Column values) throws IOException {
       return of(layout, layout.encoding(), levels, layout.bytes(values));
     }
 
     static Body of(Encoding encoding, byte[] levels, byte[] values) {
-      return of(Layout.PLAIN, encoding, levels, values);
+      return of(NumberEncoding.PLAIN, encoding, levels, values);
     }
 
-    private static Body of(Layout layout, Encoding encoding, byte[] levels, byte[] values) {
+    private static Body of(NumberEncoding layout, Encoding encoding, byte[] levels, byte[] values) {
       byte[] raw = values;
       if (levels.length > 0) {
         raw = ByteBuffer.allocate(levels.length + values.length).put(levels).put(values).array();
@@ -119,7 +119,7 @@ public final class EncodedColumn {
       return Body.of(Encoding.RLE_DICTIONARY, levels, indices);
     }
     boolean integers = type == Column.Type.INT || type == Column.Type.LONG;
-    return integers ? smallest(values, levels) : Body.of(Layout.PLAIN, levels, values);
+    return integers ? smallest(values, levels) : Body.of(NumberEncoding.PLAIN, levels, values);
   }
 
   /** Plain pages decode at memory speed, so they stay unless they are both large and larger. */
@@ -127,12 +127,12 @@ public final class EncodedColumn {
     if (values.size() > 2 * TRIAL_ROWS) {
       // Where the start shows no pattern, it can speak for the page, which is costly to try whole.
       Column start = values.present(0, TRIAL_ROWS);
-      Body trial = Body.of(Layout.PLAIN, levels, start);
+      Body trial = Body.of(NumberEncoding.PLAIN, levels, start);
       if (trial.compressed.length > TRIAL_ROWS / 2) {
         return Body.of(improve(trial, levels, start).layout, levels, values);
       }
     }
-    Body plain = Body.of(Layout.PLAIN, levels, values);
+    Body plain = Body.of(NumberEncoding.PLAIN, levels, values);
     return plain.compressed.length <= 64 + values.size() / 16
         ? plain
         : improve(plain, levels, values);
@@ -140,8 +140,8 @@ public final class EncodedColumn {
 
   private static Body improve(Body plain, byte[] levels, Column values) throws IOException {
     Body best = plain;
-    for (Layout layout : List.of(Layout.PACKED, Layout.PACKED_IN_BYTES)) {
-      if (layout == Layout.PACKED || values.field().type() == Column.Type.LONG) {
+    for (NumberEncoding layout : List.of(NumberEncoding.PACKED, NumberEncoding.PACKED_IN_BYTES)) {
+      if (layout == NumberEncoding.PACKED || values.field().type() == Column.Type.LONG) {
         Body other = Body.of(layout, levels, values);
         best = other.compressed.length < 0.95 * best.compressed.length ? other : best;
       }
@@ -153,8 +153,8 @@ public final class EncodedColumn {
     try (RunLengthBitPackingHybridEncoder encoder =
         new RunLengthBitPackingHybridEncoder(
             bits,
-            Layout.SLAB_BYTES,
-            Layout.MAX_SLAB_BYTES,
+            NumberEncoding.SLAB_BYTES,
+            NumberEncoding.MAX_SLAB_BYTES,
             HeapByteBufferAllocator.getInstance())) {
       for (int row = 0; row < count; row++) {
         encoder.writeInt(value.applyAsInt(row));

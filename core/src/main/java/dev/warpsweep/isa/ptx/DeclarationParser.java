@@ -32,7 +32,7 @@ final class DeclarationParser {
   }
 
   /** Reads a declaration up to its semicolon, and returns the variables that are no registers. */
-  List<PtxVariable> statement(Scope scope, boolean external) {
+  List<PtxVariable> statement(PtxScope scope, boolean external) {
     StateSpace space = readQualifiers();
     List<PtxVariable> variables = new ArrayList<>();
     do {
@@ -48,14 +48,14 @@ final class DeclarationParser {
   }
 
   /** Reads a function's parameters or results, if a list of them comes next. */
-  List<Operand> parameters(Scope scope) {
+  List<Operand> parameters(PtxScope scope) {
     List<Operand> parameters = new ArrayList<>();
     if (tokens.accept("(") && !tokens.accept(")")) {
       do {
         StateSpace space = readQualifiers();
         String name = tokens.take(Tokens.Kind.NAME, "a parameter's name");
         if (space == StateSpace.REG) {
-          scope.declareRegister(name, new Scope.RegisterType(type, vectorLength));
+          scope.declareRegister(name, new PtxScope.RegisterType(type, vectorLength));
         } else {
           declareVariable(scope, name, StateSpace.PARAM, false);
         }
@@ -105,8 +105,8 @@ final class DeclarationParser {
     return space;
   }
 
-  private void declareRegisters(Scope scope, String name) {
-    Scope.RegisterType registerType = new Scope.RegisterType(type, vectorLength);
+  private void declareRegisters(PtxScope scope, String name) {
+    PtxScope.RegisterType registerType = new PtxScope.RegisterType(type, vectorLength);
     if (tokens.accept("<")) {
       scope.declareRegisters(name, constants.count(Integer.MAX_VALUE), registerType);
       tokens.expect(">");
@@ -116,7 +116,7 @@ final class DeclarationParser {
   }
 
   private PtxVariable declareVariable(
-      Scope scope, String name, StateSpace space, boolean external) {
+      PtxScope scope, String name, StateSpace space, boolean external) {
     List<Long> extents = new ArrayList<>();
     while (extents.size() < MAX_DIMENSIONS && tokens.accept("[")) {
       extents.add(tokens.at("]") ? 0 : constants.count(MAX_BYTES));

@@ -14,14 +14,14 @@ final class FunctionParser {
 
   private final Tokens tokens;
   private final SourceMap sources;
-  private final Scope module;
+  private final PtxScope module;
   private final DeclarationParser declarations;
   private final OperandParser operands;
   private final List<Operand.Register> registers = new ArrayList<>();
   private final List<PtxVariable> variables = new ArrayList<>();
   private final List<PtxInstruction> instructions = new ArrayList<>();
 
-  FunctionParser(Tokens tokens, SourceMap sources, Scope module) {
+  FunctionParser(Tokens tokens, SourceMap sources, PtxScope module) {
     this.tokens = tokens;
     this.sources = sources;
     this.module = module;
@@ -31,7 +31,7 @@ final class FunctionParser {
 
   /** Returns nothing for a declaration without a body. */
   Optional<PtxFunction> parse(boolean isEntry) {
-    Scope scope = new Scope(module, registers);
+    PtxScope scope = new PtxScope(module, registers);
     List<Operand> results = isEntry ? List.of() : declarations.parameters(scope);
     String name = tokens.take(Tokens.Kind.NAME, "the function's name");
     module.declare(name, new Operand.FunctionName(name));
@@ -91,11 +91,11 @@ final class FunctionParser {
     return directives;
   }
 
-  private void readStatements(Scope scope, int depth) {
+  private void readStatements(PtxScope scope, int depth) {
     while (!tokens.at("}")) {
       if (depth < MAX_NESTING && tokens.accept("{")) {
         tokens.endLine();
-        readStatements(new Scope(scope, registers), depth + 1);
+        readStatements(new PtxScope(scope, registers), depth + 1);
         tokens.expect("}");
       } else if (tokens.accept(".loc")) {
         sources.readLocation();
@@ -112,7 +112,7 @@ final class FunctionParser {
     }
   }
 
-  private void readLabelOrInstruction(Scope scope) {
+  private void readLabelOrInstruction(PtxScope scope) {
     Supplier<SourceLine> source = sources.here();
     Operand guard = tokens.accept("@") ? operands.predicate(scope) : null;
     String name = tokens.take(Tokens.Kind.NAME, "an instruction, a declaration or '}'");
@@ -134,7 +134,7 @@ final class FunctionParser {
     instructions.add(new PtxInstruction(guard, name, modifiers, list, tokens.endLine(), source));
   }
 
-  private void readLabel(Scope scope, String name) {
+  private void readLabel(PtxScope scope, String name) {
     if (tokens.accept(".branchtargets")) {
       List<String> entries = new ArrayList<>();
       do {

@@ -8,7 +8,7 @@ final class ModuleParser {
   private final String fileName;
   private final Tokens tokens;
   private final SourceMap sources;
-  private final Scope scope = new Scope(null, new ArrayList<>());
+  private final PtxScope scope = new PtxScope(null, new ArrayList<>());
   private final List<PtxFunction> functions = new ArrayList<>();
   private final List<PtxVariable> variables = new ArrayList<>();
   private String target = "";

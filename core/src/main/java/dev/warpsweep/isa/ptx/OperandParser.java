@@ -12,7 +12,7 @@ final class OperandParser {
               + "|pm\\d\\w*|envreg\\d+|\\w*smem\\w*|\\w*cluster\\w*|current_graph_exec)");
 
   /** A name that is not declared yet, so that it can only be a label. */
-  private record LabelUse(String name, Scope scope, int line) {}
+  private record LabelUse(String name, PtxScope scope, int line) {}
 
   private final Tokens tokens;
   private final Constants constants;
@@ -23,7 +23,7 @@ final class OperandParser {
     this.constants = new Constants(tokens);
   }
 
-  Operand operand(Scope scope, boolean inCall) {
+  Operand operand(PtxScope scope, boolean inCall) {
     if (tokens.accept("[")) {
       return address(scope);
     }
@@ -34,7 +34,7 @@ final class OperandParser {
     return tokens.accept("|") ? new Operand.Group("|", List.of(first, simple(scope))) : first;
   }
 
-  Operand predicate(Scope scope) {
+  Operand predicate(PtxScope scope) {
     boolean negated = tokens.accept("!");
     if (scope.find(tokens.peek()) instanceof Operand.Register register
         && register.type() == PtxType.PRED) {
@@ -58,7 +58,7 @@ final class OperandParser {
     return resolved;
   }
 
-  private List<Operand> list(Scope scope, String close) {
+  private List<Operand> list(PtxScope scope, String close) {
     List<Operand> elements = new ArrayList<>();
     if (!tokens.at(close)) {
       do {
@@ -69,7 +69,7 @@ final class OperandParser {
     return elements;
   }
 
-  private Operand address(Scope scope) {
+  private Operand address(PtxScope scope) {
     Operand base = simple(scope);
     long offset = tokens.at("+") || tokens.at("-") ? constants.integer() : 0;
     if (base instanceof Operand.Symbol symbol) {
@@ -84,7 +84,7 @@ final class OperandParser {
     return new Operand.Address(base, offset, coordinates);
   }
 
-  private Operand simple(Scope scope) {
+  private Operand simple(PtxScope scope) {
     if (tokens.at("!")) {
       return predicate(scope);
     }

@@ -3,17 +3,15 @@ package dev.warpsweep.sweep.workers;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.Store;
+import dev.warpsweep.io.files.Stores;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Where work runs and which file systems it reaches. The Spark jar brings its own. */
-public interface Platform {
+public interface Platform extends Stores {
   /** Returns at once; the workers may go on starting. {@code master} is a Spark master URL. */
   Workers start(@Nullable String master);
-
-  /** The file system of a path or URI. */
-  Store store(String location);
 
   /** This machine's threads and disk. */
   final class Plain implements Platform {

@@ -2,7 +2,6 @@ package dev.warpsweep.trace.accelsim;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Digests;
-import dev.warpsweep.interop.Importer;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
@@ -24,18 +23,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Imports a {@code kernelslist.g} and the kernel files that it names, as one trace. */
-public final class AccelSimImporter implements Importer {
+public final class AccelSimImporter {
   private static final Pattern COPY =
       Pattern.compile("MemcpyHtoD, *0x(\\p{XDigit}{1,16}), *(\\d{1,15})");
 
-  @Override
+  /** Does what {@code interop.Importer} asks of a format. */
   public Manifest read(Path input, String workload, TraceWriter out, Consumer<String> notes)
       throws IOException {
     Path list = Files.isDirectory(input) ? input.resolve("kernelslist.g") : input;
     if (!Files.isRegularFile(list)) {
       throw new BadInputException(list + ": no such file; expected Accel-Sim's kernelslist.g");
     }
-    Regions regions = new Regions();
+    InferredBuffers regions = new InferredBuffers();
     List<Launch> launches = new ArrayList<>();
     Set<String> codeHashes = new LinkedHashSet<>();
     Header first = null;
@@ -99,15 +98,16 @@ public final class AccelSimImporter implements Importer {
   }
 
   /** Like Accel-Sim, this passes over commands other than copies to the device and launches. */
-  private static List<Path> readList(Path list, Regions regions) throws IOException {
+  private static List<Path> readList(Path list, InferredBuffers regions) throws IOException {
     List<Path> kernels = new ArrayList<>();
-    try (Tokens in = new Tokens(list)) {
+    try (WordReader in = new WordReader(list)) {
       while (in.nextLine()) {
         if (in.startsWith("kernel")) {
           kernels.add(kernelFile(list, in));
         } else if (in.startsWith("MemcpyHtoD")) {
           Matcher copy = COPY.matcher(in.rest());
-          if (!copy.matches() || !Regions.isAddress(Long.parseUnsignedLong(copy.group(1), 16))) {
+          if (!copy.matches()
+              || !InferredBuffers.isAddress(Long.parseUnsignedLong(copy.group(1), 16))) {
             throw in.unexpected("MemcpyHtoD,0xADDRESS,BYTES");
           } else if (Long.parseLong(copy.group(2)) > 0) {
             regions.copy(
@@ -119,7 +119,7 @@ public final class AccelSimImporter implements Importer {
     return kernels;
   }
 
-  private static Path kernelFile(Path list, Tokens in) {
+  private static Path kernelFile(Path list, WordReader in) {
     String name = in.rest();
     if (!name.matches(".*\\.traceg(\\.xz)?")) {
       throw in.unexpected("a .traceg or .traceg.xz file, from Accel-Sim's post-processor");

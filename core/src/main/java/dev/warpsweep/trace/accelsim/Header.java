@@ -30,7 +30,7 @@ record Header(
   private static final int MAX_THREADS = 1024;
 
   /** Leaves {@code in} on the first line that starts with {@code #}. */
-  static Header read(Tokens in) throws IOException {
+  static Header read(WordReader in) throws IOException {
     String kernel = "kernel";
     Map<String, Dim3> extents = new HashMap<>();
     Map<String, Long> numbers = new HashMap<>();
@@ -73,7 +73,7 @@ record Header(
   }
 
   /** Three numbers within CUDA's limits for a grid, none of them below {@code least}. */
-  static Dim3 extent(Tokens in, String text, int least) {
+  static Dim3 extent(WordReader in, String text, int least) {
     Matcher xyz = EXTENT.matcher(text);
     if (xyz.matches() && Long.parseLong(xyz.group(1)) <= Integer.MAX_VALUE) {
       int[] sides = IntStream.rangeClosed(1, 3).map(i -> Integer.parseInt(xyz.group(i))).toArray();
@@ -88,7 +88,7 @@ record Header(
     return block.warps();
   }
 
-  private static long number(Tokens in, String text, String form, int radix) {
+  private static long number(WordReader in, String text, String form, int radix) {
     Matcher number = Pattern.compile(form).matcher(text);
     if (!number.matches()) {
       throw in.unexpected("a number after '='");

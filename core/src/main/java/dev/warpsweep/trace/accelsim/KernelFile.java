@@ -41,7 +41,7 @@ final class KernelFile {
 
   KernelFile(Path file) throws IOException {
     this.file = file;
-    try (Tokens in = new Tokens(file)) {
+    try (WordReader in = new WordReader(file)) {
       header = Header.read(in);
     }
   }
@@ -57,7 +57,7 @@ final class KernelFile {
 
   /** Blocks and warps that the file leaves out are heard as having no instructions. */
   void read(Listener listener) throws IOException {
-    try (Tokens in = new Tokens(file)) {
+    try (WordReader in = new WordReader(file)) {
       Header.read(in);
       long next = 0;
       long empty = 0;
@@ -85,7 +85,7 @@ final class KernelFile {
     }
   }
 
-  private long blockIndex(Tokens in) throws IOException {
+  private long blockIndex(WordReader in) throws IOException {
     in.nextLine();
     Dim3 at = Header.extent(in, value(in, "thread block"), 0);
     Dim3 grid = header.grid();
@@ -95,7 +95,7 @@ final class KernelFile {
     return at.x() + grid.x() * (at.y() + (long) grid.y() * at.z());
   }
 
-  private void readWarps(Tokens in, Listener listener) throws IOException {
+  private void readWarps(WordReader in, Listener listener) throws IOException {
     int next = 0;
     while (!(in.nextLine() && in.startsWith("#END_TB"))) {
       if (in.startsWith("cluster")) {
@@ -115,7 +115,7 @@ final class KernelFile {
     endWarps(next, header.warpsPerBlock(), listener);
   }
 
-  private Traced readInstruction(Tokens in, @Nullable Traced last, Listener listener) {
+  private Traced readInstruction(WordReader in, @Nullable Traced last, Listener listener) {
     for (int column = header.tracerVersion() < 3 ? 4 : 0; column > 0; column--) {
       in.decimal("an instruction's block and warp");
     }
@@ -142,7 +142,7 @@ final class KernelFile {
     return instruction;
   }
 
-  private Traced identify(Tokens in, long pc, int line) {
+  private Traced identify(WordReader in, long pc, int line) {
     Traced read = new Traced(in, pc, line);
     if (read.mnemonic.equals("DEPBAR") && in.hasWord()) {
       read.immediate = (int) Math.max(0, Math.min(63, in.decimal("the groups left pending")));
@@ -155,7 +155,7 @@ final class KernelFile {
   }
 
   /** The mask and the mode say how many words there are; tracers differ in what follows them. */
-  private void readAddresses(Tokens in, int mask) {
+  private void readAddresses(WordReader in, int mask) {
     int mode = in.count("an address mode", 2);
     long address = mode == 0 || mask == 0 ? 0 : in.hex("a base address");
     long stride = mode == 1 && mask != 0 ? in.decimal("a stride") : 0;
@@ -165,7 +165,7 @@ final class KernelFile {
       } else if (waiting != mask) {
         address += mode == 1 ? stride : in.decimal("a delta for each active lane but the first");
       }
-      if (!Regions.isAddress(address)) {
+      if (!InferredBuffers.isAddress(address)) {
         throw in.error("found 0x" + Long.toHexString(address) + ", which is no GPU's address");
       }
       addresses[Integer.numberOfTrailingZeros(waiting)] = address;
@@ -178,7 +178,7 @@ final class KernelFile {
     }
   }
 
-  private static String value(Tokens in, String key) {
+  private static String value(WordReader in, String key) {
     String[] sides = in.rest().split("=", 2);
     if (sides.length < 2 || !sides[0].strip().equals(key)) {
       throw in.unexpected("'" + key + " = ...'" + (key.equals("warp") ? " or #END_TB" : ""));
@@ -186,7 +186,7 @@ final class KernelFile {
     return sides[1].strip();
   }
 
-  private static int number(Tokens in, String key, int least, int most) {
+  private static int number(WordReader in, String key, int least, int most) {
     String text = value(in, key);
     int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
     if (number < least || number > most) {

@@ -67,7 +67,7 @@ final class Traced {
   /** The stretch that it is the first of, or -1. */
   int stretch = -1;
 
-  Traced(Tokens in, long pc, int line) {
+  Traced(WordReader in, long pc, int line) {
     this.pc = pc;
     source = line == 0 ? SourceLine.UNKNOWN : new SourceLine(SOURCE_FILE, line);
     int start = in.position();
@@ -130,7 +130,7 @@ final class Traced {
     return has("CONSTANT") || has("CI") ? CacheOperator.READ_ONLY : CacheOperator.ALL;
   }
 
-  private static int[] registers(Tokens in, String what) {
+  private static int[] registers(WordReader in, String what) {
     IntList numbers = new IntList();
     for (int left = in.count(what, MAX_OPERANDS); left > 0; left--) {
       String word = in.word("a register");

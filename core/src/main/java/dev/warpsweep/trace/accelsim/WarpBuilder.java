@@ -16,7 +16,7 @@ final class WarpBuilder implements KernelFile.Listener {
   private final ChunkBuilder chunks;
   private final Windows windows;
   private final long stackStart;
-  private final Regions regions;
+  private final InferredBuffers regions;
   private final LanePattern[] lastPattern;
   private final IntList stretches = new IntList();
   private final IntList masks = new IntList();
@@ -26,7 +26,8 @@ final class WarpBuilder implements KernelFile.Listener {
   private int requests;
   private int nextSite;
 
-  WarpBuilder(Header header, Code code, long stackStart, Regions regions, ChunkBuilder chunks) {
+  WarpBuilder(
+      Header header, Code code, long stackStart, InferredBuffers regions, ChunkBuilder chunks) {
     this.code = code;
     this.chunks = chunks;
     this.stackStart = stackStart;

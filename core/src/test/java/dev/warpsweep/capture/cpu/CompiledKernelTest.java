@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.warpsweep.capture.Features;
+import dev.warpsweep.capture.FeatureKernels;
 import dev.warpsweep.capture.Program;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ class CompiledKernelTest {
 
   private static Runs run(String workload, String kernel) {
     Program program =
-        Features.compiled(FOLDER.resolve(workload + ".yaml"), "kernel=" + kernel).program();
+        FeatureKernels.compiled(FOLDER.resolve(workload + ".yaml"), "kernel=" + kernel).program();
     Runs runs = Runs.inFull(program);
     assertThat(Runs.sliced(program).log).isEqualTo(runs.log);
     return runs;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.capture.Capture;
 import dev.warpsweep.capture.Compiled;
-import dev.warpsweep.capture.Features;
+import dev.warpsweep.capture.FeatureKernels;
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.RequestDigest;
 import dev.warpsweep.capture.Sampling;
@@ -36,7 +36,7 @@ class InstrumenterTest {
   @ValueSource(
       strings = {"recursion", "indirect", "talks", "leaves_early", "copies_ahead", "in_groups"})
   void aRewrittenKernelComputesTheSameAndLogsWhatTheCpuBackEndRecords(String kernel) {
-    Compiled.Ready ready = Features.variant("control", "kernel=" + kernel);
+    Compiled.Ready ready = FeatureKernels.variant("control", "kernel=" + kernel);
     Program program = ready.program();
     EmulatedGpu gpu = new EmulatedGpu(program);
 
@@ -54,7 +54,7 @@ class InstrumenterTest {
 
   @Test
   void aWarpWithTooLittleRoomKeepsToItAndSaysHowMuchItNeeds() {
-    Program program = Features.variant("control", "kernel=leaves_early").program();
+    Program program = FeatureKernels.variant("control", "kernel=leaves_early").program();
     EmulatedGpu cramped = new EmulatedGpu(program, 7);
 
     int[] needed = cramped.usedWords();
@@ -73,14 +73,15 @@ class InstrumenterTest {
         "overruns_shared|100: thread (9,0,0) of block (0,0,0) reads 4 bytes out of bounds, at byte 400000 of shared"
       })
   void aFaultIsCaughtBeforeItHappensAndLocated(String kernel, String message) {
-    EmulatedGpu gpu = new EmulatedGpu(Features.variant("faults", "kernel=" + kernel).program());
+    EmulatedGpu gpu =
+        new EmulatedGpu(FeatureKernels.variant("faults", "kernel=" + kernel).program());
 
     assertThat(gpu.fault().orElseThrow()).hasMessageStartingWith("features.cu:" + message);
   }
 
   @Test
   void anEndlessLoopIsStopped() {
-    EmulatedGpu gpu = new EmulatedGpu(Features.variant("endless", "default").program());
+    EmulatedGpu gpu = new EmulatedGpu(FeatureKernels.variant("endless", "default").program());
 
     assertThat(gpu.fault().orElseThrow())
         .hasMessageContainingAll("features.cu:10", "seems never to end");
@@ -88,7 +89,7 @@ class InstrumenterTest {
 
   @Test
   void everyFeatureAssemblesWithRegistersForTheLargestBlock() {
-    PtxModule module = Features.variant("tiles", "default").program().module();
+    PtxModule module = FeatureKernels.variant("tiles", "default").program().module();
     List<Kernel> kernels =
         module.entries().stream().map(entry -> Kernel.of(module, entry.name())).toList();
 

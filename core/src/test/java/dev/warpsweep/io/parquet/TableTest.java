@@ -58,7 +58,7 @@ class TableTest {
         reader.initFromPage(
             count,
             ByteBufferInputStream.wrap(
-                ByteBuffer.wrap(Layout.PACKED_IN_BYTES.bytes(Column.of("x", values)))));
+                ByteBuffer.wrap(NumberEncoding.PACKED_IN_BYTES.bytes(Column.of("x", values)))));
         assertThat(LongStream.generate(reader::readLong).limit(count).toArray()).isEqualTo(values);
       }
     }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
-import dev.warpsweep.interop.T4;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;

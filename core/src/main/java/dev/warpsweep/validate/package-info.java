@@ -1,0 +1,2 @@
+/** Scores predictions against measurements from a real GPU. */
+package dev.warpsweep.validate;

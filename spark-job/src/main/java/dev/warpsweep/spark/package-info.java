@@ -1,0 +1,2 @@
+/** Runs tasks on Spark and reaches Hadoop's file systems. It knows nothing about GPUs. */
+package dev.warpsweep.spark;
