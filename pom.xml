@@ -26,6 +26,7 @@
     <!-- These follow what Spark bundles: its copies win on a cluster's class path. -->
     <parquet.version>1.16.0</parquet.version>
     <jackson.version>2.21.2</jackson.version>
+    <commons-text.version>1.14.0</commons-text.version>
     <zstd.version>1.5.7-6</zstd.version>
     <slf4j.version>2.0.17</slf4j.version>
     <licenses.directory>${project.build.directory}/licenses</licenses.directory>

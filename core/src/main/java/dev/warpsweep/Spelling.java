@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Words for a name that is none of the known ones. */
 public final class Spelling {
@@ -33,15 +33,6 @@ public final class Spelling {
     if (lower.length() > 2 && other.startsWith(lower)) {
       return other.equals(lower) ? -1 : 0;
     }
-    int[] row = IntStream.rangeClosed(0, other.length()).toArray();
-    for (int i = 0; i < lower.length(); i++) {
-      int diagonal = row[0]++;
-      for (int j = 1; j < row.length; j++) {
-        int replaced = diagonal + (lower.charAt(i) == other.charAt(j - 1) ? 0 : 1);
-        diagonal = row[j];
-        row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
-      }
-    }
-    return row[other.length()];
+    return LevenshteinDistance.getDefaultInstance().apply(lower, other);
   }
 }

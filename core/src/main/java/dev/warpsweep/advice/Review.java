@@ -11,7 +11,6 @@ import java.util.stream.Collectors;
  * @param notes what could not be looked into, and why
  */
 public record Review(List<Advice> advice, List<String> notes) {
-  public static final Review NONE = new Review(List.of(), List.of());
 
   private static final int MOST_PRINTED = 5;
 

@@ -1,6 +1,6 @@
 package dev.warpsweep.model;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.Clock;
@@ -153,7 +153,7 @@ final class Chip {
     private final int endSm;
 
     /** For each crew and slice of the epoch, the tickets of the requests sent. */
-    private final IntList[] sent;
+    private final IntArrayList[] sent;
 
     /** A sum of what was read only to have the host fetch it, kept so that the reads are. */
     long fetched;
@@ -164,9 +164,9 @@ final class Chip {
       firstSm = sms.length * index / crews.length;
       endSm = sms.length * (index + 1) / crews.length;
       sent =
-          Stream.generate(IntList::new)
+          Stream.generate(IntArrayList::new)
               .limit((long) crews.length * arrivalSlices)
-              .toArray(IntList[]::new);
+              .toArray(IntArrayList[]::new);
     }
 
     private void help(Phaser turns, long first) {
@@ -185,7 +185,7 @@ final class Chip {
     }
 
     private void runSms(long from) {
-      for (IntList list : sent) {
+      for (IntArrayList list : sent) {
         list.clear();
       }
       for (int number = firstSm; number < endSm; number++) {

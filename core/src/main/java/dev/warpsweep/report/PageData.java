@@ -142,7 +142,7 @@ final class PageData {
       }
     }
     out.writeEndArray();
-    out.writePOJOField("counters", launch.counters());
+    out.writePOJOField("counters", Stream.of(Counter.values()).map(launch::known).toList());
     out.writeArrayFieldStart("lines");
     for (LineCost line : launch.lines()) {
       out.writeStartArray();

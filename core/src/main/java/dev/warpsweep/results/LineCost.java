@@ -6,13 +6,15 @@ import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
 import java.io.Serializable;
-import java.util.Objects;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one kind of access on one source line costs. Most counters are zero for any one kind, so
  * only the others are kept.
  *
- * @param present a bit for each {@link Counter} that has an entry in {@code values}
+ * @param counters the ordinals of those {@link Counter}s, in rising order
  */
 public record LineCost(
     String file,
@@ -20,27 +22,31 @@ public record LineCost(
     Space space,
     Access access,
     Site.Origin origin,
-    long present,
+    int[] counters,
     long[] values)
     implements Serializable {
 
   static LineCost of(
-      SourceLine source, Space space, Access access, Site.Origin origin, long[] counters) {
-    long present = 0;
-    for (int counter = 0; counter < counters.length; counter++) {
-      present |= counters[counter] == 0 ? 0 : 1L << Objects.checkIndex(counter, Long.SIZE);
-    }
-    long[] values = new long[Long.bitCount(present)];
-    int filled = 0;
-    for (long waiting = present; waiting != 0; waiting &= waiting - 1) {
-      values[filled++] = counters[Long.numberOfTrailingZeros(waiting)];
-    }
-    return new LineCost(source.file(), source.line(), space, access, origin, present, values);
+      SourceLine source, Space space, Access access, Site.Origin origin, long[] all) {
+    int[] kept = IntStream.range(0, all.length).filter(counter -> all[counter] != 0).toArray();
+    long[] values = IntStream.of(kept).mapToLong(counter -> all[counter]).toArray();
+    return new LineCost(source.file(), source.line(), space, access, origin, kept, values);
   }
 
+  /** 0 for a counter that is not {@link #known}. */
   public long get(Counter counter) {
-    long bit = 1L << counter.ordinal();
-    return (present & bit) == 0 ? 0 : values[Long.bitCount(present & (bit - 1))];
+    long value = stored(counter);
+    return value == ResultRow.UNKNOWN ? 0 : value;
+  }
+
+  /** Null if the results were stored before the counter existed. */
+  public @Nullable Long known(Counter counter) {
+    return stored(counter) == ResultRow.UNKNOWN ? null : stored(counter);
+  }
+
+  private long stored(Counter counter) {
+    int index = Arrays.binarySearch(counters, counter.ordinal());
+    return index < 0 ? 0 : values[index];
   }
 
   /** Such as {@code global load} or {@code spill store}. */

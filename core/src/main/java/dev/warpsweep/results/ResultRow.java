@@ -4,6 +4,7 @@ import dev.warpsweep.model.Counter;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One launch of one variant on one configuration of a GPU. It is made of records, enums, strings
@@ -28,6 +29,9 @@ public record ResultRow(
     BufferUse[] buffers)
     implements Serializable {
   public static final String OK = "ok";
+
+  /** Stands for a counter that did not exist yet when the results were stored. */
+  static final long UNKNOWN = Long.MIN_VALUE;
 
   private static final List<Counter> SCALED_REQUESTS =
       List.of(
@@ -91,8 +95,15 @@ public record ResultRow(
     return figures[figure.ordinal()];
   }
 
+  /** 0 for a counter that is not {@link #known}. */
   public long get(Counter counter) {
-    return counters[counter.ordinal()];
+    long value = counters[counter.ordinal()];
+    return value == UNKNOWN ? 0 : value;
+  }
+
+  /** Null if the launch did not run, or was stored before the counter existed. */
+  public @Nullable Long known(Counter counter) {
+    return !ok() || counters[counter.ordinal()] == UNKNOWN ? null : get(counter);
   }
 
   /** A line's warp-level requests. {@link Counter#REQUESTS} is not scaled up, so it comes last. */

@@ -43,7 +43,7 @@ public final class ResultTables {
             "shared_wavefronts_by_address",
             "wavefronts",
             "shared_wavefronts, under its name in measured tables",
-            row -> row.ok() ? row.get(Counter.SHARED_WAVEFRONTS) : null)
+            row -> row.known(Counter.SHARED_WAVEFRONTS))
         .text("kernel", "The launched function", row -> orNull(row.kernel()))
         .text("group", "Workloads of one group are ranked together", row -> row.subject().group())
         .text(
@@ -70,10 +70,7 @@ public final class ResultTables {
 
   public static void addCounter(Schema<ResultRow> schema, String prefix, Counter counter) {
     schema.whole(
-        prefix + counter.column(),
-        unit(counter),
-        counter.description(),
-        row -> row.ok() ? row.get(counter) : null);
+        prefix + counter.column(), unit(counter), counter.description(), row -> row.known(counter));
   }
 
   public static void addFigure(Schema<ResultRow> schema, String prefix, Figure figure) {
@@ -113,7 +110,7 @@ public final class ResultTables {
             .text("origin", "plain, generic, spill or surface", line -> label(line.part.origin()));
     for (Counter counter : Counter.values()) {
       schema.whole(
-          counter.column(), unit(counter), counter.description(), line -> line.part.get(counter));
+          counter.column(), unit(counter), counter.description(), line -> line.part.known(counter));
     }
     return schema;
   }

@@ -172,7 +172,7 @@ public final class RowMaker {
             lines.add(
                 LineCost.of(kind.source, kind.space, kind.access, kind.origin, sum.values())));
     return lines.stream()
-        .filter(line -> line.present() != 0)
+        .filter(line -> line.values().length > 0)
         .sorted(Comparator.comparing(LineCost::file).thenComparing(LineCost::line))
         .toArray(LineCost[]::new);
   }

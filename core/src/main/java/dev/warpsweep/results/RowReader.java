@@ -60,10 +60,15 @@ final class RowReader {
       return columns.computeIfAbsent(name, unused -> table.column(group, name));
     }
 
-    long[][] counters() {
-      return Stream.of(COUNTERS)
-          .map(counter -> column(counter.column()).longs())
-          .toArray(long[][]::new);
+    /** A column of numbers. One that is newer than the table is null in every row. */
+    Column numbers(String name) {
+      return table.schema().stream().anyMatch(field -> field.name().equals(name))
+          ? column(name)
+          : Column.of(new Column.Field(name, Column.Type.LONG, true), rows(), row -> null);
+    }
+
+    Column[] counters() {
+      return Stream.of(COUNTERS).map(counter -> numbers(counter.column())).toArray(Column[]::new);
     }
   }
 
@@ -89,8 +94,8 @@ final class RowReader {
 
   private void readRows(Group group, Group provenance, List<ResultRow> rows) {
     Column[] figureColumns =
-        Stream.of(FIGURES).map(f -> group.column(f.column())).toArray(Column[]::new);
-    long[][] counters = group.counters();
+        Stream.of(FIGURES).map(f -> group.numbers(f.column())).toArray(Column[]::new);
+    Column[] counters = group.counters();
     for (int row = 0; row < group.rows(); row++) {
       Subject subject =
           new Subject(
@@ -128,7 +133,7 @@ final class RowReader {
   }
 
   private void readLines(Group group) {
-    long[][] counters = group.counters();
+    Column[] counters = group.counters();
     for (int row = 0; row < group.rows(); row++) {
       lines
           .computeIfAbsent(group.text(ResultTables.RUN_KEY, row), key -> new ArrayList<>())
@@ -160,9 +165,11 @@ final class RowReader {
     }
   }
 
-  private static long[] across(long[][] columns, int row) {
+  private static long[] across(Column[] columns, int row) {
     long[] values = new long[columns.length];
-    Arrays.setAll(values, column -> columns[column][row]);
+    Arrays.setAll(
+        values,
+        column -> columns[column].isNull(row) ? ResultRow.UNKNOWN : columns[column].longs()[row]);
     return values;
   }
 }

@@ -1,6 +1,6 @@
 package dev.warpsweep.results;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
@@ -139,7 +139,7 @@ final class WrittenBytes {
   }
 
   private static int[] stores(Script script, int[] widths) {
-    IntList stores = new IntList();
+    IntArrayList stores = new IntArrayList();
     int[] slots = script.route().slots();
     int[] sites = script.route().sites();
     for (int request = 0; request < slots.length; request++) {

@@ -1,6 +1,6 @@
 package dev.warpsweep.trace;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,8 +20,8 @@ public final class ChunkBuilder {
   private final Map<Route, Route> routes = new HashMap<>();
   private final List<Script> scripts = new ArrayList<>();
   private final Map<Long, Integer> scriptsByHash = new HashMap<>();
-  private final IntList warpScripts = new IntList();
-  private final IntList firstOrigin = new IntList();
+  private final IntArrayList warpScripts = new IntArrayList();
+  private final IntArrayList firstOrigin = new IntArrayList();
   private final LanePattern[] lastPattern;
   private final int[] lastPatternId;
   private final boolean[] originKnown;

@@ -36,7 +36,9 @@ record Pair(
       predicted.put(figure.column(), adds ? run.total(figure) : run.longest().get(figure));
     }
     for (Counter counter : Counter.values()) {
-      predicted.put(counter.column(), (double) run.total(counter));
+      if (run.longest().known(counter) != null) {
+        predicted.put(counter.column(), (double) run.total(counter));
+      }
     }
     predicted.put("shared_wavefronts_by_address", (double) run.total(Counter.SHARED_WAVEFRONTS));
     String name =

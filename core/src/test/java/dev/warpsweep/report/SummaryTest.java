@@ -19,7 +19,7 @@ class SummaryTest {
 
   private static Summary summary(List<Hardware> hardware, ResultRow... rows) {
     Results results = SampleResults.results(hardware, List.of(rows));
-    return Summary.of(results, Ranking.of(results), Review.NONE, null);
+    return Summary.of(results, Ranking.of(results), new Review(List.of(), List.of()), null);
   }
 
   @Test

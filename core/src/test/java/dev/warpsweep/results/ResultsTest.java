@@ -2,10 +2,20 @@ package dev.warpsweep.results;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.io.parquet.Schema;
+import dev.warpsweep.io.parquet.TableReader;
+import dev.warpsweep.io.parquet.TableWriter;
 import dev.warpsweep.model.Counter;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.SourceLine;
+import dev.warpsweep.trace.Space;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -104,5 +114,53 @@ class ResultsTest {
     assertThat(rank(first, second, tile(16, 2, 1000)).places())
         .extracting(place -> place.run().timeNs())
         .containsExactly(1000L, 1200L);
+  }
+
+  @Test
+  void aCounterOrFigureThatIsNewerThanStoredResultsIsNullInThem() throws IOException {
+    Results written = SampleResults.results(List.of(H100), List.of(tile(8, 2, 900)));
+    List<ResultRow> rows = written.rows();
+    Map<String, TableReader> tables =
+        Map.of(
+            "results", older("results", ResultTables.results(written), rows.iterator()),
+            "provenance", older("provenance", ResultTables.provenance(written), rows.iterator()),
+            "lines",
+                older(
+                    "lines",
+                    ResultTables.lines(written),
+                    ResultTables.parts(rows, ResultRow::lines)),
+            "buffers",
+                older(
+                    "buffers",
+                    ResultTables.buffers(written),
+                    ResultTables.parts(rows, ResultRow::buffers)));
+
+    ResultRow row = new RowReader(tables::get).read().get(0);
+
+    assertThat(row.get(Figure.FLOPS)).isNaN();
+    assertThat(row.known(Counter.HOST_SECTORS)).isNull();
+    assertThat(row.lines()[0].known(Counter.HOST_SECTORS)).isNull();
+    assertThat(row.lines()[0].known(Counter.GLOBAL_LOAD_SECTORS)).isEqualTo(16);
+    assertThat(Traffic.HOST_SECTORS.of(new Run(List.of(row)))).isZero();
+  }
+
+  /** A table as a release would have written it that lacked one counter and one figure. */
+  private <T> TableReader older(String name, Schema<T> schema, Iterator<T> rows)
+      throws IOException {
+    List<Column> columns = new ArrayList<>();
+    schema.write(rows, columns::addAll);
+    columns.removeIf(column -> column.field().name().matches("host_sectors|flops"));
+    return new TableReader(folder.resolve(name), TableWriter.write(folder.resolve(name), columns));
+  }
+
+  @Test
+  void aLineHoldsAnyNumberOfCounters() {
+    long[] counters = new long[200];
+    counters[Counter.REQUESTS.ordinal()] = 5;
+    counters[199] = 7;
+    LineCost line =
+        LineCost.of(SourceLine.UNKNOWN, Space.GLOBAL, Access.LOAD, Site.Origin.PLAIN, counters);
+    assertThat(line.get(Counter.REQUESTS)).isEqualTo(5);
+    assertThat(line.values()).containsExactly(5, 7);
   }
 }

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.isa.ptx.PtxFunction;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,7 +30,7 @@ final class Registers {
   /** A special register. */
   record Special(String name) implements Fixed {}
 
-  private final IntList bits = new IntList();
+  private final IntArrayList bits = new IntArrayList();
   private final List<@Nullable Fixed> fixed = new ArrayList<>();
   private final Map<Fixed, Integer> byFixed = new HashMap<>();
   private final List<@Nullable PtxFunction> owners = new ArrayList<>();

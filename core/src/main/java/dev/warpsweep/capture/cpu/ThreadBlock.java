@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Recording;
@@ -30,7 +30,7 @@ final class ThreadBlock {
   private final Limits limits;
   private final Warp[] warps;
   private final List<Value> indexRegisters = new ArrayList<>();
-  private final IntList indexAxes = new IntList();
+  private final IntArrayList indexAxes = new IntArrayList();
   private long linearIndex;
   private long instructions;
   private long events;

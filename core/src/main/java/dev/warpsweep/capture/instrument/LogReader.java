@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.instrument;
 
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.IntList;
 import dev.warpsweep.Parallel;
 import dev.warpsweep.capture.BlockRange;
 import dev.warpsweep.capture.Recording;
@@ -131,7 +131,7 @@ final class LogReader implements AutoCloseable {
 
   /** Lays out as many whole blocks from warp {@code from} on as fit the log, and at least one. */
   private int[] startsThatFit(int[] room, int from) {
-    IntList starts = new IntList();
+    IntArrayList starts = new IntArrayList();
     starts.add(0);
     for (int first = from; first < room.length; first += warpsPerBlock) {
       long end =

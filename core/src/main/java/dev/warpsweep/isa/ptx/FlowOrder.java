@@ -1,6 +1,6 @@
 package dev.warpsweep.isa.ptx;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -129,8 +129,8 @@ public final class FlowOrder {
 
   /** Kosaraju's algorithm, with stacks of its own because unrolled code makes long paths. */
   private Map<Integer, Part> parts(BitSet nodes) {
-    IntList finished = new IntList();
-    IntList stack = new IntList();
+    IntArrayList finished = new IntArrayList();
+    IntArrayList stack = new IntArrayList();
     BitSet unseen = (BitSet) nodes.clone();
     nodes.stream().forEach(stack::add);
     while (stack.size() > 0) {

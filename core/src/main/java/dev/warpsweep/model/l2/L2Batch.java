@@ -1,6 +1,6 @@
 package dev.warpsweep.model.l2;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.cache.SectoredCache;
 import dev.warpsweep.model.common.Tally;
 import java.util.stream.Stream;
@@ -39,7 +39,7 @@ public final class L2Batch {
   }
 
   /** Takes requests, none of which left before {@code now}. */
-  public void add(IntList tickets, long now) {
+  public void add(IntArrayList tickets, long now) {
     for (int from = 0; from < tickets.size(); ) {
       int taken = Math.min(SIZE - count, tickets.size() - from);
       for (int at = 0; at < taken; at++) {

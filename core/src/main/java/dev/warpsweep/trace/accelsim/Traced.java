@@ -1,6 +1,6 @@
 package dev.warpsweep.trace.accelsim;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.isa.sass.MemoryOperation;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.CacheOperator;
@@ -131,7 +131,7 @@ final class Traced {
   }
 
   private static int[] registers(WordReader in, String what) {
-    IntList numbers = new IntList();
+    IntArrayList numbers = new IntArrayList();
     for (int left = in.count(what, MAX_OPERANDS); left > 0; left--) {
       String word = in.word("a register");
       Matcher register = REGISTER.matcher(word);

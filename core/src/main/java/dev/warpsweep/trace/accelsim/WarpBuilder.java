@@ -1,6 +1,6 @@
 package dev.warpsweep.trace.accelsim;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
@@ -18,8 +18,8 @@ final class WarpBuilder implements KernelFile.Listener {
   private final long stackStart;
   private final InferredBuffers regions;
   private final LanePattern[] lastPattern;
-  private final IntList stretches = new IntList();
-  private final IntList masks = new IntList();
+  private final IntArrayList stretches = new IntArrayList();
+  private final IntArrayList masks = new IntArrayList();
   private final long[] lanes = new long[LanePattern.LANES];
   private LanePattern[] patterns = new LanePattern[64];
   private long[] bases = new long[64];

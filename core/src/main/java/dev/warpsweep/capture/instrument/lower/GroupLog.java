@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument.lower;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.isa.ptx.Grouping;
 import dev.warpsweep.trace.LanePattern;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.List;
 final class GroupLog {
   private static final int LANES = LanePattern.LANES;
 
-  private final List<IntList> byGroupingAndLane = new ArrayList<>();
+  private final List<IntArrayList> byGroupingAndLane = new ArrayList<>();
   private final int[] seen = new int[LANES];
   private final int[] masks = new int[LANES];
 
@@ -34,7 +34,7 @@ final class GroupLog {
     int count = 0;
     for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
       int lane = Integer.numberOfTrailingZeros(waiting);
-      IntList values = valuesOf(grouping, lane);
+      IntArrayList values = valuesOf(grouping, lane);
       int at = Math.min(executions[lane], values.size()) - 1;
       seen[count] = at < 0 ? 0 : values.get(at);
       masks[count] = 0;
@@ -49,13 +49,13 @@ final class GroupLog {
   }
 
   void clear() {
-    byGroupingAndLane.forEach(IntList::clear);
+    byGroupingAndLane.forEach(IntArrayList::clear);
   }
 
-  private IntList valuesOf(Grouping grouping, int lane) {
+  private IntArrayList valuesOf(Grouping grouping, int lane) {
     int at = grouping.index() * LANES + lane;
     while (byGroupingAndLane.size() <= at) {
-      byGroupingAndLane.add(new IntList());
+      byGroupingAndLane.add(new IntArrayList());
     }
     return byGroupingAndLane.get(at);
   }

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.instrument.lower;
 
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.IntList;
 import dev.warpsweep.isa.ptx.FlowOrder;
 import dev.warpsweep.isa.sass.MachineBlock;
 import java.util.Arrays;
@@ -15,26 +15,26 @@ final class LaneGroup {
   final int mask;
 
   // An entry for each machine block run: the block, the call depth, and where the frame starts.
-  final IntList blocks = new IntList();
-  final IntList depths = new IntList();
-  final IntList frames = new IntList();
+  final IntArrayList blocks = new IntArrayList();
+  final IntArrayList depths = new IntArrayList();
+  final IntArrayList frames = new IntArrayList();
 
   /** For each site of those blocks, the access in the log that it carries out, or -1. */
-  final IntList records = new IntList();
+  final IntArrayList records = new IntArrayList();
 
   private final Lowering lowering;
   private final int[] tokens;
   // The accesses of token t are firstAccess[t] up to firstAccess[t + 1], in rising order of site.
-  private final IntList firstAccess = new IntList();
-  private final IntList accessSites = new IntList();
-  private final IntList accessRecords = new IntList();
+  private final IntArrayList firstAccess = new IntArrayList();
+  private final IntArrayList accessSites = new IntArrayList();
+  private final IntArrayList accessRecords = new IntArrayList();
   // The tokens of PTX block b are visits[firstVisit[b]] up to visits[firstVisit[b + 1]].
   private final int[] firstVisit;
   private final int[] visits;
   private final int[] nextVisit;
   private final int[] lastUsed;
 
-  LaneGroup(Lowering lowering, Aligner aligner, IntList log, int mask) {
+  LaneGroup(Lowering lowering, Aligner aligner, IntArrayList log, int mask) {
     this.lowering = lowering;
     this.mask = mask;
     tokens = readTokens(log);
@@ -56,8 +56,8 @@ final class LaneGroup {
     walk(aligner);
   }
 
-  private int[] readTokens(IntList log) {
-    IntList path = new IntList();
+  private int[] readTokens(IntArrayList log) {
+    IntArrayList path = new IntArrayList();
     FlowOrder order = lowering.ptxOrder;
     int previous = -1;
     int looped = 0;
@@ -87,7 +87,7 @@ final class LaneGroup {
 
   private void walk(Aligner aligner) {
     aligner.follow(tokens);
-    IntList stack = new IntList();
+    IntArrayList stack = new IntArrayList();
     int frame = 0;
     int at = 0;
     int skipped = 0;

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument.lower;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Route;
@@ -116,14 +116,14 @@ final class Plan {
   static final class Builder {
     private final Lowering lowering;
     private final WarpLog log;
-    private final IntList blocks = new IntList();
-    private final IntList masks = new IntList();
-    private final IntList sites = new IntList();
-    private final IntList sources = new IntList();
-    private final IntList parts = new IntList();
-    private final IntList open = new IntList();
+    private final IntArrayList blocks = new IntArrayList();
+    private final IntArrayList masks = new IntArrayList();
+    private final IntArrayList sites = new IntArrayList();
+    private final IntArrayList sources = new IntArrayList();
+    private final IntArrayList parts = new IntArrayList();
+    private final IntArrayList open = new IntArrayList();
     private final List<LanePattern> fixedPatterns = new ArrayList<>();
-    private final IntList fixedBases = new IntList();
+    private final IntArrayList fixedBases = new IntArrayList();
     private final Map<Integer, LanePattern> broadcasts = new HashMap<>();
 
     Builder(Lowering lowering, WarpLog log) {

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument.lower;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.isa.ptx.FlowOrder;
 import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
@@ -28,7 +28,7 @@ final class Planner {
     long[] turn = new long[groups.length];
     Arrays.setAll(turn, group -> turnOf(groups[group], 0));
     Plan.Builder plan = new Plan.Builder(lowering, log);
-    IntList running = new IntList();
+    IntArrayList running = new IntArrayList();
     while (choose(turn, running)) {
       int leader = running.get(0);
       int block = groups[leader].blocks.get(step[leader]);
@@ -54,7 +54,7 @@ final class Planner {
   }
 
   /** Collects the groups whose turn is next. False when all have finished. */
-  private static boolean choose(long[] turn, IntList running) {
+  private static boolean choose(long[] turn, IntArrayList running) {
     long earliest = Long.MAX_VALUE;
     for (long each : turn) {
       earliest = Math.min(earliest, each);
@@ -88,8 +88,8 @@ final class Planner {
   }
 
   /** Splits the warp into sets of lanes that every entry of the log has all of or none of. */
-  private static int[] groupMasks(IntList log) {
-    IntList groups = new IntList();
+  private static int[] groupMasks(IntArrayList log) {
+    IntArrayList groups = new IntArrayList();
     int seen = 0;
     int previous = 0;
     for (int at = 1; at < log.size() && groups.size() < LanePattern.LANES; at += 2) {

@@ -3,6 +3,7 @@ package dev.warpsweep.capture.instrument.lower;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.LanePattern;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -62,7 +63,8 @@ public final class Recorder implements AutoCloseable {
 
   private Plan planOf(WarpLog log) {
     Plan plan = plans.get(log.hash);
-    if (plan == null || !log.path.holdsExactly(plan.path)) {
+    if (plan == null
+        || !Arrays.equals(log.path.buffer, 0, log.path.size(), plan.path, 0, plan.path.length)) {
       if (planValues > PLAN_VALUES) {
         plans.clear();
         planValues = 0;

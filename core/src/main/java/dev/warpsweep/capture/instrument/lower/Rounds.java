@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument.lower;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.capture.instrument.lower.Stretches.Split;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
@@ -21,8 +21,8 @@ final class Rounds {
   private final Plan plan;
   private final GroupLog groupLog;
   private final int[][] executions;
-  private final IntList stretches = new IntList();
-  private final IntList masks = new IntList();
+  private final IntArrayList stretches = new IntArrayList();
+  private final IntArrayList masks = new IntArrayList();
   private final List<LanePattern> patterns = new ArrayList<>();
   private final LongStream.Builder bases = LongStream.builder();
   private final long[] lanes = new long[LanePattern.LANES];

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument.lower;
 
-import dev.warpsweep.IntList;
+import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.isa.ptx.Grouping;
 import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
@@ -42,7 +42,7 @@ public final class WarpLog {
   }
 
   /** Pairs: a block and its mask, or the complement of a site and the mask of its access. */
-  final IntList path = new IntList();
+  final IntArrayList path = new IntArrayList();
 
   final GroupLog groups = new GroupLog();
 
@@ -100,7 +100,7 @@ public final class WarpLog {
       bases[accesses + at] = starts[batch.startOf[at]] + batch.distances[at];
     }
     accesses += count;
-    path.addAll(batch.path);
+    path.add(batch.path);
     hash = hash * batch.hashFactor + batch.hash;
   }
 
