@@ -69,6 +69,7 @@ class PackageRulesTest {
             "com.carrotsearch.hppc..",
             "dev.warpsweep",
             "dev.warpsweep.trace",
+            "dev.warpsweep.isa.sass",
             "dev.warpsweep.arch..",
             "dev.warpsweep.cache..",
             "dev.warpsweep.model..")

@@ -1,6 +1,8 @@
 package dev.warpsweep.advice;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.isa.sass.Wait;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Chunk;
@@ -18,7 +20,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,8 +31,8 @@ final class MissingBarrier implements Advisor {
   private static final int MOST_SHARED_BYTES = 1 << 18;
 
   /** With these, warps are ordered in ways that a count of barriers does not show. */
-  private static final Pattern OTHER_ORDERING =
-      Pattern.compile("(SYNCS|ARRIVES|BAR\\.ARV|MEMBAR)\\b.*");
+  private static final Set<Wait> OTHER_ORDERING =
+      Set.of(Wait.MBARRIER, Wait.BARRIER_ARRIVAL, Wait.BLOCK_FENCE, Wait.DEVICE_FENCE);
 
   private record Race(Case.Request first, Case.Request second, long address) {}
 
@@ -65,7 +66,8 @@ final class MissingBarrier implements Advisor {
     Code code = trace.code(suspect.row().launch());
     if (code.stretches().stream()
         .flatMap(List::stream)
-        .anyMatch(i -> i.barrierThreads() != 0 || OTHER_ORDERING.matcher(i.opcode()).matches())) {
+        .anyMatch(
+            i -> i.barrierThreads() != 0 || OTHER_ORDERING.contains(Opcode.of(i).waitKind()))) {
       return Optional.empty();
     }
     // An atomic on a float is a loop that starts with a plain load.

@@ -1,6 +1,6 @@
 package dev.warpsweep.model;
 
-import dev.warpsweep.model.program.Pipe;
+import dev.warpsweep.isa.sass.Pipe;
 import java.util.Locale;
 
 /** What limits a launch. All but the last two are units whose busy time a replay measures. */
@@ -28,11 +28,6 @@ public enum Bottleneck {
   LATENCY,
   /** The kernel is so short that starting it takes most of its time. */
   KERNEL_LAUNCH;
-
-  /** The arithmetic pipe that an instruction uses; {@link #ISSUE} if it uses none. */
-  public static Bottleneck pipeOf(String opcode) {
-    return of(Pipe.of(opcode));
-  }
 
   static Bottleneck of(Pipe pipe) {
     return switch (pipe) {

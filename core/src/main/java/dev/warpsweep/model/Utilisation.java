@@ -2,9 +2,9 @@ package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.model.l2.SliceActivity;
-import dev.warpsweep.model.program.Pipe;
 import dev.warpsweep.model.sm.SmActivity;
 import java.util.Collections;
 import java.util.EnumMap;

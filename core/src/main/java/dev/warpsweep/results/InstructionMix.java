@@ -1,6 +1,6 @@
 package dev.warpsweep.results;
 
-import dev.warpsweep.model.Bottleneck;
+import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
@@ -53,11 +53,11 @@ final class InstructionMix {
     } else if (instruction.barrier() != Instruction.NONE) {
       return Figure.BARRIER_INSTRUCTIONS;
     }
-    return switch (Bottleneck.pipeOf(instruction.opcode())) {
+    return switch (Opcode.of(instruction).pipe()) {
       case ALU -> Figure.ALU_INSTRUCTIONS;
-      case FMA -> Figure.FMA_INSTRUCTIONS;
+      case FMA, FMA_HEAVY -> Figure.FMA_INSTRUCTIONS;
       case FP64 -> Figure.FP64_INSTRUCTIONS;
-      case SPECIAL_FUNCTION -> Figure.SPECIAL_FUNCTION_INSTRUCTIONS;
+      case SPECIAL -> Figure.SPECIAL_FUNCTION_INSTRUCTIONS;
       case TENSOR -> Figure.TENSOR_INSTRUCTIONS;
       default -> Figure.OTHER_INSTRUCTIONS;
     };

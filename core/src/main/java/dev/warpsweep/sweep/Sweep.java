@@ -50,7 +50,7 @@ public final class Sweep {
   private final Progress progress;
   private final RowCollector collector;
   private final String build =
-      Build.fingerprint("arch", "cache", "model", "io", "results", "sweep", "trace");
+      Build.fingerprint("arch", "cache", "model", "io", "isa", "results", "sweep", "trace");
   private final IdentityHashMap<Configuration, String> digests = new IdentityHashMap<>();
 
   private Sweep(

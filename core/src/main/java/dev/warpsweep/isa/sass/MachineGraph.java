@@ -19,8 +19,7 @@ import java.util.stream.IntStream;
 
 /** The control flow of a kernel and the functions that it calls. Block 0 is the kernel's first. */
 public final class MachineGraph {
-  private static final Set<String> CONTROL =
-      Set.of("BRA", "BRX", "BRXU", "JMP", "JMX", "CALL", "RET", "EXIT", "KILL", "BPT");
+
   private static final String HELPER = "$__internal";
   private static final Pattern FRAME = Pattern.compile("R1, (?:PT, PT, )?R1, -?0x.*");
 
@@ -37,7 +36,7 @@ public final class MachineGraph {
     this.listing = listing;
     this.kernel = kernel;
     for (Operation operation : listing.operations()) {
-      if (CONTROL.contains(operation.mnemonic()) && !operation.has("DIV")) {
+      if (endsBlock(operation)) {
         labelsOf(operation).stream()
             .filter(listing.labels()::containsKey)
             .forEach(label -> targets.set(indexOf(label)));
@@ -106,9 +105,7 @@ public final class MachineGraph {
   private String straightOn(int start, boolean intoCalls, List<Operation> path) {
     for (Operation operation : listing.operations().subList(start, listing.operations().size())) {
       path.add(operation);
-      if (intoCalls
-          && operation.mnemonic().equals("CALL")
-          && operation.label().startsWith(HELPER)) {
+      if (intoCalls && is(operation, Mnemonic.CALL) && operation.label().startsWith(HELPER)) {
         straightOn(indexOf(operation.label()), false, path);
       } else if (endsBlock(operation)) {
         return operation.predicated() ? "" : operation.label();
@@ -155,7 +152,7 @@ public final class MachineGraph {
     List<Integer> next = new ArrayList<>();
     List<Integer> callees = new ArrayList<>();
     // The assembler also uses CALL, to a local label, as a far jump out of a loop.
-    boolean call = last.mnemonic().equals("CALL") && !last.label().startsWith(".L");
+    boolean call = is(last, Mnemonic.CALL) && !last.label().startsWith(".L");
     boolean conditional = last.predicated() || last.operands().matches("!?U?P\\d.*");
     if ((!endsBlock(last) || call || conditional) && end < all.size()) {
       next.add(block(end, function));
@@ -163,7 +160,7 @@ public final class MachineGraph {
     MachineBlock.Ending ending = MachineBlock.Ending.CONTINUES;
     if (call) {
       calleesOf(last).forEach(name -> callees.add(function(name)));
-    } else if (last.mnemonic().equals("RET")) {
+    } else if (is(last, Mnemonic.RET)) {
       ending = MachineBlock.Ending.RETURNS;
     } else if (endsBlock(last)) {
       labelsOf(last).forEach(label -> next.add(block(indexOf(label), function)));
@@ -177,9 +174,13 @@ public final class MachineGraph {
         block(function, function));
   }
 
+  private static boolean is(Operation operation, Mnemonic mnemonic) {
+    return Opcode.of(operation.opcode()).is(mnemonic);
+  }
+
   /** A BRA.DIV rejoins its block's successor, so it is no part of a lane's way. */
   private static boolean endsBlock(Operation operation) {
-    return CONTROL.contains(operation.mnemonic()) && !operation.has("DIV");
+    return Opcode.of(operation.opcode()).branches() && !operation.has("DIV");
   }
 
   /** None for the driver's functions, such as printf; all of the module's for a pointer. */

@@ -1,6 +1,6 @@
 package dev.warpsweep.model.estimate;
 
-import dev.warpsweep.model.program.Pipe;
+import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.trace.Launch;
 import java.util.Arrays;

@@ -85,8 +85,11 @@ public final class Step {
   public boolean evictFirst;
   public boolean addsDoubles;
 
-  /** A constant read through the uniform datapath, or an atomic that merges the lanes on a word. */
-  public boolean uniform;
+  /** A constant that is read through the uniform datapath, once for the whole warp. */
+  public boolean uniformLoad;
+
+  /** A shared atomic that counts the lanes on a word and adds once for them all. */
+  public boolean mergesLanes;
 
   /** Null at the end of the stretch. */
   public @Nullable Step next;

@@ -2,6 +2,12 @@ package dev.warpsweep.model.program;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Latency;
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.isa.sass.Pipe;
+import dev.warpsweep.isa.sass.Throughput;
+import dev.warpsweep.isa.sass.Wait;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.program.Step.Action;
 import dev.warpsweep.trace.Access;
@@ -94,7 +100,7 @@ public final class StepProgram {
   public static boolean usesTensorCores(Code code) {
     return code.stretches().stream()
         .flatMap(List::stream)
-        .anyMatch(i -> Pipe.of(i.opcode()) == Pipe.TENSOR);
+        .anyMatch(i -> Opcode.of(i).pipe() == Pipe.TENSOR);
   }
 
   public Work workOf(Route route) {
@@ -115,7 +121,7 @@ public final class StepProgram {
     long[] demand = pipeTicks[stretch];
     for (Instruction instruction : instructions) {
       Arrays.setAll(demand, pipe -> demand[pipe] + ticksOn(Pipe.values()[pipe], instruction));
-      flopsPerLane[stretch] += Pipe.flops(instruction.opcode());
+      flopsPerLane[stretch] += Opcode.of(instruction).flops();
     }
     Pipe busiest =
         Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
@@ -177,10 +183,12 @@ public final class StepProgram {
       return Clock.cycles(
           pipe == Pipe.EVEN_REGISTERS ? instruction.reads().even() : instruction.reads().odd());
     }
-    Pipe own = Pipe.of(instruction.opcode());
-    // An integer multiply also takes its lanes from floating point, where one pipe does both.
-    boolean borrows = own == Pipe.FMA_HEAVY && pipe == Pipe.FMA;
-    return own == pipe || borrows ? Clock.cycles(pipe.cycles(instruction.opcode(), gpu)) : 0;
+    Opcode opcode = Opcode.of(instruction);
+    if (opcode.pipe() == Pipe.FMA_HEAVY && pipe == Pipe.FMA) {
+      // An integer multiply also takes its lanes from floating point, where one pipe does both.
+      return Clock.cycles(Opcode.of("FFMA").pipeCycles(gpu));
+    }
+    return opcode.pipe() == pipe ? Clock.cycles(opcode.pipeCycles(gpu)) : 0;
   }
 
   /** Cuts one stretch into steps, keeping the clock of a warp that nothing holds up. */
@@ -210,7 +218,8 @@ public final class StepProgram {
         cut();
       }
       await(instruction, waits);
-      int rejoining = instruction.opcode().startsWith("BSYNC") ? RECONVERGE_CYCLES : 0;
+      int rejoining =
+          Opcode.of(instruction).waitKind() == Wait.RECONVERGENCE ? RECONVERGE_CYCLES : 0;
       long stall = Clock.cycles(Math.max(1, instruction.stallCycles()) + rejoining);
       step.issueTicks += issueTicks(instruction);
       step.ticks += stall;
@@ -244,21 +253,19 @@ public final class StepProgram {
     }
 
     private void fixed(Instruction instruction) {
-      String mnemonic = Pipe.mnemonic(instruction.opcode());
-      step.passes += mnemonic.equals("S2R") ? 1 : 0;
-      step.constantPasses += constantTurns(instruction.opcode());
+      Opcode opcode = Opcode.of(instruction);
+      step.passes += opcode.is(Mnemonic.S2R) ? 1 : 0;
+      step.constantPasses += constantTurns(opcode);
       step.closesGroup = commitsCopies(instruction);
       mayBeBusy |= step.closesGroup ? countedScoreboards : 0;
-      Pipe pipe = Pipe.of(instruction.opcode());
+
       double cycles =
-          switch (mnemonic) {
-            case "LDC", "LDCU" -> gpu.real(Key.CONSTANT_LATENCY_CYCLES);
-            case "S2R", "S2UR" -> SPECIAL_REGISTER_CYCLES;
-            case "MATCH", "REDUX" ->
-                FUNCTION_CYCLES + COMPARE_CYCLES * constantTurns(instruction.opcode());
+          switch (opcode.latency()) {
+            case CONSTANT -> gpu.real(Key.CONSTANT_LATENCY_CYCLES);
+            case SPECIAL_REGISTER -> SPECIAL_REGISTER_CYCLES;
+            case LANE_COMPARE -> FUNCTION_CYCLES + COMPARE_CYCLES * constantTurns(opcode);
             default ->
-                FUNCTION_CYCLES
-                    + (pipe == Pipe.SPECIAL ? 0 : pipe.cycles(instruction.opcode(), gpu));
+                FUNCTION_CYCLES + (opcode.pipe() == Pipe.SPECIAL ? 0 : opcode.pipeCycles(gpu));
           };
       expect(fixedReady, instruction.writeScoreboard(), cycles);
       expect(fixedReady, instruction.readScoreboard(), OPERAND_READ_CYCLES);
@@ -271,7 +278,7 @@ public final class StepProgram {
           action == Action.BARRIER || action == Action.CONSTANT ? 0 : handOn(instruction);
       step.barrier = instruction.barrier();
       step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
-      step.arrivesOnly = instruction.opcode().contains(".ARV");
+      step.arrivesOnly = Opcode.of(instruction).waitKind() == Wait.BARRIER_ARRIVAL;
       List<Site> sites =
           action == Action.ASYNC_COPY ? instruction.sites().subList(0, 1) : instruction.sites();
       for (int index = 0; index < Math.max(1, sites.size()); index++) {
@@ -320,8 +327,10 @@ public final class StepProgram {
       step.skipsL1 =
           access.cache() == CacheOperator.L2_ONLY || access.cache() == CacheOperator.VOLATILE;
       step.evictFirst = access.cache() == CacheOperator.STREAMING;
-      step.addsDoubles = instruction.opcode().contains(".F64");
-      step.uniform = instruction.opcode().matches("(ULDC|LDCU).*|.*\\.POPC.*");
+      Opcode opcode = Opcode.of(instruction);
+      step.addsDoubles = opcode.has("F64");
+      step.uniformLoad = opcode.is(Mnemonic.ULDC) || opcode.is(Mnemonic.LDCU);
+      step.mergesLanes = opcode.has("POPC");
     }
 
     private void expect(long[] ready, int scoreboard, double cycles) {
@@ -340,11 +349,13 @@ public final class StepProgram {
     if (!instruction.sites().isEmpty()) {
       return actionOf(instruction.sites().get(0), instruction);
     }
-    return switch (Pipe.mnemonic(instruction.opcode())) {
-      case "SHFL", "MOVM" -> Action.SHUFFLE;
-      case "MEMBAR" -> instruction.opcode().contains(".CTA") ? Action.NONE : Action.FENCE;
-      default -> instruction.barrier() == Instruction.NONE ? Action.NONE : Action.BARRIER;
-    };
+    Opcode opcode = Opcode.of(instruction);
+    if (opcode.latency() == Latency.SHUFFLE) {
+      return Action.SHUFFLE;
+    } else if (opcode.waitKind() == Wait.DEVICE_FENCE) {
+      return Action.FENCE;
+    }
+    return instruction.barrier() == Instruction.NONE ? Action.NONE : Action.BARRIER;
   }
 
   private static Action actionOf(Site site, Instruction instruction) {
@@ -374,24 +385,23 @@ public final class StepProgram {
    * turning to another group of a warp's lanes keeps it for eight.
    */
   private static long issueTicks(Instruction instruction) {
-    String opcode = instruction.opcode();
-    boolean turns =
-        opcode.startsWith("WARPSYNC.EXCLUSIVE") || opcode.startsWith("WARPSYNC.COLLECTIVE");
-    return Clock.cycles(turns ? 8 : Pipe.isWide(opcode) ? 4 : 1);
+    Opcode opcode = Opcode.of(instruction);
+    boolean turns = opcode.is(Mnemonic.WARPSYNC) && opcode.hasAny("EXCLUSIVE", "COLLECTIVE");
+    return Clock.cycles(turns ? 8 : opcode.throughput() == Throughput.WIDE_MULTIPLY ? 4 : 1);
   }
 
   /** The unit in front of the constant cache serves all that must compare the lanes of a warp. */
-  private static int constantTurns(String opcode) {
-    return switch (Pipe.mnemonic(opcode)) {
-      case "MATCH" -> opcode.contains(".ANY") ? ASSUMED_DISTINCT_VALUES : 1;
-      case "LDC", "S2UR", "REDUX", "B2R", "BRX" -> 1;
-      case "RET" -> 2;
+  private static int constantTurns(Opcode opcode) {
+    return switch (opcode.mnemonic()) {
+      case MATCH -> opcode.has("ANY") ? ASSUMED_DISTINCT_VALUES : 1;
+      case LDC, S2UR, REDUX, B2R, BRX -> 1;
+      case RET -> 2;
       default -> 0;
     };
   }
 
   private static boolean commitsCopies(Instruction instruction) {
-    return instruction.opcode().startsWith("LDGDEPBAR");
+    return Opcode.of(instruction).waitKind() == Wait.COPY_COMMIT;
   }
 
   private static int bit(int scoreboard) {

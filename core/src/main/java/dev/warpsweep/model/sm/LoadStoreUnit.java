@@ -194,7 +194,7 @@ final class LoadStoreUnit {
   }
 
   private long shared(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
-    CoalescedAccess print = coalescer.shared(pattern, base, step.access(), step.uniform);
+    CoalescedAccess print = coalescer.shared(pattern, base, step.access(), step.mergesLanes);
     int row = warp.firstRow + step.site;
     countShared(row, print);
     long ticks = Math.max(requestTicks, print.wavefronts * wavefrontTicks);
@@ -339,7 +339,7 @@ final class LoadStoreUnit {
     long[] counts = tally.row(row);
     counts[Tally.INSTRUCTIONS]++;
     long ready =
-        step.uniform
+        step.uniformLoad
             ? constants.readUniform(warp.slot, base, now, time)
             : constants.read(coalescer.constant(pattern), base, counts, now, time);
     constantQueue.add(constants.freeAt());

@@ -1,6 +1,7 @@
 package dev.warpsweep.model.sm;
 
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.SerialUnit;
@@ -8,7 +9,6 @@ import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.l1.Coalescer;
 import dev.warpsweep.model.l2.CrossbarPort;
 import dev.warpsweep.model.program.MemoryQueue;
-import dev.warpsweep.model.program.Pipe;
 import dev.warpsweep.model.program.Step;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.trace.Chunk;

@@ -2,6 +2,7 @@ package dev.warpsweep.trace.accelsim;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Digests;
+import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
@@ -49,7 +50,8 @@ public final class AccelSimImporter {
       ChunkBuilder chunks = new ChunkBuilder(code, header.warpsPerBlock(), out::add);
       kernel.read(new WarpBuilder(header, code, survey.stackStart(), regions, chunks));
       chunks.flush();
-      int barriers = kernel.instructions().stream().anyMatch(i -> i.mnemonic.equals("BAR")) ? 1 : 0;
+      int barriers =
+          kernel.instructions().stream().anyMatch(i -> i.opcode.is(Mnemonic.BAR)) ? 1 : 0;
       Resources resources =
           new Resources(header.registers(), header.sharedBytes(), survey.localBytes(), barriers);
       launches.add(

@@ -1,5 +1,6 @@
 package dev.warpsweep.trace.accelsim;
 
+import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.LanePattern;
 import java.io.IOException;
@@ -144,7 +145,7 @@ final class KernelFile {
 
   private Traced identify(WordReader in, long pc, int line) {
     Traced read = new Traced(in, pc, line);
-    if (read.mnemonic.equals("DEPBAR") && in.hasWord()) {
+    if (read.opcode.is(Mnemonic.DEPBAR) && in.hasWord()) {
       read.immediate = (int) Math.max(0, Math.min(63, in.decimal("the groups left pending")));
     }
     Identity identity = new Identity(pc, line, new String(read.text, StandardCharsets.UTF_8));

@@ -1,5 +1,10 @@
 package dev.warpsweep.trace.accelsim;
 
+import dev.warpsweep.isa.sass.Latency;
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.isa.sass.Pipe;
+import dev.warpsweep.isa.sass.Wait;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.Space;
@@ -17,14 +22,16 @@ import java.util.stream.IntStream;
  * users, and stalls that cover the fixed latencies.
  */
 final class Scheduler {
-  static final Set<String> BRANCHES =
-      Set.of("BRA", "BRX", "JMP", "JMX", "EXIT", "RET", "CALL", "BREAK", "BSYNC", "SYNC");
-
-  /** Beyond memory accesses, these take a variable time. */
-  private static final Set<String> VARIABLE =
+  private static final Set<Mnemonic> SET_PREDICATES =
       Set.of(
-          "S2R", "LDC", "MUFU", "SHFL", "I2F", "F2I", "F2F", "I2I", "FRND", "POPC", "FLO", "BREV",
-          "MATCH", "B2R");
+          Mnemonic.ISETP,
+          Mnemonic.FSETP,
+          Mnemonic.DSETP,
+          Mnemonic.PSETP,
+          Mnemonic.CSETP,
+          Mnemonic.UISETP,
+          Mnemonic.UFSETP,
+          Mnemonic.UPSETP);
 
   // Far and near results keep apart, so that a wait for shared memory never waits for a prefetch.
   private static final int FAR_SCOREBOARDS = 3;
@@ -66,16 +73,16 @@ final class Scheduler {
             traced.texture
                 || traced.sites.stream()
                     .anyMatch(site -> site.space() == Space.GLOBAL || site.space() == Space.LOCAL);
-        if (traced.mnemonic.equals("LDGDEPBAR")) {
+        if (traced.opcode.waitKind() == Wait.COPY_COMMIT) {
           scoreboards.put(traced, ASYNC_SCOREBOARD);
-        } else if (traced.mnemonic.equals("DEPBAR")
+        } else if (traced.opcode.waitKind() == Wait.SCOREBOARD_COUNT
             && scoreboards.containsValue(ASYNC_SCOREBOARD)) {
           waits.put(traced, 1 << ASYNC_SCOREBOARD);
-        } else if (writes && leavesSm && !traced.mnemonic.equals("LDGSTS")) {
+        } else if (writes && leavesSm && !traced.opcode.is(Mnemonic.LDGSTS)) {
           scoreboards.put(traced, far++ % FAR_SCOREBOARDS);
         } else if (writes
             && !leavesSm
-            && (!traced.sites.isEmpty() || VARIABLE.contains(traced.mnemonic))) {
+            && (!traced.sites.isEmpty() || needsScoreboard(traced.opcode))) {
           scoreboards.put(traced, FAR_SCOREBOARDS + near++ % NEAR_SCOREBOARDS);
         }
       }
@@ -134,24 +141,27 @@ final class Scheduler {
       for (int register : results(traced)) {
         ready[register] = scoreboards.containsKey(traced) ? 0 : now + latencyCycles(traced);
       }
-      predicateReady = traced.mnemonic.endsWith("SETP") ? now + PREDICATE_CYCLES : predicateReady;
-      int next = now + (BRANCHES.contains(traced.mnemonic) ? BRANCH_CYCLES : 1);
+      predicateReady =
+          SET_PREDICATES.contains(traced.opcode.mnemonic())
+              ? now + PREDICATE_CYCLES
+              : predicateReady;
+      int next = now + (traced.changesLanes() ? BRANCH_CYCLES : 1);
       if (index + 1 < stretch.size()) {
         Traced following = stretch.get(index + 1);
         for (int register : following.sources) {
           next = Math.max(next, ready[register]);
         }
-        next = BRANCHES.contains(following.mnemonic) ? Math.max(next, predicateReady) : next;
+        next = following.changesLanes() ? Math.max(next, predicateReady) : next;
       }
       instructions.add(
           new Instruction(
-              traced.opcode,
+              traced.opcode.toString(),
               next - now,
               scoreboards.getOrDefault(traced, Instruction.NONE),
               Instruction.NONE,
               waits.getOrDefault(traced, 0),
               traced.immediate,
-              traced.mnemonic.equals("BAR") ? 0 : Instruction.NONE,
+              traced.opcode.is(Mnemonic.BAR) ? 0 : Instruction.NONE,
               0,
               Instruction.Reads.NONE,
               traced.sites,
@@ -161,18 +171,23 @@ final class Scheduler {
     return instructions;
   }
 
+  /** A memory instruction needs one only if it makes a request. */
+  private static boolean needsScoreboard(Opcode opcode) {
+    return opcode.latency() != Latency.FIXED && opcode.latency() != Latency.MEMORY;
+  }
+
   private static int latencyCycles(Traced traced) {
-    if (traced.mnemonic.endsWith("MMA")) {
+    if (traced.opcode.isMatrixProduct()) {
       return TENSOR_CYCLES;
     }
-    return Set.of("DADD", "DMUL", "DFMA").contains(traced.mnemonic) ? FP64_CYCLES : ALU_CYCLES;
+    return traced.opcode.pipe() == Pipe.FP64 ? FP64_CYCLES : ALU_CYCLES;
   }
 
   /** The format names only the first register of a wide result. */
   private static int[] results(Traced traced) {
-    int words = traced.has("64") || traced.has("WIDE") ? 2 : 1;
-    if (traced.mnemonic.equals("LDSM")) {
-      words = traced.matrices();
+    int words = traced.opcode.hasAny("64", "WIDE") ? 2 : 1;
+    if (traced.opcode.is(Mnemonic.LDSM)) {
+      words = traced.opcode.matrices();
     } else if (!traced.sites.isEmpty()) {
       words = Math.max(1, traced.sites.get(0).widthBytes() / Integer.BYTES);
     }

@@ -87,9 +87,7 @@ final class Survey implements KernelFile.Listener {
 
   /** A stretch has one mask, so it also ends where lanes may leave. */
   private static Optional<Traced> follower(Traced instruction) {
-    if (instruction.endsWarp
-        || instruction.successors.size() != 1
-        || Scheduler.BRANCHES.contains(instruction.mnemonic)) {
+    if (instruction.endsWarp || instruction.successors.size() != 1 || instruction.changesLanes()) {
       return Optional.empty();
     }
     return Optional.of(instruction.successors.iterator().next())

@@ -1,9 +1,11 @@
 package dev.warpsweep.trace.accelsim;
 
 import com.carrotsearch.hppc.IntArrayList;
+import dev.warpsweep.isa.sass.Feature;
 import dev.warpsweep.isa.sass.MemoryOperation;
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.trace.Access;
-import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
@@ -21,17 +23,17 @@ final class Traced {
   /** The format has no file names, so this stands for whichever file a line is in. */
   private static final String SOURCE_FILE = "source";
 
-  private static final Set<String> BULK_COPIES =
-      Set.of("UTMALDG", "UTMASTG", "UTMAPF", "UTMAREDG", "UBLKCP", "UBLKPF", "UBLKRED");
-
   /** These may come with addresses, and move no data. */
-  private static final Set<String> CONTROLS =
-      Set.of("CCTL", "CCTLL", "CCTLT", "QSPC", "SYNCS", "ARRIVES", "MEMBAR", "FENCE");
-
-  /** The format records no coordinates for these. */
-  private static final Set<String> TEXTURES =
+  private static final Set<Mnemonic> CONTROLS =
       Set.of(
-          "TEX", "TEXS", "TLD", "TLDS", "TLD4", "TLD4S", "TXD", "SULD", "SUST", "SUATOM", "SURED");
+          Mnemonic.CCTL,
+          Mnemonic.CCTLL,
+          Mnemonic.CCTLT,
+          Mnemonic.QSPC,
+          Mnemonic.SYNCS,
+          Mnemonic.ARRIVES,
+          Mnemonic.MEMBAR,
+          Mnemonic.FENCE);
 
   private static final Pattern REGISTER = Pattern.compile("(U?[RP])(\\d{1,3}|Z|T)");
   private static final int MAX_OPERANDS = 16;
@@ -39,14 +41,15 @@ final class Traced {
 
   final long pc;
   final SourceLine source;
-  final String opcode;
-  final String mnemonic;
+  final Opcode opcode;
 
   /** The numbers of the ordinary registers that it writes and reads. */
   final int[] destinations;
 
   final int[] sources;
   final boolean hasAddresses;
+
+  /** The format records no coordinates for a texture or surface. */
   final boolean texture;
 
   /** The line's text from the count of destinations to the width, by which it is known again. */
@@ -72,32 +75,28 @@ final class Traced {
     source = line == 0 ? SourceLine.UNKNOWN : new SourceLine(SOURCE_FILE, line);
     int start = in.position();
     destinations = registers(in, "a count of destination registers");
-    opcode = in.word("an opcode");
-    mnemonic = opcode.split("\\.", -1)[0];
-    texture = TEXTURES.contains(mnemonic);
-    if (BULK_COPIES.contains(mnemonic)) {
+    opcode = Opcode.of(in.word("an opcode"));
+    Optional<MemoryOperation> memory = opcode.memory();
+    texture = memory.isPresent() && memory.get().space() == Space.TEXTURE;
+    if (opcode.feature() == Feature.TMA) {
       throw in.error(opcode + " is a bulk (TMA) copy, which warpsweep does not model");
     }
     sources = registers(in, "a count of source registers");
-    if (opcode.contains("GMMA")) {
+    if (opcode.feature() == Feature.WARPGROUP_TENSOR) {
       throw in.error(opcode + " is a wgmma instruction, which warpsweep does not model");
     }
     hasAddresses = in.count("an access width", 1 << 10) != 0;
     text = in.since(start);
-    Optional<MemoryOperation> memory = MemoryOperation.of(opcode);
-    if (hasAddresses && memory.isEmpty() && !CONTROLS.contains(mnemonic) && !texture) {
+
+    if (hasAddresses && memory.isEmpty() && !CONTROLS.contains(opcode.mnemonic())) {
       throw in.error(opcode + " touches memory in a way that warpsweep does not know");
     }
     sites = hasAddresses && memory.isPresent() ? sites(memory.get()) : List.of();
   }
 
-  boolean has(String modifier) {
-    return (opcode + ".").contains("." + modifier + ".");
-  }
-
-  /** How many 8x8 matrices an {@code ldmatrix} or {@code stmatrix} moves. */
-  int matrices() {
-    return has("4") ? 4 : has("2") ? 2 : 1;
+  /** Whether lanes may leave here or join again, so that the next instruction has another mask. */
+  boolean changesLanes() {
+    return opcode.branches() || opcode.is(Mnemonic.BREAK) || opcode.is(Mnemonic.BSYNC);
   }
 
   private List<Site> sites(MemoryOperation memory) {
@@ -116,18 +115,7 @@ final class Traced {
   }
 
   private Site site(Space space, Access access, MemoryOperation memory, Site.Origin origin) {
-    return new Site(space, access, memory.widthBytes(), cache(), origin, source);
-  }
-
-  private CacheOperator cache() {
-    if (has("CV") || (has("STRONG") && has("SYS"))) {
-      return CacheOperator.VOLATILE;
-    } else if (has("CG") || has("BYPASS") || (has("STRONG") && has("GPU"))) {
-      return CacheOperator.L2_ONLY;
-    } else if (has("EF") || has("CS") || has("LU")) {
-      return CacheOperator.STREAMING;
-    }
-    return has("CONSTANT") || has("CI") ? CacheOperator.READ_ONLY : CacheOperator.ALL;
+    return new Site(space, access, memory.widthBytes(), opcode.cacheOperator(), origin, source);
   }
 
   private static int[] registers(WordReader in, String what) {

@@ -54,7 +54,7 @@ final class WarpBuilder implements KernelFile.Listener {
     for (Site site : instruction.sites) {
       int active = windows.lanesOf(site, mask, addresses);
       if (site.access() == Access.MATRIX_LOAD || site.access() == Access.MATRIX_STORE) {
-        active &= -1 >>> (LanePattern.LANES - 8 * instruction.matrices());
+        active &= -1 >>> (LanePattern.LANES - 8 * instruction.opcode.matrices());
       }
       for (int waiting = active; waiting != 0; waiting &= waiting - 1) {
         int lane = Integer.numberOfTrailingZeros(waiting);

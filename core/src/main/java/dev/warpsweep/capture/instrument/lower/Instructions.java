@@ -1,5 +1,7 @@
 package dev.warpsweep.capture.instrument.lower;
 
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Operation;
 import dev.warpsweep.isa.sass.RegisterReads;
 import dev.warpsweep.trace.Instruction;
@@ -33,10 +35,11 @@ final class Instructions {
 
   private static Instruction of(
       Operation operation, List<Site> sites, RegisterReads reads, PtxLines lines) {
+    Opcode opcode = Opcode.of(operation.opcode());
     int waitMask = operation.waitMask();
     int waitLeaves = 0;
     Matcher dependency = DEPENDENCY.matcher(operation.operands());
-    if (operation.mnemonic().equals("DEPBAR") && dependency.matches()) {
+    if (opcode.is(Mnemonic.DEPBAR) && dependency.matches()) {
       waitMask |=
           (1 << Integer.parseInt(dependency.group(1))) & ((1 << Instruction.SCOREBOARDS) - 1);
       waitLeaves = Integer.parseInt(dependency.group(2), 16);
@@ -44,7 +47,7 @@ final class Instructions {
     int barrier = Instruction.NONE;
     int barrierThreads = 0;
     Matcher named = BARRIER.matcher(operation.operands());
-    if (operation.mnemonic().equals("BAR") && named.matches()) {
+    if (opcode.is(Mnemonic.BAR) && named.matches()) {
       // A barrier chosen at run time counts as the block's own.
       barrier = named.group(1) == null ? 0 : Integer.parseInt(named.group(1), 16);
       boolean counted = named.group(1) != null && named.group(2) != null;

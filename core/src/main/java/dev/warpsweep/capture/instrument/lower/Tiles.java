@@ -3,6 +3,7 @@ package dev.warpsweep.capture.instrument.lower;
 import dev.warpsweep.isa.ptx.MatrixTile;
 import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.isa.sass.MemoryOperation;
+import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Operation;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.LanePattern;
@@ -20,7 +21,7 @@ final class Tiles {
 
   /** How many units one instruction moves. */
   static int unitsOf(Operation operation) {
-    return operation.opcode().endsWith(".4") ? 4 : operation.opcode().endsWith(".2") ? 2 : 1;
+    return Opcode.of(operation.opcode()).matrices();
   }
 
   static int pieces(MemorySite site, MemoryOperation memory, int units) {

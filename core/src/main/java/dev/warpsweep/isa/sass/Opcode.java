@@ -1,0 +1,192 @@
+package dev.warpsweep.isa.sass;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Space;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * A mnemonic with its modifiers, such as {@code LDG.E.128}, and all that follows from them. There
+ * is one instance for each text.
+ */
+public final class Opcode {
+  private static final Map<String, Opcode> PARSED = new ConcurrentHashMap<>();
+
+  /** The m, n and k of a matrix product, as in {@code 16816} or {@code 16x8x16}. */
+  private static final Pattern SHAPE = Pattern.compile("(16|8)x?(8)x?(\\d{1,3})");
+
+  private final String text;
+  private final Mnemonic mnemonic;
+  private final List<String> modifiers;
+  private final int matrixFmas;
+  private final Throughput throughput;
+
+  private Opcode(String text) {
+    this.text = text;
+    List<String> parts = List.of(text.split("\\.", -1));
+    mnemonic = Mnemonic.named(parts.get(0));
+    modifiers = parts.subList(1, parts.size());
+    matrixFmas = matrixFmas(modifiers);
+    throughput = chooseThroughput();
+  }
+
+  public static Opcode of(String text) {
+    return PARSED.computeIfAbsent(text, Opcode::new);
+  }
+
+  public static Opcode of(Instruction instruction) {
+    return of(instruction.opcode());
+  }
+
+  public Mnemonic mnemonic() {
+    return mnemonic;
+  }
+
+  public List<String> modifiers() {
+    return modifiers;
+  }
+
+  public boolean is(Mnemonic other) {
+    return mnemonic == other;
+  }
+
+  public boolean has(String modifier) {
+    return modifiers.contains(modifier);
+  }
+
+  public boolean hasAny(String... candidates) {
+    return Arrays.stream(candidates).anyMatch(modifiers::contains);
+  }
+
+  public Throughput throughput() {
+    return throughput;
+  }
+
+  public Pipe pipe() {
+    return throughput.pipe();
+  }
+
+  /** The cycles for which one warp's instruction holds its scheduler's share of the pipe. */
+  public double pipeCycles(Architecture gpu) {
+    double results = isMatrixProduct() ? matrixFmas : LanePattern.LANES;
+    return results * gpu.whole(Key.SM_SCHEDULERS) / throughput.perCycle(gpu);
+  }
+
+  /** Floating-point operations for each active lane. */
+  public int flops() {
+    if (isMatrixProduct()) {
+      return mnemonic.row.flops * matrixFmas / LanePattern.LANES;
+    }
+    return is(Mnemonic.HFMA2) && has("MMA") ? 0 : mnemonic.row.flops;
+  }
+
+  public boolean isMatrixProduct() {
+    return pipe() == Pipe.TENSOR || throughput == Throughput.TENSOR_FP64;
+  }
+
+  public Latency latency() {
+    return mnemonic.row.latency;
+  }
+
+  public Wait waitKind() {
+    return switch (mnemonic.row.waitKind) {
+      case BARRIER -> has("ARV") ? Wait.BARRIER_ARRIVAL : Wait.BARRIER;
+      case DEVICE_FENCE -> has("CTA") ? Wait.BLOCK_FENCE : Wait.DEVICE_FENCE;
+      default -> mnemonic.row.waitKind;
+    };
+  }
+
+  /** Whether the lanes that execute it may go anywhere but to the next instruction. */
+  public boolean branches() {
+    return mnemonic.row.branches;
+  }
+
+  /** The hardware that it needs, which tells the compute capabilities that have it. */
+  public Feature feature() {
+    return mnemonic.row.feature;
+  }
+
+  /** Empty for an instruction that addresses no memory. */
+  public Optional<MemoryOperation> memory() {
+    if (is(Mnemonic.CCTL) && modifiers.stream().anyMatch(each -> each.startsWith("PF"))) {
+      return Optional.of(new MemoryOperation(Space.GLOBAL, Access.PREFETCH, Integer.BYTES));
+    }
+    return Optional.ofNullable(mnemonic.row.access)
+        .map(access -> new MemoryOperation(mnemonic.row.space, access, widthBytes()));
+  }
+
+  public CacheOperator cacheOperator() {
+    if (has("CV") || (has("STRONG") && has("SYS"))) {
+      return CacheOperator.VOLATILE;
+    } else if (hasAny("CG", "BYPASS") || (has("STRONG") && has("GPU"))) {
+      return CacheOperator.L2_ONLY;
+    } else if (hasAny("EF", "CS", "LU")) {
+      return CacheOperator.STREAMING;
+    }
+    return hasAny("CONSTANT", "CI") ? CacheOperator.READ_ONLY : CacheOperator.ALL;
+  }
+
+  /** How many 8x8 matrices an {@code LDSM} or {@code STSM} moves. */
+  public int matrices() {
+    return has("4") ? 4 : has("2") ? 2 : 1;
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+
+  private Throughput chooseThroughput() {
+    return switch (mnemonic) {
+      case IMAD -> hasAny("WIDE", "HI") ? Throughput.WIDE_MULTIPLY : Throughput.MULTIPLY;
+      case HMMA -> has("TF32") ? Throughput.TENSOR_TF32 : Throughput.TENSOR_FP16;
+      default -> mnemonic.row.throughput;
+    };
+  }
+
+  private int widthBytes() {
+    if (is(Mnemonic.LDSM) || is(Mnemonic.STSM)) {
+      return 16; // Each lane names one row of a matrix.
+    }
+    return modifiers.stream()
+        .mapToInt(Opcode::bytesNamedBy)
+        .filter(bytes -> bytes > 0)
+        .findFirst()
+        .orElse(Integer.BYTES);
+  }
+
+  private static int bytesNamedBy(String modifier) {
+    return switch (modifier) {
+      case "U8", "S8" -> 1;
+      case "U16", "S16" -> 2;
+      case "64", "U64", "S64", "F64", "F32x2", "F16x4", "BF16x4" -> 8;
+      case "128", "F32x4", "F16x8", "BF16x8" -> 16;
+      case "256" -> 32;
+      default -> 0;
+    };
+  }
+
+  /** The multiply-adds of the shape among the modifiers; 0 if there is none. */
+  private static int matrixFmas(List<String> modifiers) {
+    for (String modifier : modifiers) {
+      Matcher shape = SHAPE.matcher(modifier);
+      if (shape.matches()) {
+        return IntStream.rangeClosed(1, 3)
+            .map(side -> Integer.parseInt(shape.group(side)))
+            .reduce(1, (a, b) -> a * b);
+      }
+    }
+    return 0;
+  }
+}
