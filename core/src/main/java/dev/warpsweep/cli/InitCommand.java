@@ -2,9 +2,9 @@ package dev.warpsweep.cli;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
-import dev.warpsweep.workload.Declaration;
-import dev.warpsweep.workload.Draft;
-import dev.warpsweep.workload.SourceText;
+import dev.warpsweep.workload.draft.Declaration;
+import dev.warpsweep.workload.draft.Draft;
+import dev.warpsweep.workload.draft.SourceText;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;

@@ -5,7 +5,8 @@ import dev.warpsweep.Spelling;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.ResultTables;
 import dev.warpsweep.results.Results;
-import dev.warpsweep.workload.Expression;
+import dev.warpsweep.workload.ElementType;
+import dev.warpsweep.workload.expr.Expression;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class Where {
       return results.rows();
     }
     try {
-      Expression expression = new Expression(condition);
+      Expression expression = new Expression(condition, ElementType::bytesOf);
       Map<String, Function<ResultRow, @Nullable Object>> columns = new LinkedHashMap<>();
       ResultTables.results(results)
           .entries()

@@ -3,6 +3,7 @@ package dev.warpsweep.workload;
 import dev.warpsweep.io.yaml.Entry;
 import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.workload.expr.Arithmetic;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -30,10 +31,10 @@ final class AllocationReader {
     PINNED
   }
 
-  private final Scope scope;
+  private final VariantScope scope;
   private final Function<String, DataFile> files;
 
-  AllocationReader(Scope scope, Function<String, DataFile> files) {
+  AllocationReader(VariantScope scope, Function<String, DataFile> files) {
     this.scope = scope;
     this.files = files;
   }

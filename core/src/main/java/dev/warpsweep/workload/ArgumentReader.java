@@ -18,12 +18,12 @@ final class ArgumentReader {
 
   private record Laid(Argument argument, int alignment) {}
 
-  private final Scope scope;
+  private final VariantScope scope;
   private final AllocationReader allocations;
   private final List<Allocation> buffers = new ArrayList<>();
   private final Map<String, Laid> declared = new LinkedHashMap<>();
 
-  ArgumentReader(Scope scope, AllocationReader allocations) {
+  ArgumentReader(VariantScope scope, AllocationReader allocations) {
     this.scope = scope;
     this.allocations = allocations;
   }

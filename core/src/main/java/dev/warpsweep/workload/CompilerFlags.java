@@ -27,7 +27,7 @@ final class CompilerFlags {
   private CompilerFlags() {}
 
   /** One word an option, with any value after an equals sign. */
-  static List<String> read(Entry flags, Scope scope) {
+  static List<String> read(Entry flags, VariantScope scope) {
     String line =
         flags.list().stream()
             .map(flag -> scope.word(flag, word -> word))

@@ -49,7 +49,12 @@ public enum ElementType {
     return ofCuda(name).orElseGet(() -> Scalars.choice(name, ElementType.class));
   }
 
-  static Optional<ElementType> find(String name) {
+  /** For {@code sizeof} in an expression. */
+  public static Optional<Long> bytesOf(String name) {
+    return find(name).map(type -> (long) type.bytes);
+  }
+
+  private static Optional<ElementType> find(String name) {
     return ofCuda(name)
         .or(() -> Stream.of(values()).filter(type -> type.toString().equals(name)).findFirst());
   }

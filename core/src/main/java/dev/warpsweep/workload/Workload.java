@@ -6,6 +6,8 @@ import dev.warpsweep.io.yaml.Entry;
 import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.io.yaml.YamlFile;
 import dev.warpsweep.trace.Launch;
+import dev.warpsweep.workload.expr.Expression;
+import dev.warpsweep.workload.t1.T1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -65,13 +67,18 @@ public final class Workload {
   private final List<String> swept;
   private final List<String> widened;
   private final Map<String, Expression> expressions = new HashMap<>();
+  private final Function<String, Expression> parser;
   private final Map<Map<String, ?>, List<Variant>> variantsByArch = new HashMap<>();
   private final Map<String, DataFile> dataFiles = new HashMap<>();
 
   /** {@code overrides} replace the values of those of its parameters that they name. */
   public Workload(Path file, Entry contents, Map<String, List<String>> overrides) {
     this.file = file;
-    root = T1.asWorkload(contents).allowOnly(KEYS);
+    Optional<T1> t1 = Optional.of(contents).filter(T1::describes).map(T1::new);
+    root = t1.map(T1::workload).orElse(contents).allowOnly(KEYS);
+    Function<String, Expression> language =
+        t1.isPresent() ? t1.get()::parse : text -> new Expression(text, ElementType::bytesOf);
+    parser = text -> expressions.computeIfAbsent(text, language);
     Map<String, Entry> params = new LinkedHashMap<>();
     root.find(KERNEL).filter(Entry::isList).ifPresent(kernels -> params.put(KERNEL, kernels));
     root.find("params")
@@ -215,9 +222,9 @@ public final class Workload {
     axes.values().forEach(texts -> texts.forEach(text -> typed.put(text, Scalars.typed(text))));
     Map<String, Object> figures = new LinkedHashMap<>();
     arch.forEach((key, value) -> figures.put("arch." + key, value));
-    Function<Map<String, String>, Scope> scopeOf =
-        params -> new Scope(() -> nameOf(params), params, typed, figures, expressions);
-    Predicate<Scope> kept =
+    Function<Map<String, String>, VariantScope> scopeOf =
+        params -> new VariantScope(() -> nameOf(params), params, typed, figures, parser);
+    Predicate<VariantScope> kept =
         scope -> conditions.stream().allMatch(condition -> scope.whole(condition) != 0);
     List<Map<String, String>> points =
         Axes.product(axes)
@@ -256,7 +263,7 @@ public final class Workload {
   }
 
   private Variant variant(
-      String name, Map<String, String> params, List<String> problem, Scope scope) {
+      String name, Map<String, String> params, List<String> problem, VariantScope scope) {
     AllocationReader allocations =
         new AllocationReader(
             scope, path -> dataFiles.computeIfAbsent(path, unused -> DataFile.read(beside(path))));
@@ -293,7 +300,7 @@ public final class Workload {
   }
 
   /** What a launch leaves out, it takes from the top of the file. */
-  private KernelCall call(Entry launch, Scope scope, List<Argument> arguments) {
+  private KernelCall call(Entry launch, VariantScope scope, List<Argument> arguments) {
     Function<String, Optional<Entry>> optional = key -> launch.find(key).or(() -> root.find(key));
     Function<String, Entry> required = key -> optional.apply(key).orElseGet(() -> launch.get(key));
     Entry kernel = required.apply(KERNEL);
@@ -320,7 +327,7 @@ public final class Workload {
         arguments);
   }
 
-  private Variant.Source source(Map<String, String> params, Scope scope, boolean template) {
+  private Variant.Source source(Map<String, String> params, VariantScope scope, boolean template) {
     Map<String, String> defines = new LinkedHashMap<>(params);
     if (template || root.has("defines")) {
       defines.keySet().retainAll(paramsUnder("defines"));

@@ -3,7 +3,8 @@ package dev.warpsweep.sweep.plan;
 import dev.warpsweep.Spelling;
 import dev.warpsweep.io.yaml.Entry;
 import dev.warpsweep.io.yaml.Scalars;
-import dev.warpsweep.workload.Expression;
+import dev.warpsweep.workload.ElementType;
+import dev.warpsweep.workload.expr.Expression;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +21,7 @@ final class Conditions {
     Set<String> known = new TreeSet<>(scope(any).keySet());
     known.addAll(params);
     for (Entry entry : where) {
-      Expression condition = entry.as(Expression::new);
+      Expression condition = entry.as(text -> new Expression(text, ElementType::bytesOf));
       for (String name : condition.names()) {
         if (!known.contains(name)) {
           throw entry.error(Spelling.unknown("name", name, known));

@@ -1,9 +1,10 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.expr;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.workload.ElementType;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +13,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ExpressionTest {
   private static final Map<String, Object> SCOPE =
       Map.of("N", 10L, "size", 3L, "T", "float", "arch.sms", 132);
+
+  private static Expression parse(String text) {
+    return new Expression(text, ElementType::bytesOf);
+  }
 
   @ParameterizedTest
   @CsvSource(
@@ -38,7 +43,7 @@ class ExpressionTest {
       2 * arch.sms            ; 264
       """)
   void arithmeticIsThatOfC(String text, long value) {
-    assertThat(new Expression(text).whole(SCOPE)).isEqualTo(value);
+    assertThat(parse(text).whole(SCOPE)).isEqualTo(value);
   }
 
   @ParameterizedTest
@@ -64,15 +69,15 @@ class ExpressionTest {
       T.getClass()            ; unknown function
       """)
   void whatHasNoOneMeaningIsRefused(String text, String message) {
-    assertThatThrownBy(() -> new Expression(text).whole(SCOPE))
+    assertThatThrownBy(() -> parse(text).whole(SCOPE))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message);
   }
 
   @Test
   void nestingHasALimit() {
-    assertThat(new Expression("(".repeat(63) + 1 + ")".repeat(63)).whole(SCOPE)).isEqualTo(1);
-    assertThatThrownBy(() -> new Expression("(".repeat(64) + 1 + ")".repeat(64)))
+    assertThat(parse("(".repeat(63) + 1 + ")".repeat(63)).whole(SCOPE)).isEqualTo(1);
+    assertThatThrownBy(() -> parse("(".repeat(64) + 1 + ")".repeat(64)))
         .hasMessageContaining("deeper than 64");
   }
 }

@@ -1,10 +1,10 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.draft;
 
-import dev.warpsweep.workload.SourceTypes.CType;
-import dev.warpsweep.workload.SourceTypes.Named;
-import dev.warpsweep.workload.SourceTypes.Numbers;
-import dev.warpsweep.workload.SourceTypes.Pointer;
-import dev.warpsweep.workload.SourceTypes.Struct;
+import dev.warpsweep.workload.draft.SourceTypes.CType;
+import dev.warpsweep.workload.draft.SourceTypes.Named;
+import dev.warpsweep.workload.draft.SourceTypes.Numbers;
+import dev.warpsweep.workload.draft.SourceTypes.Pointer;
+import dev.warpsweep.workload.draft.SourceTypes.Struct;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

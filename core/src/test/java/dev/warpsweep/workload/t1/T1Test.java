@@ -1,9 +1,12 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.t1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.workload.Variant;
+import dev.warpsweep.workload.Workload;
+import dev.warpsweep.workload.expr.Expression;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +44,8 @@ class T1Test {
   }
 
   private static long value(String python) {
-    return new Expression(Python.translate(python, Map.of())).whole(Map.of("a", 7L, "b", 2L));
+    return new Expression(python, PythonParser.parse(python, Map.of()))
+        .whole(Map.of("a", 7L, "b", 2L));
   }
 
   @Test
@@ -58,14 +62,14 @@ class T1Test {
 
   @Test
   void expressionsMeanWhatTheyMeanInPython() {
-    assertThat(value("a / b * 2")).isEqualTo(7);
+    assertThat(value("int(a / b * 2)")).isEqualTo(7);
     assertThat(value("-a // b")).isEqualTo(-4);
     assertThat(value("(b - a) % 3")).isEqualTo(1);
     assertThat(value("14 % (a / b) == 0")).isEqualTo(1);
     assertThat(value("not a == 7 or b not in [1, 2]")).isEqualTo(0);
     assertThat(value("1 < a < 5")).isEqualTo(0);
     assertThat(value("math.ceil(a / b) if b ** 2 == 4 else 0")).isEqualTo(4);
-    assertThat(Python.values("['x', \"y\"] + [i for i in range(6, 0, -1) if i % 3 == 0]"))
+    assertThat(PythonParser.values("['x', \"y\"] + [i for i in range(6, 0, -1) if i % 3 == 0]"))
         .containsExactly("x", "y", "6", "3");
   }
 
@@ -77,7 +81,7 @@ class T1Test {
     assertThatThrownBy(() -> variants(FILE.replace("bx * tile <=", "bx * tyle <=")))
         .hasMessageContaining("blur.json:7: ")
         .hasMessageContaining("did you mean 'tile'?");
-    assertThatThrownBy(() -> Python.values("range(10**12)"))
+    assertThatThrownBy(() -> PythonParser.values("range(10**12)"))
         .hasMessageContaining("more than 100000");
   }
 }

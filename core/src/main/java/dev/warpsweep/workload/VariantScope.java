@@ -5,6 +5,8 @@ import dev.warpsweep.Spelling;
 import dev.warpsweep.io.yaml.Entry;
 import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.workload.expr.Arithmetic;
+import dev.warpsweep.workload.expr.Expression;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,50 +17,42 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Works out the values in a workload file for one variant. */
-final class Scope {
+final class VariantScope {
   private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");
 
   private final Supplier<String> variant;
   private final Map<String, String> params;
   private final Map<String, Object> typed;
   private final Map<String, Object> arch;
-  private final Map<String, Expression> parsed;
+  private final Function<String, Expression> parser;
 
   /**
    * Variants share the last three.
    *
    * @param typed what the text of each parameter's value means
    * @param arch the GPU's figures, as {@code arch.KEY}
-   * @param parsed remembers expressions by their text
+   * @param parser that of the file's language
    */
-  Scope(
+  VariantScope(
       Supplier<String> variant,
       Map<String, String> params,
       Map<String, Object> typed,
       Map<String, Object> arch,
-      Map<String, Expression> parsed) {
+      Function<String, Expression> parser) {
     this.variant = variant;
     this.params = params;
     this.typed = typed;
     this.arch = arch;
-    this.parsed = parsed;
+    this.parser = parser;
   }
 
   <T> T evaluate(Entry entry, Function<Object, T> reader) {
     return entry.as(
         text -> {
-          Expression expression = parsed.computeIfAbsent(text, Expression::new);
+          Expression expression = parser.apply(text);
           Map<String, Object> values = new HashMap<>();
           for (String name : expression.names()) {
-            Object value = params.containsKey(name) ? typed.get(params.get(name)) : arch.get(name);
-            if (value == null) {
-              throw new BadInputException(
-                  Spelling.unknown(
-                      "name",
-                      name,
-                      Stream.concat(params.keySet().stream(), arch.keySet().stream()).toList()));
-            }
-            values.put(name, value);
+            values.put(name, valueOf(name));
           }
           try {
             return reader.apply(expression.value(values));
@@ -67,6 +61,15 @@ final class Scope {
                 (values.isEmpty() ? "" : "for " + variant.get() + ", ") + e.getMessage(), e);
           }
         });
+  }
+
+  private Object valueOf(String name) {
+    Object value = params.containsKey(name) ? typed.get(params.get(name)) : arch.get(name);
+    if (value != null) {
+      return value;
+    }
+    List<String> known = Stream.concat(params.keySet().stream(), arch.keySet().stream()).toList();
+    throw new BadInputException(Spelling.unknown("name", name, known));
   }
 
   long whole(Entry entry, long least, long most) {

@@ -1,6 +1,7 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.draft;
 
-import dev.warpsweep.workload.Declaration.Parameter;
+import dev.warpsweep.workload.ElementType;
+import dev.warpsweep.workload.draft.Declaration.Parameter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

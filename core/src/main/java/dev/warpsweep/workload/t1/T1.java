@@ -1,6 +1,9 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.t1;
 
 import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.io.yaml.Scalars;
+import dev.warpsweep.workload.expr.Expression;
+import dev.warpsweep.workload.expr.Term;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,32 +18,39 @@ import java.util.stream.Collectors;
 
 /**
  * Reads the T1 files of Kernel Tuner and KTT as workloads. Each value keeps its place in the T1
- * file, so that a later complaint about it names the right line.
+ * file, so that a later complaint about it names the right line. Expressions stay Python.
  */
-final class T1 {
+public final class T1 {
   private static final List<String> AXES = List.of("X", "Y", "Z");
   private static final Pattern TYPE =
       Pattern.compile("(half|float|double)(2|4|8|16)?|u?int(8|16|32|64)?|bool");
 
+  private final Entry root;
   private final Entry kernel;
-  private final Map<String, List<String>> lists = new HashMap<>();
+  private final Map<String, List<Term>> lists = new HashMap<>();
   private final Map<String, Entry> workload = new LinkedHashMap<>();
 
-  private T1(Entry kernel) {
-    this.kernel = kernel;
+  public T1(Entry root) {
+    this.root = root;
+    kernel = root.get("KernelSpecification");
+    readSpace(root.get("ConfigurationSpace"));
+    readKernel();
+    readShape();
+    readArguments();
   }
 
-  /** The workload that a T1 file describes. Any other file is returned as it is. */
-  static Entry asWorkload(Entry root) {
-    if (!root.isMap() || !(root.has("KernelSpecification") || root.has("ConfigurationSpace"))) {
-      return root;
-    }
-    T1 file = new T1(root.get("KernelSpecification"));
-    file.readSpace(root.get("ConfigurationSpace"));
-    file.readKernel();
-    file.readShape();
-    file.readArguments();
-    return root.with(file.workload);
+  public static boolean describes(Entry root) {
+    return root.isMap() && (root.has("KernelSpecification") || root.has("ConfigurationSpace"));
+  }
+
+  /** The keys of the workload file that would say the same. */
+  public Entry workload() {
+    return root.with(workload);
+  }
+
+  /** Parses an expression of {@link #workload}. */
+  public Expression parse(String python) {
+    return new Expression(python, PythonParser.parse(python, lists));
   }
 
   private void readSpace(Entry space) {
@@ -50,8 +60,9 @@ final class T1 {
       List<String> all =
           values.isList()
               ? values.list().stream().map(Entry::text).toList()
-              : values.as(Python::values);
-      if (lists.put(param.get("Name").text(), all) != null) {
+              : values.as(PythonParser::values);
+      List<Term> terms = all.stream().map(text -> literal(values.with(text))).toList();
+      if (lists.put(param.get("Name").text(), terms) != null) {
         throw param.error("the parameter is given twice");
       }
       params.put(
@@ -65,7 +76,7 @@ final class T1 {
         "where",
         space.with(
             space.list("Conditions").stream()
-                .map(condition -> expression(condition.get("Expression")))
+                .map(condition -> call("bool", condition.get("Expression")))
                 .toList()));
   }
 
@@ -90,13 +101,13 @@ final class T1 {
     }
     workload.put("flags", kernel.find("CompilerOptions").orElse(kernel).with(flags));
     workload.put("include", kernel.with(folders));
-    kernel.find("SharedMemory").ifPresent(bytes -> workload.put("shared_bytes", expression(bytes)));
+    kernel.find("SharedMemory").ifPresent(bytes -> workload.put("shared_bytes", whole(bytes)));
   }
 
   /** Kernel Tuner takes the grid from ProblemSize and ignores GlobalSize, which is often stale. */
   private void readShape() {
-    List<Entry> problem = kernel.list("ProblemSize").stream().map(this::expression).toList();
-    lists.put("ProblemSize", problem.stream().map(Entry::text).toList());
+    List<Entry> problem = kernel.list("ProblemSize").stream().map(this::whole).toList();
+    lists.put("ProblemSize", problem.stream().map(this::term).toList());
     boolean inThreads =
         kernel
             .find("GlobalSizeType")
@@ -117,7 +128,7 @@ final class T1 {
                 .map(
                     factors ->
                         factors.list().stream()
-                            .map(factor -> "*" + expression(factor).text())
+                            .map(factor -> "*" + whole(factor).text())
                             .collect(Collectors.joining("", "1", "")))
                 .orElse(threads.text());
         grid.add(ceilDiv(problem.get(grid.size()), divisor));
@@ -172,15 +183,15 @@ final class T1 {
           argument.with(Collections.nCopies(Integer.parseInt(lanes), fillValue(argument))));
       return argument.with(keys);
     }
-    Entry size = argument.find("Size").map(this::expression).orElseGet(() -> argument.get("Size"));
+    Entry size = whole(argument.get("Size"));
     keys.put("count", size.with(size.text() + "*" + lanes));
     Entry fill = argument.find("FillType").orElse(argument.with("Constant"));
     switch (fill.text()) {
       case "Constant" ->
           Optional.of(argument)
               .filter(a -> a.has("FillValue"))
+              .filter(a -> !a.get("FillValue").text().matches("0(\\.0+)?"))
               .map(this::fillValue)
-              .filter(value -> !value.text().equals("0"))
               .ifPresent(value -> keys.put("value", value));
       case "Random" -> {
         keys.put("fill", fill.with("random"));
@@ -203,18 +214,32 @@ final class T1 {
   /** JSON has one type of number, so 4.0 may fill an integer. */
   private Entry fillValue(Entry argument) {
     Entry value = argument.get("FillValue");
-    return expression(value.with(value.text().replaceFirst("^(-?\\d+)\\.0+$", "$1")));
+    return argument.get("Type").text().matches(".*int.*|bool") ? whole(value) : value;
   }
 
   private Entry side(String key, String axis) {
-    return kernel.get(key).find(axis).map(this::expression).orElse(kernel.with("1"));
+    return kernel.get(key).find(axis).map(this::whole).orElse(kernel.with("1"));
   }
 
   private static Entry ceilDiv(Entry size, String divisor) {
-    return size.with("ceil_div(" + size.text() + "," + divisor + ")");
+    return size.with("ceil(" + size.text() + " / (" + divisor + "))");
   }
 
-  private Entry expression(Entry python) {
-    return python.with(python.<String>as(text -> Python.translate(text, lists)));
+  private Entry whole(Entry python) {
+    return call("int", python);
+  }
+
+  /** The argument is parsed alone first, so that a complaint quotes the file's own text. */
+  private Entry call(String function, Entry argument) {
+    term(argument);
+    return argument.with(function + "(" + argument.text() + ")");
+  }
+
+  private Term term(Entry python) {
+    return python.as(text -> PythonParser.parse(text, lists));
+  }
+
+  private static Term literal(Entry value) {
+    return new Term.Literal(value.as(Scalars::typed));
   }
 }

@@ -1,4 +1,4 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.draft;
 
 import java.util.ArrayList;
 import java.util.List;

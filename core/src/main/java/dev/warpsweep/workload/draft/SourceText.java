@@ -1,4 +1,4 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.draft;
 
 import dev.warpsweep.BadInputException;
 import java.io.IOException;

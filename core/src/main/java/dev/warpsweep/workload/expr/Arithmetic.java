@@ -1,9 +1,12 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.expr;
 
 import dev.warpsweep.BadInputException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
 
 /** The operators of an {@link Expression}. */
-final class Arithmetic {
+public final class Arithmetic {
   private Arithmetic() {}
 
   static Object operand(Object value) {
@@ -15,7 +18,7 @@ final class Arithmetic {
     return value;
   }
 
-  static long whole(Object value) {
+  public static long whole(Object value) {
     if (value instanceof Long whole) {
       return whole;
     }
@@ -23,7 +26,7 @@ final class Arithmetic {
         "found '" + value + "', expected a whole number in plain digits" + hint(value));
   }
 
-  static double real(Object value) {
+  public static double real(Object value) {
     if (value instanceof Number number) {
       return number.doubleValue();
     }
@@ -39,6 +42,19 @@ final class Arithmetic {
     return text.contains("**") ? " (for a power of two, write its digits)" : "";
   }
 
+  static long rounded(Object value, RoundingMode mode) {
+    if (value instanceof Long whole) {
+      return whole;
+    } else if (!Double.isFinite(real(value))) {
+      throw new ArithmeticException("overflow");
+    }
+    return BigDecimal.valueOf(real(value)).setScale(0, mode).longValueExact();
+  }
+
+  /**
+   * Applies a binary operator of C, or {@code min}, {@code max} or {@code ceil_div}. Python's
+   * {@code / // % **} are {@code real_div}, {@code floor_div}, {@code floor_mod} and {@code pow}.
+   */
   static Object apply(String operator, Object left, Object right) {
     return switch (operator) {
       case "==" -> equal(left, right) ? 1L : 0L;
@@ -49,6 +65,11 @@ final class Arithmetic {
       case ">=" -> compare(left, right) >= 0 ? 1L : 0L;
       case "min" -> compare(left, right) <= 0 ? left : right;
       case "max" -> compare(left, right) >= 0 ? left : right;
+      case "real_div" -> real(left) / divisor(real(right));
+      case "pow" ->
+          left instanceof Long base && right instanceof Long exponent && exponent >= 0
+              ? (Object) BigInteger.valueOf(base).pow(shift(exponent)).longValueExact()
+              : (Object) StrictMath.pow(real(left), real(right));
       default ->
           left instanceof Long a && right instanceof Long b
               ? (Object) onWholes(operator, a, b)
@@ -75,6 +96,8 @@ final class Arithmetic {
       case "*" -> Math.multiplyExact(a, b);
       case "/" -> b == -1 ? Math.negateExact(a) : a / b;
       case "%" -> a % b;
+      case "floor_div" -> b == -1 ? Math.negateExact(a) : Math.floorDiv(a, b);
+      case "floor_mod" -> Math.floorMod(a, b);
       case "<<" -> Math.multiplyExact(a, 1L << shift(b));
       case ">>" -> a >> shift(b);
       default -> Math.negateExact(Math.floorDiv(Math.negateExact(a), b));
@@ -83,9 +106,16 @@ final class Arithmetic {
 
   private static int shift(long bits) {
     if (bits < 0 || bits > Long.SIZE - 2) {
-      throw new BadInputException("found a shift by " + bits + ", expected 0 to 62");
+      throw new BadInputException("found a shift or power of " + bits + ", expected 0 to 62");
     }
     return (int) bits;
+  }
+
+  private static double divisor(double value) {
+    if (value == 0) {
+      throw new ArithmeticException("/ by zero");
+    }
+    return value;
   }
 
   private static double onReals(String operator, double a, double b) {
@@ -94,6 +124,8 @@ final class Arithmetic {
       case "-" -> a - b;
       case "*" -> a * b;
       case "/" -> a / b;
+      case "floor_div" -> Math.floor(a / divisor(b));
+      case "floor_mod" -> a - b * Math.floor(a / divisor(b));
       default -> throw new BadInputException("'" + operator + "' takes whole numbers only");
     };
   }

@@ -1,5 +1,6 @@
-package dev.warpsweep.workload;
+package dev.warpsweep.workload.draft;
 
+import dev.warpsweep.workload.ElementType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
