@@ -92,10 +92,10 @@ public class CacheLoop {
       places[at] = l2.placeOf(missed[at]);
     }
     for (int at = 0; at < count; at++) {
-      fetched += l2.fetch(places[at]);
+      fetched += l2.prefetchHost(places[at]);
     }
     for (int at = 0; at < count; at++) {
-      fetched += l2.fetchEntry(places[at]);
+      fetched += l2.prefetchHostEntry(places[at]);
     }
     int misses = 0;
     for (int at = 0; at < count; at++) {

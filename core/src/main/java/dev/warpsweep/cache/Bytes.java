@@ -17,20 +17,20 @@ final class Bytes {
 
   static void set(long[] state, int at, int way, int value) {
     int word = at + (way >> 3);
-    state[word] = (state[word] & ~(0xffL << (way << 3))) | (long) value << (way << 3);
+    state[word] = (state[word] & ~(0xffL << (way << 3))) | ((long) value << (way << 3));
   }
 
   /** The top bit of each byte that is 0, and of each 1 that follows such a byte. */
   static long maybeZero(long word) {
-    return word - ONES & ~word & TOPS;
+    return (word - ONES) & ~word & TOPS;
   }
 
   /** The first way whose byte equals {@code value}, or -1. */
   static int first(long[] state, int at, int words, int value) {
     for (int word = 0; word < words; word++) {
-      long found = maybeZero(state[at + word] ^ ONES * value);
+      long found = maybeZero(state[at + word] ^ (ONES * value));
       if (found != 0) {
-        return word << 3 | Long.numberOfTrailingZeros(found) >> 3;
+        return (word << 3) | (Long.numberOfTrailingZeros(found) >> 3);
       }
     }
     return -1;

@@ -24,7 +24,7 @@ final class Hashes {
   /** Of the 16 ways whose pair is at {@code at}, those that may have a hash. */
   static long matches(long[] state, int at, int hash) {
     long all = Bytes.ONES * hash;
-    return Bytes.maybeZero(state[at + 1] ^ all) | Bytes.maybeZero(state[at] ^ all) >>> 4;
+    return Bytes.maybeZero(state[at + 1] ^ all) | (Bytes.maybeZero(state[at] ^ all) >>> 4);
   }
 
   static int firstWay(long matches) {
@@ -46,11 +46,11 @@ final class Hashes {
 
   static void set(long[] state, int at, int way, int hash) {
     int word = wordOf(at, way);
-    state[word] = (state[word] & ~(0xffL << shiftOf(way))) | (long) hash << shiftOf(way);
+    state[word] = (state[word] & ~(0xffL << shiftOf(way))) | ((long) hash << shiftOf(way));
   }
 
   private static int wordOf(int at, int way) {
-    return at + (way >> 4 << 1) + (way & 1);
+    return at + ((way >> 4) << 1) + (way & 1);
   }
 
   private static int shiftOf(int way) {

@@ -23,17 +23,17 @@ record Lru(int ways) implements Policy {
   @Override
   public void onHit(long[] state, int at, int way) {
     long order = state[at] ^ IN_ORDER;
-    if ((order >>> (4 * ways - 4) & 15) != way) {
-      long others = order ^ ONES * way;
-      long found = others - ONES & ~others & ONES << 3;
-      long older = (found - 1 & ~found) >>> 3;
-      state[at] = withNewest((order & older) | (order >>> 4 & ~older), way);
+    if (((order >>> (4 * ways - 4)) & 15) != way) {
+      long others = order ^ (ONES * way);
+      long found = (others - ONES) & ~others & (ONES << 3);
+      long older = ((found - 1) & ~found) >>> 3;
+      state[at] = withNewest((order & older) | ((order >>> 4) & ~older), way);
     }
   }
 
   private long withNewest(long order, long way) {
     int newest = 4 * ways - 4;
-    return ((order & (1L << newest) - 1) | way << newest) ^ IN_ORDER;
+    return ((order & ((1L << newest) - 1)) | (way << newest)) ^ IN_ORDER;
   }
 
   @Override
@@ -44,7 +44,7 @@ record Lru(int ways) implements Policy {
   @Override
   public int coldest(long[] state, int at, long candidates) {
     long order = state[at] ^ IN_ORDER;
-    while ((candidates >>> (order & 15) & 1) == 0) {
+    while (((candidates >>> (order & 15)) & 1) == 0) {
       order >>>= 4;
     }
     return (int) order & 15;

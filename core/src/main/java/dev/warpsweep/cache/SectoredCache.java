@@ -7,7 +7,8 @@ import java.util.stream.IntStream;
  * has a <em>place</em>, which says where to look for it, and while it is held a <em>slot</em>,
  * which is its set and way.
  *
- * <p>A miss reads only the head of its set, and a hit one entry more.
+ * <p>A set has a small <em>head</em>, with a hash of each line and the state of the policy, and an
+ * entry for each way. A miss reads only the head, and a hit one entry more.
  */
 public final class SectoredCache {
   public static final int MAX_WAYS = 64;
@@ -29,7 +30,7 @@ public final class SectoredCache {
   private final long[] heads;
 
   /**
-   * For each slot: ~line << 16 | dirty sectors << 8 | valid sectors; then its owner's note. The
+   * For each slot: ~line << 16 | dirty sectors << 8 | valid sectors; then its owner's metadata. The
    * line is inverted so that an empty slot matches none.
    */
   private final long[] entries;
@@ -56,7 +57,7 @@ public final class SectoredCache {
    */
   public long placeOf(long line) {
     long round = sets.roundOf(line);
-    return (long) sets.placeOf(line, round) << 8 | Hashes.of(round);
+    return ((long) sets.placeOf(line, round) << 8) | Hashes.of(round);
   }
 
   public static int setOf(long place) {
@@ -67,11 +68,11 @@ public final class SectoredCache {
   public int find(long place, long line) {
     int set = setOf(place);
     long like = Hashes.matches(heads, set * headWords, (int) place & 0xff);
-    int slot = set << wayBits | Hashes.firstWay(like);
+    int slot = (set << wayBits) | Hashes.firstWay(like);
     if (like != 0 && line(slot) == line) {
       return slot;
     }
-    return (like & like - 1) == 0 && ways <= Hashes.WAYS ? ABSENT : findAmongAll(place, line);
+    return (like & (like - 1)) == 0 && ways <= Hashes.WAYS ? ABSENT : findAmongAll(place, line);
   }
 
   private int findAmongAll(long place, long line) {
@@ -80,7 +81,7 @@ public final class SectoredCache {
       long like =
           Hashes.matches(heads, set * headWords + Hashes.wordsFor(first), (int) place & 0xff);
       for (; like != 0; like &= like - 1) {
-        int slot = set << wayBits | first | Hashes.firstWay(like);
+        int slot = (set << wayBits) | first | Hashes.firstWay(like);
         if (line(slot) == line) {
           return slot;
         }
@@ -97,7 +98,7 @@ public final class SectoredCache {
   public int victim(long place) {
     int head = setOf(place) * headWords;
     boolean full = Hashes.get(heads, head, ways - 1) != 0;
-    return setOf(place) << wayBits
+    return (setOf(place) << wayBits)
         | (full ? policy.victim(heads, head + hashWords) : Hashes.firstEmpty(heads, head));
   }
 
@@ -138,23 +139,24 @@ public final class SectoredCache {
   }
 
   /**
-   * Has the host fetch a set's head. A tight loop of reads that decide nothing keeps dozens of
-   * misses in flight, where the branches of a look-up would take them one at a time. The result is
-   * only there to be kept.
+   * Brings a set's head into the caches of the host, the machine that runs the simulation. It
+   * changes nothing that is simulated. A tight loop of such reads keeps dozens of the host's misses
+   * in flight, where the branches of a look-up would take them one at a time. The caller must store
+   * the result, or the JIT compiler drops the reads.
    */
-  public long fetch(long place) {
+  public long prefetchHost(long place) {
     int head = setOf(place) * headWords;
     return heads[head] + heads[head + headWords - 1];
   }
 
   /** Likewise, once the head is there, for the entry that most likely holds a line. */
-  public long fetchEntry(long place) {
+  public long prefetchHostEntry(long place) {
     long like = Hashes.matches(heads, setOf(place) * headWords, (int) place & 0xff);
-    return entries[2 * (setOf(place) << wayBits | wayOf(Hashes.firstWay(like)))];
+    return entries[2 * ((setOf(place) << wayBits) | wayOf(Hashes.firstWay(like)))];
   }
 
   /** Likewise for the whole cache, which is quicker than missing on a dozen of its sets. */
-  public long fetchAll() {
+  public long prefetchHostAll() {
     long sum = 0;
     for (int at = 0; at < heads.length; at += HOST_LINE_WORDS) {
       sum += heads[at];
@@ -169,7 +171,7 @@ public final class SectoredCache {
   public long[] lines() {
     return IntStream.range(0, entries.length / 2)
         .filter(slot -> wayOf(slot) < ways && Hashes.get(heads, headOf(slot), wayOf(slot)) != 0)
-        .mapToLong(slot -> line(slot) << 1 | (isDirty(slot) ? 1 : 0))
+        .mapToLong(slot -> (line(slot) << 1) | (isDirty(slot) ? 1 : 0))
         .toArray();
   }
 
@@ -186,14 +188,14 @@ public final class SectoredCache {
   }
 
   public boolean isDirty(int slot) {
-    return (heads[dirtyWaysOf(slot)] >>> wayOf(slot) & 1) != 0;
+    return ((heads[dirtyWaysOf(slot)] >>> wayOf(slot)) & 1) != 0;
   }
 
   public int dirty(int slot) {
-    return (int) entries[2 * slot] >> 8 & 0xff;
+    return ((int) entries[2 * slot] >> 8) & 0xff;
   }
 
-  public void soil(int slot, int sectors) {
+  public void markDirty(int slot, int sectors) {
     entries[2 * slot] |= sectors << 8;
     heads[dirtyWaysOf(slot)] |= 1L << wayOf(slot);
   }
@@ -216,11 +218,11 @@ public final class SectoredCache {
   }
 
   /** A word that the cache's owner keeps with the line. It starts as 0. */
-  public long note(int slot) {
+  public long metadata(int slot) {
     return entries[2 * slot + 1];
   }
 
-  public void note(int slot, long word) {
+  public void setMetadata(int slot, long word) {
     entries[2 * slot + 1] = word;
   }
 
@@ -233,6 +235,6 @@ public final class SectoredCache {
   }
 
   private int wayOf(int slot) {
-    return slot & (1 << wayBits) - 1;
+    return slot & ((1 << wayBits) - 1);
   }
 }

@@ -20,7 +20,7 @@ public final class Spread {
   /** A scrambled form of any number, from 0 up to {@code bound}. */
   public static int below(long number, int bound) {
     long mixed = number * GOLDEN;
-    mixed = (mixed ^ mixed >>> 29) * 0xbf58476d1ce4e5b9L;
+    mixed = (mixed ^ (mixed >>> 29)) * 0xbf58476d1ce4e5b9L;
     return (int) (((mixed >>> 32) * bound) >>> 32);
   }
 

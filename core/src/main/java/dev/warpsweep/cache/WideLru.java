@@ -29,7 +29,7 @@ final class WideLru implements Policy {
     if (rank != ways) {
       long overflowsIfNewer = Bytes.ONES * (127 - rank);
       for (int word = at; word < at + words; word++) {
-        state[word] -= (state[word] + overflowsIfNewer & Bytes.TOPS) >>> 7;
+        state[word] -= ((state[word] + overflowsIfNewer) & Bytes.TOPS) >>> 7;
       }
       Bytes.set(state, at, way, ways);
     }
@@ -45,7 +45,7 @@ final class WideLru implements Policy {
     int oldest = Integer.MAX_VALUE;
     for (long left = candidates; left != 0; left &= left - 1) {
       int way = Long.numberOfTrailingZeros(left);
-      oldest = Math.min(oldest, Bytes.get(state, at, way) << 8 | way);
+      oldest = Math.min(oldest, (Bytes.get(state, at, way) << 8) | way);
     }
     return oldest & 0xff;
   }

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * result is the same to the bit however it is.
  */
 final class Chip {
-  /** Requests reach L2 in order of these slices of an epoch, and within one by SM. */
+  /** Requests reach L2 in order of these bins of an epoch, and within one by SM. */
   private static final int ARRIVAL_SHIFT = Clock.SHIFT + 4;
 
   private static final long LONGEST_EPOCH_TICKS = Clock.cycles(1024);
@@ -44,13 +44,13 @@ final class Chip {
   private final Sm[] sms;
   private final L2 l2;
   private final Dispatcher dispatcher;
-  private final Crew[] crews;
+  private final ReplayThread[] threads;
 
   private final AddressMap map;
   private final L2Batch[] batches;
-  private final int[] crewOfColumn;
+  private final int[] threadOfColumn;
   private final long epochTicks;
-  private final int arrivalSlices;
+  private final int arrivalBins;
   private long start;
   private volatile @Nullable Throwable failure;
 
@@ -60,30 +60,33 @@ final class Chip {
       Iterator<Chunk> chunks,
       L2Contents contents,
       SampleScaling sample,
-      int threads) {
+      int mostThreads) {
     Architecture gpu = setup.gpu();
     map = new AddressMap(gpu);
     long quickest = Math.min(LONGEST_EPOCH_TICKS, setup.clock().cycles(Key.L2_LATENCY_CYCLES));
     epochTicks = quickest / Arbiter.SLOT_TICKS * Arbiter.SLOT_TICKS;
-    arrivalSlices = (int) (epochTicks >> ARRIVAL_SHIFT) + 1;
+    arrivalBins = (int) (epochTicks >> ARRIVAL_SHIFT) + 1;
     start = setup.startTick();
     // A small grid spreads over the GPCs, and the SMs that get no block would only cost memory.
     sms = new Sm[(int) Math.min(gpu.sms(), setup.launch().grid().count())];
 
-    crews = new Crew[Math.max(1, Math.min(threads, Math.min(sms.length / 4, map.columns)))];
-    Arrays.setAll(crews, index -> new Crew(index, setup));
-    for (Crew crew : crews) {
+    threads =
+        new ReplayThread
+            [Math.max(1, Math.min(mostThreads, Math.min(sms.length / 4, map.columns())))];
+    Arrays.setAll(threads, index -> new ReplayThread(index, setup));
+    for (ReplayThread thread : threads) {
       Coalescer coalescer = new Coalescer(gpu.requestBytes());
-      for (int sm = crew.firstSm; sm < crew.endSm; sm++) {
-        sms[sm] = new Sm(sm, setup, program, crew.tally, coalescer);
+      for (int sm = thread.firstSm; sm < thread.endSm; sm++) {
+        sms[sm] = new Sm(sm, setup, program, thread.tally, coalescer);
       }
     }
-    crewOfColumn = IntStream.range(0, map.columns).map(column -> column % crews.length).toArray();
+    threadOfColumn =
+        IntStream.range(0, map.columns()).map(column -> column % threads.length).toArray();
     CrossbarPort[] ports = Arrays.stream(sms).map(Sm::port).toArray(CrossbarPort[]::new);
-    l2 = new L2(setup, map, contents, ports, column -> crews[crewOfColumn[column]].tally);
+    l2 = new L2(setup, map, contents, ports, column -> threads[threadOfColumn[column]].tally);
     batches =
-        Arrays.stream(crews)
-            .map(crew -> new L2Batch(l2, contents, crew.tally))
+        Arrays.stream(threads)
+            .map(thread -> new L2Batch(l2, contents, thread.tally))
             .toArray(L2Batch[]::new);
     dispatcher = new Dispatcher(setup, program, chunks, sms, sample);
   }
@@ -91,28 +94,29 @@ final class Chip {
   /** Returns the tick at which the last block has ended and its last write is in L2. */
   long run() {
     dispatcher.dispatch(start, start + epochTicks);
-    Phaser turns = new Phaser(crews.length);
-    for (int index = 1; index < crews.length; index++) {
-      Crew crew = crews[index];
+    Phaser barrier = new Phaser(threads.length);
+    for (int index = 1; index < threads.length; index++) {
+      ReplayThread thread = threads[index];
       long first = start;
-      Thread helper = new Thread(() -> crew.help(turns, first), "warpsweep-replay-" + index);
+      Thread helper =
+          new Thread(() -> thread.runUntilTerminated(barrier, first), "warpsweep-replay-" + index);
       helper.setDaemon(true);
       helper.start();
     }
     try {
       for (boolean busy = true; busy && failure == null; start += epochTicks) {
-        crews[0].runSms(start);
-        meet(turns);
+        threads[0].runSms(start);
+        meet(barrier);
         busy = !dispatcher.isDone() || anySmBusy();
         dispatcher.dispatch(start + epochTicks, start + 2 * epochTicks);
-        crews[0].runColumns(start);
-        meet(turns);
+        threads[0].runColumns(start);
+        meet(barrier);
         if (Thread.currentThread().isInterrupted()) {
           throw new CancellationException("the replay was interrupted");
         }
       }
     } finally {
-      turns.forceTermination();
+      barrier.forceTermination();
     }
     if (failure != null) {
       throw failure instanceof RuntimeException known ? known : new IllegalStateException(failure);
@@ -121,7 +125,7 @@ final class Chip {
   }
 
   List<Tally> tallies() {
-    return Arrays.stream(crews).map(crew -> crew.tally).toList();
+    return Arrays.stream(threads).map(thread -> thread.tally).toList();
   }
 
   List<SmActivity> smActivity() {
@@ -141,46 +145,46 @@ final class Chip {
   }
 
   /** False once the replay is over. */
-  private boolean meet(Phaser turns) {
-    return crews.length == 1 || turns.arriveAndAwaitAdvance() >= 0;
+  private boolean meet(Phaser barrier) {
+    return threads.length == 1 || barrier.arriveAndAwaitAdvance() >= 0;
   }
 
-  /** One thread's share: a run of SMs, and every so-manieth column. */
-  final class Crew {
+  /** One thread's share: a run of SMs, and of n threads' columns every nth. */
+  final class ReplayThread {
     final Tally tally;
     private final int index;
     private final int firstSm;
     private final int endSm;
 
-    /** For each crew and slice of the epoch, the tickets of the requests sent. */
+    /** For each thread and bin of the epoch, the tickets of the requests sent. */
     private final IntArrayList[] sent;
 
-    /** A sum of what was read only to have the host fetch it, kept so that the reads are. */
-    long fetched;
+    /** See {@link Sm#prefetchHost}: storing the sum keeps the reads. */
+    long prefetchSum;
 
-    Crew(int index, LaunchSetup setup) {
+    ReplayThread(int index, LaunchSetup setup) {
       this.index = index;
       tally = new Tally(setup.sites(), setup.buffers(), setup.parts());
-      firstSm = sms.length * index / crews.length;
-      endSm = sms.length * (index + 1) / crews.length;
+      firstSm = sms.length * index / threads.length;
+      endSm = sms.length * (index + 1) / threads.length;
       sent =
           Stream.generate(IntArrayList::new)
-              .limit((long) crews.length * arrivalSlices)
+              .limit((long) threads.length * arrivalBins)
               .toArray(IntArrayList[]::new);
     }
 
-    private void help(Phaser turns, long first) {
+    private void runUntilTerminated(Phaser barrier, long first) {
       try {
-        for (long from = first; !turns.isTerminated(); from += epochTicks) {
+        for (long from = first; !barrier.isTerminated(); from += epochTicks) {
           runSms(from);
-          if (meet(turns)) {
+          if (meet(barrier)) {
             runColumns(from);
-            meet(turns);
+            meet(barrier);
           }
         }
       } catch (RuntimeException | Error thrown) {
         failure = thrown;
-        turns.forceTermination();
+        barrier.forceTermination();
       }
     }
 
@@ -193,7 +197,7 @@ final class Chip {
         if (sm.isIdle()) {
           continue;
         }
-        fetched += sm.fetch(from, from + epochTicks);
+        prefetchSum += sm.prefetchHost(from, from + epochTicks);
         sm.run(from, from + epochTicks);
         send(number, sm.port(), from);
       }
@@ -201,21 +205,19 @@ final class Chip {
 
     /** Sends what leaves an SM within the epoch. */
     private void send(int sm, CrossbarPort port, long from) {
-      long request = port.sent;
-      for (; request < port.added && port.leavesAt(request) < from + epochTicks; request++) {
-        int crew = crews.length == 1 ? 0 : crewOfColumn[map.columnOf(port.segment(request))];
-        int slice = (int) (Clock.later(0, port.leavesAt(request) - from) >> ARRIVAL_SHIFT);
-        sent[crew * arrivalSlices + slice].add(L2Batch.ticket(sm, request));
+      while (port.sendsBefore(from + epochTicks)) {
+        long request = port.send();
+        int thread = threads.length == 1 ? 0 : threadOfColumn[map.columnOf(port.segment(request))];
+        int bin = (int) (Clock.later(0, port.leavesAt(request) - from) >> ARRIVAL_SHIFT);
+        sent[thread * arrivalBins + bin].add(L2Batch.ticket(sm, request));
       }
-      port.sent = request;
     }
 
     private void runColumns(long from) {
       L2Batch batch = batches[index];
-      for (int slice = 0; slice < arrivalSlices; slice++) {
-        for (Crew sender : crews) {
-          batch.add(
-              sender.sent[index * arrivalSlices + slice], from + ((long) slice << ARRIVAL_SHIFT));
+      for (int bin = 0; bin < arrivalBins; bin++) {
+        for (ReplayThread sender : threads) {
+          batch.add(sender.sent[index * arrivalBins + bin], from + ((long) bin << ARRIVAL_SHIFT));
         }
       }
       batch.serve();

@@ -1,11 +1,30 @@
 package dev.warpsweep.model;
 
 import java.util.Arrays;
+import java.util.Map;
 
-/** A value for each {@link Counter}, indexed by its ordinal. */
+/** A value for each {@link Counter}, indexed by its ordinal. It never changes. */
 public record Counters(long[] values) {
+  public Counters {
+    values = values.clone();
+  }
+
+  /** Those that the map lacks are 0. */
+  public static Counters of(Map<Counter, Long> values) {
+    return new Counters(
+        Arrays.stream(Counter.values())
+            .mapToLong(counter -> values.getOrDefault(counter, 0L))
+            .toArray());
+  }
+
   public static Counters zero() {
-    return new Counters(new long[Counter.values().length]);
+    return of(Map.of());
+  }
+
+  /** A copy. */
+  @Override
+  public long[] values() {
+    return values.clone();
   }
 
   public long get(Counter counter) {

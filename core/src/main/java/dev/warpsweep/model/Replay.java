@@ -96,24 +96,20 @@ public final class Replay {
             occupancy.blocksPerSm(),
             Occupancies.l1Sets(gpu, occupancy),
             sample.parts(),
-            l2.tick,
+            l2.startTick(),
             listener);
     int threads = options.listener() == null ? options.threads() : 1;
     Chip chip =
         new Chip(setup, new StepProgram(code, clock), trace.chunks(number), l2, sample, threads);
-    long ticks = Math.max(0, chip.run() - l2.tick);
+    long ticks = Math.max(0, chip.run() - l2.startTick());
     long overheadTicks = clock.ns(Key.LAUNCH_KERNEL_NS);
-    l2.tick +=
-        (ticks + overheadTicks) / Arbiter.SLOT_TICKS * Arbiter.SLOT_TICKS + Arbiter.SLOT_TICKS;
-    l2.earlierRows += setup.parts() * setup.rowsPerPart();
+    // The next launch starts at a whole slot of the warp schedulers.
+    long slots = (ticks + overheadTicks) / Arbiter.SLOT_TICKS + 1;
+    l2.endLaunch(slots * Arbiter.SLOT_TICKS, setup.parts() * setup.rowsPerPart());
 
-    Totals totals = new Totals(setup, chip.tallies(), sample);
     HostMemory.Migration migration =
         host.migrate(trace, number, (long) gpu.sms() * occupancy.blocksPerSm());
-    for (int site = 0; site < setup.sites(); site++) {
-      totals.sites.get(site).values()[Counter.HOST_SECTORS.ordinal()] +=
-          Math.round(migration.sectorsBySite()[site] / sample.fraction());
-    }
+    Totals totals = new Totals(setup, chip.tallies(), sample, migration.sectorsBySite());
     double migrationNs = migration.ns() / sample.fraction();
     double runNs = clock.toNs(ticks + overheadTicks + sample.missingTicks(gpu.sms()));
     Utilisation busy =
@@ -133,8 +129,8 @@ public final class Replay {
         Math.min(100, 100.0 * warpTicks / Math.max(1, activeTicks) / gpu.whole(Key.SM_MAX_WARPS)),
         sample.instructions(),
         sample.flops(),
-        totals.sites.stream().reduce(Counters.zero(), Counters::plus),
-        totals.sites,
-        totals.buffers);
+        totals.sites().stream().reduce(Counters.zero(), Counters::plus),
+        totals.sites(),
+        totals.buffers());
   }
 }

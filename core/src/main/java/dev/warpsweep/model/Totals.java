@@ -10,7 +10,6 @@ import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Turns the rows that a replay tallied into counters for each site and traffic for each buffer. */
 final class Totals {
@@ -30,14 +29,20 @@ final class Totals {
     Counter.TEXTURE_REQUESTS, Counter.TEXTURE_SECTORS, Counter.TEXTURE_L1_HIT_SECTORS
   };
 
-  final List<Counters> sites;
-  final List<BufferTraffic> buffers;
+  private final List<Counters> sites;
+  private final List<BufferTraffic> buffers;
 
-  Totals(LaunchSetup setup, List<Tally> tallies, SampleScaling sample) {
+  /** {@code migratedSectors} is what each site's replayed accesses moved of managed memory. */
+  Totals(LaunchSetup setup, List<Tally> tallies, SampleScaling sample, long[] migratedSectors) {
     int siteCount = setup.sites();
-    sites = Stream.generate(Counters::zero).limit(siteCount).toList();
-    Counters[] byBuffer =
-        Stream.generate(Counters::zero).limit(setup.buffers().count() + 1).toArray(Counters[]::new);
+    long[][] bySite = new long[siteCount][Counter.values().length];
+    long[][] byBuffer = new long[setup.buffers().count() + 1][Counter.values().length];
+    for (int site = 0; site < siteCount; site++) {
+      add(
+          bySite[site],
+          Counter.HOST_SECTORS,
+          Math.round(migratedSectors[site] / sample.fraction()));
+    }
     for (int row = 0; row < setup.parts() * setup.rowsPerPart(); row++) {
       long[] sum = sumOf(tallies, row);
       if (sum.length > 0) {
@@ -46,11 +51,20 @@ final class Totals {
         Arrays.setAll(sum, place -> Math.round(weight * sum[place]));
         sum[Tally.REPLAYED] = replayed;
         Site site = setup.code().sites().get(row % siteCount);
-        add(sites.get(row % siteCount), site, sum);
+        add(bySite[row % siteCount], site, sum);
         add(byBuffer[row % setup.rowsPerPart() / siteCount], site, sum);
       }
     }
-    buffers = Arrays.stream(byBuffer).skip(1).map(Totals::traffic).toList();
+    sites = Arrays.stream(bySite).map(Counters::new).toList();
+    buffers = Arrays.stream(byBuffer).skip(1).map(Counters::new).map(Totals::traffic).toList();
+  }
+
+  List<Counters> sites() {
+    return sites;
+  }
+
+  List<BufferTraffic> buffers() {
+    return buffers;
   }
 
   private static long[] sumOf(List<Tally> tallies, int row) {
@@ -75,7 +89,7 @@ final class Totals {
         of.get(Counter.DRAM_WRITE_SECTORS));
   }
 
-  private static void add(Counters to, Site site, long[] row) {
+  private static void add(long[] to, Site site, long[] row) {
     add(to, Counter.REQUESTS, site.access() == Access.ASYNC_STORE ? 0 : row[Tally.REPLAYED]);
     add(to, Counter.STALL_CYCLES, row[Tally.STALL_TICKS] >> Clock.SHIFT);
     switch (site.space()) {
@@ -88,7 +102,7 @@ final class Totals {
     }
   }
 
-  private static void addShared(Counters to, Site site, long[] row) {
+  private static void addShared(long[] to, Site site, long[] row) {
     long wavefronts = row[Tally.WAVEFRONTS];
     add(to, Counter.SHARED_WAVEFRONTS, wavefronts);
     add(to, Counter.SHARED_WAVEFRONTS_IDEAL, row[Tally.IDEAL]);
@@ -124,7 +138,7 @@ final class Totals {
     }
   }
 
-  private static void addCached(Counters to, Site site, long[] row) {
+  private static void addCached(long[] to, Site site, long[] row) {
     boolean writes = site.access().writes();
     boolean atomic =
         site.space() == Space.GLOBAL
@@ -175,7 +189,7 @@ final class Totals {
     add(to, Counter.HOST_SECTORS, row[Tally.HOST]);
   }
 
-  private static void add(Counters to, Counter counter, long value) {
-    to.values()[counter.ordinal()] += value;
+  private static void add(long[] to, Counter counter, long value) {
+    to[counter.ordinal()] += value;
   }
 }

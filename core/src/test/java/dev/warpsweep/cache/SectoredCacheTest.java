@@ -118,7 +118,7 @@ class SectoredCacheTest {
       int slot = cache.use(line, false);
       if (dirtyOldestFirst.remove(line) || random.nextBoolean()) {
         dirtyOldestFirst.add(line);
-        cache.soil(slot, 1);
+        cache.markDirty(slot, 1);
         assertThat(cache.dirtyLines(cache.placeOf(line))).isEqualTo(dirtyOldestFirst.size());
       }
       if (dirtyOldestFirst.size() > ways / 2) {

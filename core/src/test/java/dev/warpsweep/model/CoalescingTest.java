@@ -3,7 +3,6 @@ package dev.warpsweep.model;
 import static dev.warpsweep.model.Toy.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.l1.CoalescedAccess;
 import dev.warpsweep.model.l1.Coalescer;
 import dev.warpsweep.trace.Access;
@@ -163,23 +162,23 @@ class CoalescingTest {
       Map<Long, Integer> deepest = new HashMap<>();
       wordsByPassAndBank.forEach(
           (place, words) -> deepest.merge(place.get(0), words.size(), Math::max));
-      CoalescedAccess print = COALESCER.global(pattern, base, width);
+      CoalescedAccess access = COALESCER.global(pattern, base, width);
       Map<Long, Boolean> wholeBySector = new TreeMap<>();
-      for (int index = 0; index < print.segments; index++) {
-        long entry = print.entries[index];
+      for (int index = 0; index < access.segments(); index++) {
+
         for (int sector = 0; sector < 4; sector++) {
-          if ((Sectors.touchedOf(entry) >> sector & 1) != 0) {
+          if ((access.touchedSectors(index) >> sector & 1) != 0) {
             wholeBySector.put(
-                4 * (base / 128 + (entry >> 8)) + sector,
-                (Sectors.wholeOf(entry) >> sector & 1) != 0);
+                4 * (base / 128 + access.segmentOffset(index)) + sector,
+                (access.wholeSectors(index) >> sector & 1) != 0);
           }
         }
       }
       assertThat(wholeBySector.keySet()).isEqualTo(bytesBySector.keySet());
       wholeBySector.forEach(
           (sector, whole) -> assertThat(whole).isEqualTo(bytesBySector.get(sector).size() == 32));
-      assertThat(print.sectors).isEqualTo(bytesBySector.size());
-      assertThat(print.wavefronts)
+      assertThat(access.sectors()).isEqualTo(bytesBySector.size());
+      assertThat(access.wavefronts())
           .isEqualTo(deepest.values().stream().mapToInt(depth -> depth).sum());
     }
   }

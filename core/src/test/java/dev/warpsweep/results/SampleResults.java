@@ -39,12 +39,16 @@ public final class SampleResults {
     Manifest manifest = SampleTraces.manifest(workload, params, blocks);
     MemoryTrace copy = SampleTraces.copy(blocks, 1, null);
     Trace trace = new MemoryTrace(manifest, copy.codes(), copy.launchChunks());
-    Counters load = Counters.zero();
-    load.values()[Counter.GLOBAL_LOAD_REQUESTS.ordinal()] = 2L * blocks;
-    load.values()[Counter.GLOBAL_LOAD_SECTORS.ordinal()] = 8L * blocks;
-    load.values()[Counter.DRAM_READ_SECTORS.ordinal()] = timeNs;
-    Counters store = Counters.zero();
-    store.values()[Counter.GLOBAL_STORE_REQUESTS.ordinal()] = 2L * blocks;
+    Counters load =
+        Counters.of(
+            Map.of(
+                Counter.GLOBAL_LOAD_REQUESTS,
+                2L * blocks,
+                Counter.GLOBAL_LOAD_SECTORS,
+                8L * blocks,
+                Counter.DRAM_READ_SECTORS,
+                timeNs));
+    Counters store = Counters.of(Map.of(Counter.GLOBAL_STORE_REQUESTS, 2L * blocks));
     LaunchResult ran =
         new LaunchResult.Ran(
             timeNs,

@@ -46,6 +46,6 @@ public class CoalescerLoop {
 
   @Benchmark
   public int coalesce() {
-    return coalescer.global(patterns[next++ & REQUESTS - 1], Buffer.FIRST_BASE, 4).sectors;
+    return coalescer.global(patterns[next++ & REQUESTS - 1], Buffer.FIRST_BASE, 4).sectors();
   }
 }

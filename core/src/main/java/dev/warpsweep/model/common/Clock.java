@@ -17,10 +17,12 @@ public record Clock(Architecture gpu, double cyclesPerNs) {
         gpu, (usesTensorCores ? Math.min(mhz, gpu.real(Key.SM_TENSOR_CLOCK_MHZ)) : mhz) / 1000);
   }
 
-  /** {@code Math.max}, which the JIT compiler turns into a branch that times mispredict. */
+  /**
+   * {@code Math.max} without a branch. Which of two times is later is hard for the host to predict.
+   */
   public static long later(long one, long other) {
     long lead = one - other;
-    return one - (lead & lead >> 63);
+    return one - (lead & (lead >> 63));
   }
 
   public static long cycles(double cycles) {

@@ -6,12 +6,12 @@ public final class Sectors {
   public static final int BYTES = 1 << SHIFT;
 
   /** All four sectors of a 128-byte line. */
-  static final int ALL = 15;
+  public static final int ALL = 15;
 
   private Sectors() {}
 
   /** Two masks in a byte: the sectors that a request touches, and those that it covers whole. */
-  static int pair(int touched, int whole) {
+  public static int pair(int touched, int whole) {
     return (whole << 4) | touched;
   }
 
@@ -41,7 +41,7 @@ public final class Sectors {
   /** Half of the byte mask of some whole sectors: 0 for the low half, 1 for the high. */
   public static long bytesOf(int sectors, int half) {
     int two = sectors >> (2 * half);
-    return (-(two & 1L) & 0xffffffffL) | -(two >> 1 & 1L) << 32;
+    return (-(two & 1L) & 0xffffffffL) | (-((two >> 1) & 1L) << 32);
   }
 
   /**
@@ -52,7 +52,7 @@ public final class Sectors {
     int[] rounded = new int[256];
     for (int mask = 1; mask < rounded.length; mask++) {
       int first = Integer.numberOfTrailingZeros(mask) / unit * unit;
-      rounded[mask] = rounded[mask & mask - 1] | ((1 << unit) - 1) << first;
+      rounded[mask] = rounded[mask & (mask - 1)] | (((1 << unit) - 1) << first);
     }
     return rounded;
   }

@@ -36,14 +36,20 @@ public final class Tally {
   private final long[][] rows;
   private final BufferIndex buffers;
   private final int sites;
-  // For each site, the range of addresses that it last touched, and that range's buffer.
-  private final long[] ranges;
+
+  // For each site, the buffer that it last touched: its first address, its end, and the site's row
+  // for it.
+  private final long[] lastBuffers;
+  private static final int START = 0;
+  private static final int END = 1;
+  private static final int ROW = 2;
+  private static final int WORDS = 3;
 
   public Tally(int sites, BufferIndex buffers, int parts) {
     this.sites = sites;
     this.buffers = buffers;
     rows = new long[Math.multiplyExact(parts, rowsPerPart(sites, buffers))][];
-    ranges = new long[3 * sites];
+    lastBuffers = new long[WORDS * sites];
   }
 
   /** The first {@code sites} rows of a part are for accesses outside every buffer. */
@@ -57,16 +63,17 @@ public final class Tally {
 
   /** The row within a part of a site's access to a global address. */
   public int rowOf(int site, long address) {
-    if (address < ranges[3 * site] || address >= ranges[3 * site + 1]) {
+    int at = WORDS * site;
+    if (address < lastBuffers[at + START] || address >= lastBuffers[at + END]) {
       int buffer = buffers.at(address);
       if (buffer < 0) {
         return site;
       }
-      ranges[3 * site] = buffers.get(buffer).base();
-      ranges[3 * site + 1] = buffers.get(buffer).base() + buffers.get(buffer).bytes();
-      ranges[3 * site + 2] = rowOfBuffer(site, buffer);
+      lastBuffers[at + START] = buffers.get(buffer).base();
+      lastBuffers[at + END] = buffers.get(buffer).base() + buffers.get(buffer).bytes();
+      lastBuffers[at + ROW] = rowOfBuffer(site, buffer);
     }
-    return (int) ranges[3 * site + 2];
+    return (int) lastBuffers[at + ROW];
   }
 
   public int rowOfBuffer(int site, int buffer) {

@@ -125,12 +125,12 @@ public final class HostMemory {
    * The driver's prefetch tree: the largest aligned range that is mostly there already moves whole.
    */
   public static int afterFault(int residentPages, int page, int regionPages) {
-    if ((residentPages >> page & 1) != 0) {
+    if (((residentPages >> page) & 1) != 0) {
       return residentPages;
     }
-    int wanted = residentPages | 1 << page;
+    int wanted = residentPages | (1 << page);
     for (int size = PAGES_PER_REGION; size > 1; size /= 2) {
-      int range = (int) ((((1L << size) - 1) << (page / size * size)) & (1L << regionPages) - 1);
+      int range = (int) ((((1L << size) - 1) << (page / size * size)) & ((1L << regionPages) - 1));
       if (100 * Integer.bitCount(wanted & range) > PREFETCH_ABOVE_PCT * Integer.bitCount(range)) {
         return wanted | range;
       }

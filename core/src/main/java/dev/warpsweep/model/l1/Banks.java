@@ -38,7 +38,7 @@ public final class Banks {
     int bankMask = (WAVEFRONT_BYTES >> shift) - 1;
     int total = 0;
     for (int first = 0; first < LanePattern.LANES; first += groupLanes) {
-      int group = mask & (int) ((1L << groupLanes) - 1) << first;
+      int group = mask & ((int) ((1L << groupLanes) - 1) << first);
       Arrays.fill(depth, 0, bankMask + 1, 0);
       words.clear();
       int deepest = 0;
@@ -57,7 +57,7 @@ public final class Banks {
   static int groups(int mask, int groupLanes) {
     int count = 0;
     for (int first = 0; first < LanePattern.LANES; first += groupLanes) {
-      count += (mask >>> first & (int) ((1L << groupLanes) - 1)) != 0 ? 1 : 0;
+      count += ((mask >>> first) & (int) ((1L << groupLanes) - 1)) != 0 ? 1 : 0;
     }
     return count;
   }
@@ -71,7 +71,7 @@ public final class Banks {
     for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
       int lane = Integer.numberOfTrailingZeros(waiting);
       int partner = lane ^ distance;
-      if ((mask >>> partner & 1) != 0 && addresses[partner] != addresses[lane]) {
+      if (((mask >>> partner) & 1) != 0 && addresses[partner] != addresses[lane]) {
         return false;
       }
     }

@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 /**
  * Works out what requests touch. The answer depends only on the lane pattern, the kind of access
  * and the base's place within a line, so it is remembered: most requests cost one look-up.
+ *
+ * <p>What a method returns is a slot of that memo, and holds only until the next call. Each thread
+ * has a coalescer of its own.
  */
 public final class Coalescer {
 
@@ -34,14 +37,13 @@ public final class Coalescer {
   }
 
   private final int segmentShift;
-  private final CoalescedAccess[] memory =
+  private final CoalescedAccess[] memo =
       Stream.generate(CoalescedAccess::new).limit(REMEMBERED).toArray(CoalescedAccess[]::new);
   private final Banks banks = new Banks();
   private final SmallMap entryOf = new SmallMap();
   private final SmallMap seen = new SmallMap();
   private final long[] lanes = new long[LanePattern.LANES];
   private final int[] counts = new int[LanePattern.LANES];
-  private boolean known;
 
   public Coalescer(int segmentBytes) {
     segmentShift = Integer.numberOfTrailingZeros(segmentBytes);
@@ -50,12 +52,13 @@ public final class Coalescer {
   /** Entries count from the segment at {@code base} rounded down to a 128-byte line. */
   public CoalescedAccess global(LanePattern pattern, long base, int widthBytes) {
     int inLine = (int) base & LINE_MASK;
-    CoalescedAccess print = recall(pattern, Kind.GLOBAL, widthBytes, inLine);
-    if (!known) {
+    long key = keyOf(Kind.GLOBAL, widthBytes, inLine);
+    CoalescedAccess access = memoFor(pattern, key);
+    if (access.claim(pattern, key)) {
       spread(pattern, inLine);
-      coalesce(print, pattern.mask(), widthBytes);
+      coalesce(access, pattern.mask(), widthBytes);
     }
-    return print;
+    return access;
   }
 
   /**
@@ -64,36 +67,38 @@ public final class Coalescer {
    */
   public CoalescedAccess local(LanePattern pattern, long base, int widthBytes) {
     int inWord = (int) base & 3;
-    CoalescedAccess print = recall(pattern, Kind.LOCAL, widthBytes, inWord);
-    if (!known) {
+    long key = keyOf(Kind.LOCAL, widthBytes, inWord);
+    CoalescedAccess access = memoFor(pattern, key);
+    if (access.claim(pattern, key)) {
       spread(pattern, inWord);
       for (int lane = 0; lane < LanePattern.LANES; lane++) {
-        lanes[lane] = (lanes[lane] >> 2 << LINE_SHIFT) + 4L * lane + (lanes[lane] & 3);
+        lanes[lane] = ((lanes[lane] >> 2) << LINE_SHIFT) + 4L * lane + (lanes[lane] & 3);
       }
-      coalesce(print, pattern.mask(), Math.min(4, widthBytes));
+      coalesce(access, pattern.mask(), Math.min(4, widthBytes));
     }
-    return print;
+    return access;
   }
 
   /** Lanes on one address go in separate rounds, each with requests of its own. */
   public CoalescedAccess atomic(LanePattern pattern, long base, int widthBytes) {
     int inLine = (int) base & LINE_MASK;
-    CoalescedAccess print = recall(pattern, Kind.ATOMIC, widthBytes, inLine);
-    if (!known) {
+    long key = keyOf(Kind.ATOMIC, widthBytes, inLine);
+    CoalescedAccess access = memoFor(pattern, key);
+    if (access.claim(pattern, key)) {
       spread(pattern, inLine);
-      begin(print);
+      begin(access);
       seen.clear();
       for (int waiting = pattern.mask(); waiting != 0; waiting &= waiting - 1) {
         int lane = Integer.numberOfTrailingZeros(waiting);
         int first = seen.putIfAbsent(lanes[lane], lane);
         counts[lane] = 0;
-        add(print, lanes[lane], widthBytes, first < 0 ? 0 : ++counts[first]);
+        add(access, lanes[lane], widthBytes, first < 0 ? 0 : ++counts[first]);
       }
-      end(print, pattern.activeLanes() * widthBytes);
-      print.wavefronts = print.segments;
-      print.slots = print.segments;
+      access.countSectors(pattern.activeLanes() * widthBytes);
+      access.wavefronts = access.segments;
+      access.slots = access.segments;
     }
-    return print;
+    return access;
   }
 
   /**
@@ -104,11 +109,12 @@ public final class Coalescer {
   public CoalescedAccess directCopy(LanePattern from, long fromBase, LanePattern to, long toBase) {
     int fromInLine = (int) fromBase & LINE_MASK;
     int toInLine = (int) toBase & LINE_MASK;
-    CoalescedAccess print = recall(from, Kind.DIRECT_COPY, 16, toInLine << LINE_SHIFT | fromInLine);
-    if (!known || !Objects.equals(to, print.otherPattern)) {
-      print.otherPattern = to;
+    long key = keyOf(Kind.DIRECT_COPY, 16, (toInLine << LINE_SHIFT) | fromInLine);
+    CoalescedAccess access = memoFor(from, key);
+    if (access.claim(from, key) || !Objects.equals(to, access.targetPattern)) {
+      access.targetPattern = to;
       spread(from, fromInLine);
-      begin(print);
+      begin(access);
       seen.clear();
       int sectors = 0;
       for (int waiting = from.mask() & to.mask(); waiting != 0; waiting &= waiting - 1) {
@@ -116,16 +122,16 @@ public final class Coalescer {
         long target = toInLine + to.offsetOfLane(lane);
         int row = (int) (target >> LINE_SHIFT) & 0x7ff;
         int half = (int) ((target ^ lanes[lane]) & target & 16) >> 4;
-        add(print, lanes[lane], 16, 2 * row + half);
-        sectors += seen.putIfAbsent(lanes[lane] >> Sectors.SHIFT << 11 | row, 0) < 0 ? 1 : 0;
+        add(access, lanes[lane], 16, 2 * row + half);
+        sectors += seen.putIfAbsent(((lanes[lane] >> Sectors.SHIFT) << 11) | row, 0) < 0 ? 1 : 0;
       }
-      end(print, 16 * from.activeLanes());
-      print.sectors = sectors;
-      print.wavefronts = print.segments;
-      print.idealWavefronts = Banks.groups(to.mask(), Banks.lanesPerPass(16));
-      print.slots = print.segments;
+      access.countSectors(16 * from.activeLanes());
+      access.sectors = sectors;
+      access.wavefronts = access.segments;
+      access.idealWavefronts = Banks.groups(to.mask(), Banks.lanesPerPass(16));
+      access.slots = access.segments;
     }
-    return print;
+    return access;
   }
 
   /**
@@ -141,34 +147,35 @@ public final class Coalescer {
             : site.access() == Access.ATOMIC && !mergesLanes
                 ? Kind.SHARED_ATOMIC
                 : Kind.SHARED_PLAIN;
-    CoalescedAccess print = recall(pattern, kind, widthBytes, (int) base & 3);
-    if (!known) {
+    long key = keyOf(kind, widthBytes, (int) base & 3);
+    CoalescedAccess access = memoFor(pattern, key);
+    if (access.claim(pattern, key)) {
       spread(pattern, base & 3);
       int groupLanes = Banks.lanesPerPass(widthBytes);
       if (kind == Kind.SHARED_LOAD && widthBytes > 4 && Banks.lanesPairUp(lanes, pattern.mask())) {
         groupLanes *= 2;
       }
-      print.wavefronts =
+      access.wavefronts =
           banks.wavefronts(
               lanes, pattern.mask(), widthBytes, groupLanes, kind != Kind.SHARED_ATOMIC);
-      print.idealWavefronts = Banks.groups(pattern.mask(), groupLanes);
+      access.idealWavefronts = Banks.groups(pattern.mask(), groupLanes);
     }
-    return print;
+    return access;
   }
 
   /** Entries are the distinct addresses, as offsets from the base. */
   public CoalescedAccess constant(LanePattern pattern) {
-    CoalescedAccess print = recall(pattern, Kind.CONSTANT, 0, 0);
-    if (!known) {
-      begin(print);
+    long key = keyOf(Kind.CONSTANT, 0, 0);
+    CoalescedAccess access = memoFor(pattern, key);
+    if (access.claim(pattern, key)) {
+      begin(access);
       for (int rank = 0; rank < pattern.activeLanes(); rank++) {
         if (entryOf.putIfAbsent(pattern.offsetOfRank(rank), 0) < 0) {
-          grow(print);
-          print.entries[print.segments++] = pattern.offsetOfRank(rank);
+          access.addSegment(pattern.offsetOfRank(rank));
         }
       }
     }
-    return print;
+    return access;
   }
 
   /**
@@ -179,10 +186,11 @@ public final class Coalescer {
   public CoalescedAccess texture(LanePattern pattern, long base, TextureLayout layout) {
     long origin = layout.offsetOf(base, 0) & ~LINE_MASK;
     long image = Texture.bufferOf(base) * 8L + Texture.centredAxes(base);
-    long place = image << LINE_SHIFT | (layout.offsetOf(base, 0) & LINE_MASK);
-    CoalescedAccess print = recall(pattern, Kind.TEXTURE, 0, place);
-    if (!known) {
-      begin(print);
+    long place = (image << LINE_SHIFT) | (layout.offsetOf(base, 0) & LINE_MASK);
+    long key = keyOf(Kind.TEXTURE, 0, place);
+    CoalescedAccess access = memoFor(pattern, key);
+    if (access.claim(pattern, key)) {
+      begin(access);
       int sectors = 0;
       int slots = 0;
       for (int quad = 0; quad < LanePattern.LANES; quad += QUAD_LANES) {
@@ -190,114 +198,85 @@ public final class Coalescer {
         Arrays.fill(counts, 0, TAG_BANKS, 0);
         int lines = 0;
         int passes = layout.rounds();
-        for (int waiting = pattern.mask() & 15 << quad; waiting != 0; waiting &= waiting - 1) {
+        for (int waiting = pattern.mask() & (15 << quad); waiting != 0; waiting &= waiting - 1) {
           long texel = base + pattern.offsetOfLane(Integer.numberOfTrailingZeros(waiting));
           for (int corner = 0; corner < layout.corners(); corner++) {
             if ((corner & Texture.centredAxes(texel)) != 0) {
               continue;
             }
             long address = layout.offsetOf(texel, corner) - origin;
-            add(print, address, layout.texelBytes(), 0);
-            if (seen.putIfAbsent(address >> Sectors.SHIFT << 1, 0) < 0) {
+            add(access, address, layout.texelBytes(), 0);
+            if (seen.putIfAbsent((address >> Sectors.SHIFT) << 1, 0) < 0) {
               sectors++;
-              lines += seen.putIfAbsent(address >> LINE_SHIFT << 1 | 1, 0) < 0 ? 1 : 0;
+              lines += seen.putIfAbsent(((address >> LINE_SHIFT) << 1) | 1, 0) < 0 ? 1 : 0;
               passes = Math.max(passes, ++counts[layout.bankOf(texel, corner, address)]);
             }
           }
         }
         slots += Math.max(passes, (lines + 1) / 2);
       }
-      end(print, 0);
-      print.sectors = sectors;
-      print.slots = slots;
-      print.requests = Banks.groups(pattern.mask(), QUAD_LANES);
+      access.countSectors(0);
+      access.sectors = sectors;
+      access.slots = slots;
+      access.requests = Banks.groups(pattern.mask(), QUAD_LANES);
     }
-    return print;
+    return access;
   }
 
-  private CoalescedAccess recall(LanePattern pattern, Kind kind, int widthBytes, long place) {
-    long key = place << 12 | widthBytes << 4 | kind.ordinal();
-    CoalescedAccess print =
-        memory[(int) (((key + pattern.hashCode()) * 0x9e3779b97f4a7c15L) >>> 40) & REMEMBERED - 1];
-    known = print.key == key && Objects.equals(pattern, print.pattern);
-    if (!known) {
-      print.pattern = pattern;
-      print.key = key;
-    }
-    return print;
+  /** {@code place} is whatever of the base the answer depends on. */
+  private static long keyOf(Kind kind, int widthBytes, long place) {
+    return (place << 12) | (widthBytes << 4) | kind.ordinal();
   }
 
+  private CoalescedAccess memoFor(LanePattern pattern, long key) {
+    return memo[
+        (int) (((key + pattern.hashCode()) * 0x9e3779b97f4a7c15L) >>> 40) & (REMEMBERED - 1)];
+  }
+
+  /** Puts the address of each active lane in {@link #lanes}. */
   private void spread(LanePattern pattern, long base) {
     for (int rank = 0, waiting = pattern.mask(); waiting != 0; waiting &= waiting - 1) {
       lanes[Integer.numberOfTrailingZeros(waiting)] = base + pattern.offsetOfRank(rank++);
     }
   }
 
-  private void coalesce(CoalescedAccess print, int mask, int widthBytes) {
-    begin(print);
+  private void coalesce(CoalescedAccess access, int mask, int widthBytes) {
+    begin(access);
     for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
-      add(print, lanes[Integer.numberOfTrailingZeros(waiting)], widthBytes, 0);
+      add(access, lanes[Integer.numberOfTrailingZeros(waiting)], widthBytes, 0);
     }
-    end(print, Integer.MAX_VALUE);
-    print.wavefronts =
+    access.countSectors(Integer.MAX_VALUE);
+    access.wavefronts =
         banks.wavefronts(lanes, mask, widthBytes, Banks.lanesPerPass(widthBytes), true);
-    print.slots = Math.max(print.wavefronts, tagPasses(print));
+    access.slots = Math.max(access.wavefronts, tagPasses(access));
   }
 
   /** Four tags resolve at once, if their lines fall in different tag banks. */
-  private int tagPasses(CoalescedAccess print) {
+  private int tagPasses(CoalescedAccess access) {
     Arrays.fill(counts, 0, TAG_BANKS, 0);
     int deepest = 0;
-    for (int index = 0; index < print.segments; index++) {
-      long line = print.entries[index] >> 8;
+    for (int index = 0; index < access.segments; index++) {
+      long line = access.segmentOffset(index);
       int bank =
           (Long.bitCount(line & 0x5555555555555555L) & 1)
-              | (Long.bitCount(line & 0xaaaaaaaaaaaaaaaaL) & 1) << 1;
+              | ((Long.bitCount(line & 0xaaaaaaaaaaaaaaaaL) & 1) << 1);
       deepest = Math.max(deepest, ++counts[bank]);
     }
     return deepest;
   }
 
-  private void begin(CoalescedAccess print) {
-    print.segments = 0;
+  private void begin(CoalescedAccess access) {
+    access.segments = 0;
     entryOf.clear();
   }
 
   /** Adds bytes to their segment's entry. Different parts of one segment are kept apart. */
-  private void add(CoalescedAccess print, long address, int widthBytes, int part) {
+  private void add(CoalescedAccess access, long address, int widthBytes, int part) {
     long segment = address >> segmentShift;
-    int index = entryOf.putIfAbsent(segment << 12 | part, print.segments);
+    int index = entryOf.putIfAbsent((segment << 12) | part, access.segments);
     if (index < 0) {
-      grow(print);
-      index = print.segments++;
-      print.entries[index] = segment << 8;
-      print.bytes[2 * index] = 0;
-      print.bytes[2 * index + 1] = 0;
+      index = access.addSegment(segment);
     }
-    int offset = (int) address & (1 << segmentShift) - 1;
-    print.bytes[2 * index + (offset >> 6)] |= ((1L << widthBytes) - 1) << offset;
-  }
-
-  private static void grow(CoalescedAccess print) {
-    if (print.segments == print.entries.length) {
-      print.entries = Arrays.copyOf(print.entries, 2 * print.segments);
-      print.bytes = Arrays.copyOf(print.bytes, 4 * print.segments);
-    }
-  }
-
-  private static void end(CoalescedAccess print, int mostBytes) {
-    int sectors = 0;
-    int bytes = 0;
-    for (int index = 0; index < print.segments; index++) {
-      long low = print.bytes[2 * index];
-      long high = print.bytes[2 * index + 1];
-      int touched = Sectors.touched(low, high);
-      print.entries[index] |= Sectors.whole(low, high) << 4 | touched;
-      sectors += Integer.bitCount(touched);
-      bytes += Long.bitCount(low) + Long.bitCount(high);
-    }
-    print.sectors = sectors;
-    print.tags = print.segments;
-    print.idealSectors = (Math.min(bytes, mostBytes) + 31) >> Sectors.SHIFT;
+    access.addBytes(index, (int) address & ((1 << segmentShift) - 1), widthBytes);
   }
 }

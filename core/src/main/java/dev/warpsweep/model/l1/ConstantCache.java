@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /**
  * An SM's constant caches. In the main one a broadcast takes one turn, and each further address
  * another. Loads through the uniform datapath pass it by: each scheduler keeps a few lines for
- * them. A line's note is when its fill arrives.
+ * them. A line's metadata is when its fill arrives.
  */
 public final class ConstantCache {
   private static final int LINE_SHIFT = 6;
@@ -39,7 +39,7 @@ public final class ConstantCache {
   private final long coldLatency;
 
   public ConstantCache(Clock clock) {
-    int lines = clock.gpu().whole(Key.CONSTANT_SIZE_KIB) << 10 >> LINE_SHIFT;
+    int lines = (clock.gpu().whole(Key.CONSTANT_SIZE_KIB) << 10) >> LINE_SHIFT;
     cache = new SectoredCache(lines / WAYS, WAYS, Replacement.LRU);
     uniformCaches =
         Stream.generate(() -> new SectoredCache(1, UNIFORM_LINES, Replacement.LRU))
@@ -64,29 +64,29 @@ public final class ConstantCache {
    * Returns when every lane has its value. Until a line's fill arrives, every load of it misses
    * too, and takes its own turn at the next level.
    */
-  public long read(CoalescedAccess print, long base, long[] counts, long now, long time) {
-    long ticks = addressTicks * print.segments;
+  public long read(CoalescedAccess access, long base, long[] counts, long now, long time) {
+    long ticks = addressTicks * access.segments;
     long start = lookup.take(now, time, ticks);
     long ready = start + ticks - addressTicks + hitLatency;
     int misses = 0;
     long previous = -1;
-    for (int index = 0; index < print.segments; index++) {
-      long line = lineOf(base + print.entries[index]);
+    for (int index = 0; index < access.segments; index++) {
+      long line = lineOf(base + access.segmentOffset(index));
       if (line == previous) {
         continue;
       }
       int slot = cache.use(line, false);
-      if (cache.valid(slot) == 0 || cache.note(slot) > start) {
+      if (cache.valid(slot) == 0 || cache.metadata(slot) > start) {
         misses++;
         long filled = fetch(line, fillTicks, now, start) + missLatency;
-        cache.note(slot, cache.valid(slot) == 0 ? filled : cache.note(slot));
+        cache.setMetadata(slot, cache.valid(slot) == 0 ? filled : cache.metadata(slot));
         cache.validate(slot, 1);
         ready = Math.max(ready, filled);
       }
       previous = line;
     }
-    counts[Tally.REQUESTS] += print.segments;
-    counts[Tally.HITS] += print.segments - misses;
+    counts[Tally.REQUESTS] += access.segments;
+    counts[Tally.HITS] += access.segments - misses;
     return ready;
   }
 
@@ -96,14 +96,15 @@ public final class ConstantCache {
     int slot = lines.use(lineOf(address), false);
     // A fill can be shared unless so many are ahead of it that its place will have been taken.
     long turnover = uniformFillTicks * UNIFORM_LINES * uniformCaches.length;
-    if (lines.note(slot) - time > turnover) {
+    if (lines.metadata(slot) - time > turnover) {
       return fetch(lineOf(address), uniformFillTicks, now, time) + UNIFORM_MISS_TICKS;
     }
     if (lines.valid(slot) == 0) {
-      lines.note(slot, fetch(lineOf(address), uniformFillTicks, now, time) + UNIFORM_MISS_TICKS);
+      lines.setMetadata(
+          slot, fetch(lineOf(address), uniformFillTicks, now, time) + UNIFORM_MISS_TICKS);
       lines.validate(slot, 1);
     }
-    return Math.max(time, lines.note(slot));
+    return Math.max(time, lines.metadata(slot));
   }
 
   /** When the turns booked so far are over. */
@@ -122,7 +123,7 @@ public final class ConstantCache {
   /** Returns when the next level starts to supply a line. */
   private long fetch(long line, long ticks, long now, long time) {
     long start = fill.take(now, time, ticks);
-    int piece = (int) (line >> (PIECE_SHIFT - LINE_SHIFT)) & PIECES - 1;
+    int piece = (int) (line >> (PIECE_SHIFT - LINE_SHIFT)) & (PIECES - 1);
     if (fetchedAt[piece] == 0) {
       fetchedAt[piece] = start + coldLatency;
     }

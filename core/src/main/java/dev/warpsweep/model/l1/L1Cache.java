@@ -12,11 +12,13 @@ import dev.warpsweep.model.program.Step;
 
 /**
  * An SM's sectored L1. Reads fetch only the sectors that are missing; writes go through to L2 and
- * leave a copy. A line is valid from the moment that it is asked for, and its note says which
- * requests are still bringing its sectors, so that later readers wait for the same answer.
+ * leave a copy. A line is valid from the moment that it is asked for, and its metadata names the
+ * request that last filled it. Each fill names the one before, and that chain does the work of a
+ * miss status holding register (MSHR): a later reader finds the requests that are still bringing
+ * its sectors, and waits for the same answers.
  */
 public final class L1Cache {
-  // A note: the number of the latest read that filled the line << 16 | the low bits of the latest
+  // A line's metadata holds the number of its latest fill, above the low bits of its latest
   // write's.
   private static final int WRITE_BITS = 16;
   private static final long WRITE_MASK = (1 << WRITE_BITS) - 1;
@@ -24,7 +26,7 @@ public final class L1Cache {
   /** Even if the port is free, a write waits this long for each further one to its line. */
   private static final long WRITE_HOLD = Clock.cycles(6);
 
-  private static final int FETCH_ALL_FROM_LOOKUPS = 16;
+  private static final int PREFETCH_FROM_LOOKUPS = 16;
 
   private final SectoredCache cache;
   private final CrossbarPort port;
@@ -47,53 +49,51 @@ public final class L1Cache {
     roundedOut = Sectors.roundedOut(gpu.whole(Key.L1_SECTOR_BYTES));
   }
 
-  /**
-   * Looks up a footprint's segments. Returns when the fills that are already timed will be there.
-   */
+  /** Looks up an access's segments. Returns when the fills that are already timed will be there. */
   public long access(
       int waiter,
       Step step,
-      CoalescedAccess print,
+      CoalescedAccess access,
       long origin,
       int row,
       long[] counts,
       long now,
       long time) {
-    lookups += print.segments;
-    port.reserve(print.segments);
-    long firstRequest = port.added;
+    lookups += access.segments;
+    port.reserve(access.segments);
+    long firstRequest = port.nextRequest();
     long ready = 0;
-    if (step.action == Step.Action.ATOMIC || (step.skipsL1 && !step.writes)) {
-      bypass(step, print, origin, row, now, time);
-    } else if (step.writes) {
-      counts[Tally.HITS] += print.sectors - write(step, print, origin, row, now, time);
+    if (step.action() == Step.Action.ATOMIC || (step.skipsL1() && !step.writes())) {
+      bypass(step, access, origin, row, now, time);
+    } else if (step.writes()) {
+      counts[Tally.HITS] += access.sectors - write(step, access, origin, row, now, time);
     } else {
       int missed = 0;
-      for (int index = 0; index < print.segments; index++) {
-        long entry = print.entries[index];
-        long segment = origin + (entry >> 8);
-        int sectors = Sectors.touchedOf(entry);
+      for (int index = 0; index < access.segments; index++) {
+
+        long segment = origin + access.segmentOffset(index);
+        int sectors = access.touchedSectors(index);
         int shift = shiftOf(segment);
-        int slot = cache.use(segment >> segmentsPerLineShift, step.evictFirst);
-        long note = cache.note(slot);
+        int slot = cache.use(segment >> segmentsPerLineShift, step.evictFirst());
+        long metadata = cache.metadata(slot);
         int missing = sectors & ~(cache.valid(slot) >> shift);
-        if (note >>> WRITE_BITS >= port.arrived && missing != sectors) {
+        if (latestFillOf(metadata) >= port.firstLive() && missing != sectors) {
           ready =
               Clock.later(
-                  ready, awaitFills(waiter, segment, sectors & ~missing, note >>> WRITE_BITS));
+                  ready, awaitFills(waiter, segment, sectors & ~missing, latestFillOf(metadata)));
         }
         if (missing != 0) {
           missed += Integer.bitCount(missing);
           int fetched = roundedOut[missing];
-          long read = port.addRead(segment, fetched, row, note >>> WRITE_BITS, now, time);
+          long read = port.addRead(segment, fetched, row, latestFillOf(metadata), now, time);
           cache.validate(slot, fetched << shift);
-          cache.note(slot, read << WRITE_BITS | (note & WRITE_MASK));
+          cache.setMetadata(slot, withFill(metadata, read));
         }
       }
-      counts[Tally.HITS] += print.sectors - missed;
+      counts[Tally.HITS] += access.sectors - missed;
     }
-    if (port.added > firstRequest && step.returnsData) {
-      loads.add(waiter, firstRequest, port.added - firstRequest);
+    if (port.nextRequest() > firstRequest && step.returnsData()) {
+      loads.add(waiter, firstRequest, port.nextRequest() - firstRequest);
     }
     return ready;
   }
@@ -102,20 +102,21 @@ public final class L1Cache {
    * Prefetches the tags on the host. The last epoch says whether this one is likely to look up
    * much.
    */
-  public long fetch() {
-    boolean busy = lookups >= FETCH_ALL_FROM_LOOKUPS;
+  public long prefetchHost() {
+    boolean busy = lookups >= PREFETCH_FROM_LOOKUPS;
     lookups = 0;
-    return busy ? cache.fetchAll() : 0;
+    return busy ? cache.prefetchHostAll() : 0;
   }
 
-  private void bypass(Step step, CoalescedAccess print, long origin, int row, long now, long time) {
-    for (int index = 0; index < print.segments; index++) {
-      long segment = origin + (print.entries[index] >> 8);
-      int sectors = Sectors.touchedOf(print.entries[index]);
-      if (step.writes) {
-        int bytes =
-            Long.bitCount(print.bytes[2 * index]) + Long.bitCount(print.bytes[2 * index + 1]);
-        port.addAtomic(step.returnsData, step.addsDoubles, segment, sectors, bytes, row, now, time);
+  private void bypass(
+      Step step, CoalescedAccess access, long origin, int row, long now, long time) {
+    for (int index = 0; index < access.segments; index++) {
+      long segment = origin + access.segmentOffset(index);
+      int sectors = access.touchedSectors(index);
+      if (step.writes()) {
+        int bytes = Long.bitCount(access.lowBytes(index)) + Long.bitCount(access.highBytes(index));
+        port.addAtomic(
+            step.returnsData(), step.addsDoubles(), segment, sectors, bytes, row, now, time);
       } else {
         port.addRead(segment, sectors, row, 0, now, time);
       }
@@ -123,28 +124,33 @@ public final class L1Cache {
   }
 
   /** Returns how many of the sectors L1 did not hold. */
-  private int write(Step step, CoalescedAccess print, long origin, int row, long now, long time) {
+  private int write(Step step, CoalescedAccess access, long origin, int row, long now, long time) {
     int missed = 0;
-    for (int index = 0; index < print.segments; index++) {
-      long entry = print.entries[index];
-      long segment = origin + (entry >> 8);
-      int sectors = Sectors.touchedOf(entry);
+    for (int index = 0; index < access.segments; index++) {
+
+      long segment = origin + access.segmentOffset(index);
+      int sectors = access.touchedSectors(index);
       int shift = shiftOf(segment);
-      int slot = cache.use(segment >> segmentsPerLineShift, step.evictFirst || step.skipsL1);
-      long note = cache.note(slot);
+      int slot = cache.use(segment >> segmentsPerLineShift, step.evictFirst() || step.skipsL1());
+      long metadata = cache.metadata(slot);
       missed += Integer.bitCount(sectors & ~(cache.valid(slot) >> shift));
       // A lane reads only its own stack, so the bytes that others left unwritten are never missed.
-      int partial = step.action == Step.Action.LOCAL ? 0 : roundedOut[~Sectors.wholeOf(entry) & 15];
+      int partial =
+          step.action() == Step.Action.LOCAL
+              ? 0
+              : roundedOut[~access.wholeSectors(index) & Sectors.ALL];
       cache.validate(slot, (sectors & ~partial) << shift);
-      long earlier = port.added - 1 - (port.added - 1 - note & WRITE_MASK);
+      long earlier = latestWriteOf(metadata);
       if (port.holdsWrite(earlier, segment, step.access().widthBytes(), time - WRITE_HOLD)) {
-        port.mergeWrite(earlier, print.bytes[2 * index], print.bytes[2 * index + 1], time);
+        port.mergeWrite(earlier, access.lowBytes(index), access.highBytes(index), time);
       } else {
-        long added = port.addWrite(segment, (int) entry & 0xff, row, now, time);
-        if (Sectors.wholeOf(entry) != sectors) {
-          port.setBytes(added, print.bytes[2 * index], print.bytes[2 * index + 1]);
+        long added =
+            port.addWrite(
+                segment, Sectors.pair(sectors, access.wholeSectors(index)), row, now, time);
+        if (access.wholeSectors(index) != sectors) {
+          port.setBytes(added, access.lowBytes(index), access.highBytes(index));
         }
-        cache.note(slot, (note & ~WRITE_MASK) | (added & WRITE_MASK));
+        cache.setMetadata(slot, withWrite(metadata, added));
       }
     }
     return missed;
@@ -154,9 +160,11 @@ public final class L1Cache {
   private long awaitFills(int waiter, long segment, int sectors, long latest) {
     long ready = 0;
     int left = sectors;
-    for (long read = latest; left != 0 && read >= port.arrived; read = port.earlierFill(read)) {
-      int brought = port.segment(read) == segment ? (int) port.details(read) & left : 0;
-      if (brought != 0 && read >= port.answered) {
+    for (long read = latest;
+        left != 0 && read >= port.firstLive();
+        read = port.previousFill(read)) {
+      int brought = port.segment(read) == segment ? port.sectors(read) & left : 0;
+      if (brought != 0 && read >= port.firstUnanswered()) {
         loads.add(waiter, read, 1);
       } else if (brought != 0) {
         ready = Clock.later(ready, port.answeredAt(read));
@@ -166,8 +174,28 @@ public final class L1Cache {
     return ready;
   }
 
+  private static long latestFillOf(long metadata) {
+    return metadata >>> WRITE_BITS;
+  }
+
+  /**
+   * The newest request whose number ends in the bits kept. The port checks that it is the write.
+   */
+  private long latestWriteOf(long metadata) {
+    long newest = port.nextRequest() - 1;
+    return newest - ((newest - metadata) & WRITE_MASK);
+  }
+
+  private static long withFill(long metadata, long request) {
+    return (request << WRITE_BITS) | (metadata & WRITE_MASK);
+  }
+
+  private static long withWrite(long metadata, long request) {
+    return (metadata & ~WRITE_MASK) | (request & WRITE_MASK);
+  }
+
   /** Where a segment's sectors lie in its line's mask. */
   private int shiftOf(long segment) {
-    return ((int) segment & (1 << segmentsPerLineShift) - 1) * sectorsPerSegment;
+    return ((int) segment & ((1 << segmentsPerLineShift) - 1)) * sectorsPerSegment;
   }
 }

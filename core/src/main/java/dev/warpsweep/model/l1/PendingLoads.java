@@ -42,7 +42,7 @@ public final class PendingLoads {
 
   /** Passes on the answers that the port has received. */
   public void settle() {
-    long unanswered = port.answered;
+    long unanswered = port.firstUnanswered();
     int kept = 0;
     for (int at = 0; at < count; at++) {
       long load = loads[at];

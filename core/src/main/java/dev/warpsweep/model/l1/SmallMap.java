@@ -18,13 +18,13 @@ final class SmallMap {
   /** The key's value, or -1 if it was absent and now has the one given. */
   int putIfAbsent(long key, int value) {
     int slot = (int) ((key * 0x9e3779b97f4a7c15L) >>> (Long.SIZE - BITS));
-    for (; values[slot] >>> 16 == generation; slot = slot + 1 & (1 << BITS) - 1) {
+    for (; values[slot] >>> 16 == generation; slot = (slot + 1) & ((1 << BITS) - 1)) {
       if (keys[slot] == key) {
         return (int) values[slot] & 0xffff;
       }
     }
     keys[slot] = key;
-    values[slot] = generation << 16 | value;
+    values[slot] = (generation << 16) | value;
     return -1;
   }
 }

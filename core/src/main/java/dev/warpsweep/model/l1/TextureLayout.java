@@ -8,7 +8,7 @@ import dev.warpsweep.trace.Texture;
  * by 4 rows, so that neighbours in both directions share them. Lines are taken to lie row by row.
  */
 public final class TextureLayout {
-  public final long base;
+  private final long base;
   private final Texture texture;
   private final long linesAcross;
   private final long linesDown;
@@ -39,19 +39,24 @@ public final class TextureLayout {
 
   /** Which of four banks holds a corner's sector. Rows of lines alternate, to spread a column. */
   int bankOf(long packed, int corner, long offset) {
-    int lineRow = (texture.y(packed) + (corner >> 1 & 1)) >> 2;
-    return ((int) offset >> Sectors.SHIFT & 3) ^ (texture.blockLinear() ? lineRow & 1 : 0);
+    int lineRow = (texture.y(packed) + ((corner >> 1) & 1)) >> 2;
+    return (((int) offset >> Sectors.SHIFT) & 3) ^ (texture.blockLinear() ? lineRow & 1 : 0);
+  }
+
+  /** The address of the first texel of a fetch. */
+  public long addressOf(long packed) {
+    return base + offsetOf(packed, 0);
   }
 
   /** Bytes from the base to a corner of a fetch's footprint; a little outside, past an edge. */
-  public long offsetOf(long packed, int corner) {
+  long offsetOf(long packed, int corner) {
     long x = (texture.x(packed) + (corner & 1L)) * texture.texelBytes();
-    long y = texture.y(packed) + (corner >> 1 & 1L);
+    long y = texture.y(packed) + ((corner >> 1) & 1L);
     long z = texture.z(packed) + (long) (corner >> 2);
     if (!texture.blockLinear()) {
       return (z * texture.height() + y) * texture.width() * texture.texelBytes() + x;
     }
     long line = (z * linesDown + (y >> 2)) * linesAcross + (x >> 5);
-    return line << Coalescer.LINE_SHIFT | (x & 16) << 2 | (y & 3) << 4 | (x & 15);
+    return (line << Coalescer.LINE_SHIFT) | ((x & 16) << 2) | ((y & 3) << 4) | (x & 15);
   }
 }

@@ -14,7 +14,7 @@ public final class AddressMap {
   private static final int PAGE_SHIFT = 12;
   private static final int ROW_SHIFT = 8;
 
-  public final int columns;
+  final int columns;
   final int partitions;
   private final Spread overColumns;
   private final int segmentShift;
@@ -31,9 +31,11 @@ public final class AddressMap {
   public int columnOf(long segment) {
     long piece = segment >> (PIECE_SHIFT - segmentShift);
     long round = overColumns.roundOf(piece);
-    // Rounds mostly differ by a turn of one, so that a small table's pieces share no column.
-    long turn = Spread.below(round >> 3, columns) + (round & 7);
-    return (int) (piece + turn - overColumns.roundOf(piece + turn) * columns);
+    // A round is one piece for each column, and each starts at a column of its own, so that strides
+    // spread out. Within eight rounds the start moves on by one, which keeps the pieces of a small
+    // table that crosses a round apart. After eight it jumps to a scrambled column.
+    long rotation = Spread.below(round >> 3, columns) + (round & 7);
+    return (int) (piece + rotation - overColumns.roundOf(piece + rotation) * columns);
   }
 
   /** The partition whose DRAM holds a segment. */
@@ -44,13 +46,13 @@ public final class AddressMap {
   /** The number of a segment's line among those of its column. */
   long lineOf(long segment) {
     long address = segment << segmentShift;
-    long inPiece = address & (1 << PIECE_SHIFT) - 1;
-    return (overColumns.roundOf(address >> PIECE_SHIFT) << PIECE_SHIFT | inPiece) >> lineShift;
+    long inPiece = address & ((1 << PIECE_SHIFT) - 1);
+    return ((overColumns.roundOf(address >> PIECE_SHIFT) << PIECE_SHIFT) | inPiece) >> lineShift;
   }
 
   /** Where a segment's sectors lie in its line's mask. */
   int sectorShiftOf(long segment) {
-    return (int) (segment << segmentShift & (1 << lineShift) - 1) >> Sectors.SHIFT;
+    return (int) ((segment << segmentShift) & ((1 << lineShift) - 1)) >> Sectors.SHIFT;
   }
 
   long addressOf(long segment) {
@@ -60,5 +62,9 @@ public final class AddressMap {
   /** Only this much of the address space lies together in a DRAM row. */
   long rowOf(long line) {
     return line >> (ROW_SHIFT - lineShift);
+  }
+
+  public int columns() {
+    return columns;
   }
 }

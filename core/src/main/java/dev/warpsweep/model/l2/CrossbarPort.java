@@ -2,27 +2,39 @@ package dev.warpsweep.model.l2;
 
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.common.SerialUnit;
 
 /**
- * An SM's link to L2: a ring of its requests in order, from those waiting to leave back to the
- * oldest whose answer may not have arrived. Requests are numbered without end, from 1, and found at
- * their number modulo the ring. The ring grows with need, since a small one stays in the host's
- * caches.
+ * An SM's link to L2. It numbers its requests from 1, in order, and four cursors say how far they
+ * have come:
+ *
+ * <pre>
+ * ... over | answered, maybe still on the way back | at L2 | waiting to leave | ...
+ *          firstLive                  firstUnanswered   firstUnsent      nextRequest
+ * </pre>
+ *
+ * <p>The live requests are kept in a ring, each at its number modulo the ring's size. The ring
+ * grows with need, since a small one stays in the host's caches.
+ *
+ * <p>In the first half of an epoch only the SM's thread uses the port. In the second, the threads
+ * of L2 read the requests just sent, and each writes only the answers to its own.
  */
 public final class CrossbarPort {
-  static final int READ = 0;
-  static final int WRITE = 1;
-  static final int ATOMIC = 2;
   static final int MOST_PLACES = 1 << 11;
   private static final int FIRST_PLACES = 64;
 
-  // Each request: its segment; its details; when it leaves; when it is answered, or until then when
-  // it was last added to. The details are
-  // row << 32 | link << 16 | levels << 10 | kind << 8 | whole sectors << 4 | sectors. In place of
-  // a link and whole sectors, an atomic has its cycles at L2 and its number of packets.
+  // The words of a request in the ring.
+  private static final int SEGMENT = 0;
+  private static final int PACKET = 1;
+  private static final int LEAVES_AT = 2;
+
+  /** The latest event: before it is sent, the last write that joined it; after, its answer. */
+  private static final int EVENT_AT = 3;
+
   private static final int WORDS = 4;
+
   private long[] ring = new long[FIRST_PLACES * WORDS];
 
   /** The bytes written, in two words, for writes that leave part of a sector as it was. */
@@ -37,22 +49,19 @@ public final class CrossbarPort {
   private final long leastLatency;
   private final long queueTicks;
   private final int backlog;
-  public long added = 1;
-  public long sent = 1;
-  public long answered = 1;
+  private long nextRequest = 1;
+  private long firstUnsent = 1;
+  private long firstUnanswered = 1;
 
-  /** Requests before this one are over, and their places may have been used again. */
-  public long arrived = 1;
+  private long firstLive = 1;
 
-  /** When the latest answer so far arrives. */
   private long lastTick;
 
   // Once this time has passed, so have the requests before this number.
-  private long nextArrivedAt;
-  private long nextArrived = 1;
+  private long laterFirstLiveAt;
+  private long laterFirstLive = 1;
 
-  /** How many of the requests so far were for four sectors. */
-  public long wholeLines;
+  private long wholeLines;
 
   public CrossbarPort(Clock clock, int l1Lines) {
     // Each read in flight holds a line of L1.
@@ -67,14 +76,14 @@ public final class CrossbarPort {
 
   /** Makes room for the requests of one instruction. */
   public void reserve(int requests) {
-    if (added + requests - arrived > ring.length / WORDS) {
+    if (nextRequest + requests - firstLive > ring.length / WORDS) {
       grow(requests);
     }
   }
 
   private void grow(int requests) {
-    arrived = Math.max(arrived, added + requests - MOST_PLACES);
-    int places = Integer.highestOneBit((int) (added + requests - arrived) - 1) << 1;
+    firstLive = Math.max(firstLive, nextRequest + requests - MOST_PLACES);
+    int places = Integer.highestOneBit((int) (nextRequest + requests - firstLive) - 1) << 1;
     if (places * WORDS > ring.length) {
       ring = repeated(ring, places * WORDS);
       bytes = repeated(bytes, places * 2);
@@ -96,14 +105,14 @@ public final class CrossbarPort {
    * @param earlier the last read that filled the same line of L1
    */
   public long addRead(long segment, int sectors, int row, long earlier, long now, long ready) {
-    long link = earlier < arrived ? 0 : added - earlier;
-    return add(segment, (long) row << 32 | link << 16 | sectors, readTicks, now, ready);
+    long distance = earlier < firstLive ? 0 : nextRequest - earlier;
+    return add(segment, Packet.read(row, sectors, distance), readTicks, now, ready);
   }
 
   /** Queues a write, and returns its number. */
-  public long addWrite(long segment, int masks, int row, long now, long ready) {
-    return add(
-        segment, (long) row << 32 | WRITE << 8 | masks, sendingTicks(WRITE, masks), now, ready);
+  public long addWrite(long segment, int sectorPair, int row, long now, long ready) {
+    long packet = Packet.write(row, sectorPair);
+    return add(segment, packet, sendingTicks(packet), now, ready);
   }
 
   /**
@@ -122,36 +131,38 @@ public final class CrossbarPort {
       long ready) {
     int count = Integer.bitCount(sectors);
     boolean lone = count == 1 && bytes <= Long.BYTES;
-    int packets = returnsData ? 2 * count : lone ? 1 : 1 + count;
+    int flits = returnsData ? 2 * count : lone ? 1 : 1 + count;
     int cycles = Math.max(count, addsDoubles ? bytes / (2 * Double.BYTES) : 0);
-    long details = (long) row << 32 | cycles << 16 | ATOMIC << 8 | packets << 4 | sectors;
-    add(segment, details, sendingTicks(ATOMIC, sectors), now, ready);
+    long packet = Packet.atomic(row, sectors, flits, cycles);
+    add(segment, packet, sendingTicks(packet), now, ready);
   }
 
-  private long add(long segment, long details, long ticks, long now, long ready) {
-    long room = doneAt(added - inFlight, now);
-    wholeLines += (Sectors.touchedOf(details) + 1) >> 4;
-    int at = at(added);
+  private long add(long segment, long packet, long ticks, long now, long ready) {
+    long room = doneAt(nextRequest - inFlight, now);
+    wholeLines += Sectors.touchedOf(packet) == Sectors.ALL ? 1 : 0;
+    int at = at(nextRequest);
     long leavesAt = out.take(room, ready, ticks);
-    ring[at + 3] = leavesAt;
-    ring[at + 2] = leavesAt;
-    ring[at + 1] = details;
-    ring[at] = segment;
-    return added++;
+    ring[at + EVENT_AT] = leavesAt;
+    ring[at + LEAVES_AT] = leavesAt;
+    ring[at + PACKET] = packet;
+    ring[at + SEGMENT] = segment;
+    return nextRequest++;
   }
 
   /** When, from now on, a request is answered; at the earliest, if that is not known yet. */
   public long doneAt(long request, long now) {
-    if (request < arrived) {
+    if (request < firstLive) {
       return now;
     }
     return Clock.later(
-        now, request < answered ? answeredAt(request) : leavesAt(request) + leastLatency);
+        now, request < firstUnanswered ? answeredAt(request) : leavesAt(request) + leastLatency);
   }
 
   /** When, from now on, few enough requests are waiting to leave for L1 to look up another line. */
   public long roomAt(long now) {
-    return added - backlog < sent ? now : Clock.later(now, leavesAt(added - backlog));
+    return nextRequest - backlog < firstUnsent
+        ? now
+        : Clock.later(now, leavesAt(nextRequest - backlog));
   }
 
   /**
@@ -159,22 +170,23 @@ public final class CrossbarPort {
    * halves of words are merged only in its newest third.
    */
   public boolean holdsWrite(long request, long segment, int widthBytes, long time) {
-    return request >= added - (widthBytes < Integer.BYTES ? backlog / 3 : backlog)
-        && request >= sent
+    return request >= nextRequest - (widthBytes < Integer.BYTES ? backlog / 3 : backlog)
+        && request >= firstUnsent
         && segment(request) == segment
-        && kindOf(details(request)) == WRITE
-        && ring[at(request) + 3] >= time;
+        && Packet.kindOf(packet(request)) == Packet.WRITE
+        && ring[at(request) + EVENT_AT] >= time;
   }
 
   /** Adds bytes to a write. */
   public void mergeWrite(long request, long low, long high, long time) {
-    ring[at(request) + 3] = Clock.later(leavesAt(request), time);
+    ring[at(request) + EVENT_AT] = Clock.later(leavesAt(request), time);
     long allLow = low | bytes(request, 0);
     long allHigh = high | bytes(request, 1);
     setBytes(request, allLow, allHigh);
-    long before = sendingTicks(WRITE, (int) details(request));
-    ring[at(request) + 1] |= Sectors.whole(allLow, allHigh) << 4 | Sectors.touched(allLow, allHigh);
-    out.take(0, 0, sendingTicks(WRITE, (int) details(request)) - before);
+    long before = sendingTicks(packet(request));
+    ring[at(request) + PACKET] |=
+        Sectors.pair(Sectors.touched(allLow, allHigh), Sectors.whole(allLow, allHigh));
+    out.take(0, 0, sendingTicks(packet(request)) - before);
   }
 
   public void setBytes(long request, long low, long high) {
@@ -184,111 +196,127 @@ public final class CrossbarPort {
 
   /** Half of the mask of the bytes that a write covers. */
   long bytes(long request, int half) {
-    long details = details(request);
-    return Sectors.wholeOf(details) == Sectors.touchedOf(details)
-        ? Sectors.bytesOf(Sectors.touchedOf(details), half)
+    long packet = packet(request);
+    return Packet.writesWholeSectors(packet)
+        ? Sectors.bytesOf(Sectors.touchedOf(packet), half)
         : bytes[at(request) / 2 + half];
   }
 
   /** Whether the next request must wait for an answer whose time is not known yet. */
   public boolean isFull() {
-    return added - answered >= inFlight;
+    return nextRequest - firstUnanswered >= inFlight;
+  }
+
+  /** Whether every request is answered. */
+  public boolean isIdle() {
+    return firstUnanswered == nextRequest;
+  }
+
+  /** Whether the oldest request that waits to leave does so before a time. */
+  public boolean sendsBefore(long time) {
+    return firstUnsent < nextRequest && leavesAt(firstUnsent) < time;
+  }
+
+  /** Hands that request to L2, and returns its number. */
+  public long send() {
+    return firstUnsent++;
+  }
+
+  public long nextRequest() {
+    return nextRequest;
+  }
+
+  public long firstUnanswered() {
+    return firstUnanswered;
+  }
+
+  /** Requests before this one are over, and their places may have been used again. */
+  public long firstLive() {
+    return firstLive;
+  }
+
+  /** How many of the requests so far were for all four sectors of a line. */
+  public long wholeLines() {
+    return wholeLines;
   }
 
   /** Lets the answers to all that was sent through the return link. */
   public void receive() {
     long last = lastTick;
-    for (long request = answered; request < sent; request++) {
+    for (long request = firstUnanswered; request < firstUnsent; request++) {
       int at = at(request);
-      long answer = ring[at + 3];
-      int kind = kindOf(ring[at + 1]);
-      if (kind != READ) {
+      long answer = ring[at + EVENT_AT];
+      int kind = Packet.kindOf(ring[at + PACKET]);
+      if (kind != Packet.READ) {
         // A slice that is behind with writes holds up whatever this SM sends after them.
         out.blockUntil(answer - leastLatency - queueTicks);
       }
-      if (kind != WRITE) {
-        long ticks = returnTicks * Integer.bitCount(Sectors.touchedOf(ring[at + 1]));
-        answer = in.take(ring[at + 2] + leastLatency, answer, ticks) + ticks - returnTicks;
-        ring[at + 3] = answer;
+      if (kind != Packet.WRITE) {
+        long ticks = returnTicks * Packet.sectorCountOf(ring[at + PACKET]);
+        answer = in.take(ring[at + LEAVES_AT] + leastLatency, answer, ticks) + ticks - returnTicks;
+        ring[at + EVENT_AT] = answer;
       }
       last = Clock.later(last, answer);
     }
-    answered = sent;
+    firstUnanswered = firstUnsent;
     lastTick = last;
   }
 
   /** Lets go of requests that were over by now. Their answers must have been passed on. */
   public void forget(long now) {
-    if (nextArrivedAt <= now) {
-      arrived = Math.max(arrived, nextArrived);
-      nextArrived = answered;
-      nextArrivedAt = lastTick;
+    if (laterFirstLiveAt <= now) {
+      firstLive = Math.max(firstLive, laterFirstLive);
+      laterFirstLive = firstUnanswered;
+      laterFirstLiveAt = lastTick;
     }
   }
 
   /**
    * Prefetches on the host the requests just answered, and the places of about as many new ones.
    */
-  public long fetch() {
+  public long prefetchHost() {
     long sum = 0;
-    for (int step = 0, count = (int) (sent - answered); step < count; step += 2) {
-      sum += segment(answered + step) + segment(added + step);
+    for (int step = 0, count = (int) (firstUnsent - firstUnanswered); step < count; step += 2) {
+      sum += segment(firstUnanswered + step) + segment(nextRequest + step);
     }
     return sum;
   }
 
   public long segment(long request) {
-    return ring[at(request)];
+    return ring[at(request) + SEGMENT];
   }
 
-  /** The low byte is a {@link Sectors#pair}. */
-  public long details(long request) {
-    return ring[at(request) + 1];
+  public int sectors(long request) {
+    return Sectors.touchedOf(packet(request));
+  }
+
+  long packet(long request) {
+    return ring[at(request) + PACKET];
   }
 
   public long leavesAt(long request) {
-    return ring[at(request) + 2];
+    return ring[at(request) + LEAVES_AT];
   }
 
   public long answeredAt(long request) {
-    return ring[at(request) + 3];
+    return ring[at(request) + EVENT_AT];
   }
 
   /** {@code levels} has a bit for each {@link ReplayListener.Level} beyond L2 that it reached. */
   void answer(long request, long time, int levels) {
-    ring[at(request) + 3] = time;
-    ring[at(request) + 1] |= levels << 10;
+    ring[at(request) + EVENT_AT] = time;
+    ring[at(request) + PACKET] = Packet.withLevels(packet(request), levels);
   }
 
-  static int rowOf(long details) {
-    return (int) (details >> 32);
-  }
-
-  static int kindOf(long details) {
-    return (int) details >> 8 & 3;
-  }
-
-  /** What a write or an atomic takes of its slice's input. A whole line needs no header. */
-  static int packetsOf(long details) {
-    int whole = Sectors.wholeOf(details);
-    if (kindOf(details) == ATOMIC) {
-      return whole;
-    }
-    return Integer.bitCount(Sectors.touchedOf(details)) + (whole == 15 ? 0 : 1);
-  }
-
-  static int atomicCyclesOf(long details) {
-    return (int) details >>> 16;
-  }
-
-  public static int levelsOf(long details) {
-    return (int) details >> 10 & 63;
+  /** The farthest place that an answered request had to reach. */
+  public ReplayListener.Level levelOf(long request) {
+    return L2Request.furthest(Packet.levelsOf(packet(request)));
   }
 
   /** The read before this one that filled the same line of L1, or 0. */
-  public long earlierFill(long request) {
-    int link = (int) details(request) >>> 16;
-    return link == 0 ? 0 : request - link;
+  public long previousFill(long request) {
+    int distance = Packet.previousFillDistanceOf(packet(request));
+    return distance == 0 ? 0 : request - distance;
   }
 
   /** When the latest answer so far arrives. */
@@ -302,12 +330,11 @@ public final class CrossbarPort {
   }
 
   private int at(long request) {
-    return (int) request * WORDS & ring.length - 1;
+    return ((int) request * WORDS) & (ring.length - 1);
   }
 
-  /** Data goes in packets of a sector. A mask of bytes or an atomic's operation takes one more. */
-  private long sendingTicks(int kind, int masks) {
-    boolean plain = kind == WRITE && Sectors.wholeOf(masks) == Sectors.touchedOf(masks);
-    return sendTicks * (Integer.bitCount(Sectors.touchedOf(masks)) + (plain ? 0 : 1));
+  /** Data goes in flits of a sector. A mask of bytes or an atomic's operation takes one more. */
+  private long sendingTicks(long packet) {
+    return sendTicks * (Packet.sectorCountOf(packet) + (Packet.writesWholeSectors(packet) ? 0 : 1));
   }
 }

@@ -1,6 +1,5 @@
 package dev.warpsweep.model.l2;
 
-import dev.warpsweep.cache.Spread;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.ReplayListener;
@@ -19,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * addresses, is used by one thread and affects no other.
  */
 public final class L2 {
-  private static final int RECENT_READS = 128;
-  // A recent read: its segment << 16 | GPC << 8 | sectors; then when it is answered << 8 | readers.
-  private static final int RECENT_WORDS = 2;
 
   final AddressMap map;
 
@@ -37,7 +33,7 @@ public final class L2 {
   private final @Nullable ReplayListener listener;
   private final boolean anyMapped;
   private final L2Timing timing;
-  private final long[] recent;
+  private final MergedReads recent;
 
   public L2(
       LaunchSetup setup,
@@ -53,7 +49,7 @@ public final class L2 {
     listener = setup.listener();
     gpcs = IntStream.range(0, ports.length).map(setup::gpcOf).toArray();
     timing = new L2Timing(setup.clock(), map.columns);
-    recent = new long[map.columns * RECENT_READS * RECENT_WORDS];
+    recent = new MergedReads(map.columns, timing);
     slices = new L2Slice[contents.slices.length];
     Arrays.setAll(
         slices,
@@ -71,27 +67,24 @@ public final class L2 {
 
   /** Answers a request. Those of a column must come in order of time. */
   void serve(L2Request request, Tally tally) {
-    long[] counts = tally.row(CrossbarPort.rowOf(request.details));
+    long[] counts = tally.row(Packet.rowOf(request.packet));
     request.levels = 0;
     long done =
-        CrossbarPort.kindOf(request.details) == CrossbarPort.READ
+        Packet.kindOf(request.packet) == Packet.READ
             ? read(request, counts)
             : write(request, counts);
     ports[request.sm].answer(request.number, done, request.levels);
   }
 
   private long read(L2Request request, long[] counts) {
-    int sectors = Sectors.touchedOf(request.details);
+    int sectors = Sectors.touchedOf(request.packet);
     int count = Integer.bitCount(sectors);
     long time = request.leavesAt;
     counts[Tally.FILLS] += count;
-    long key = request.segment << 16 | gpcs[request.sm] << 8 | sectors;
-    int at = RECENT_WORDS * (request.column * RECENT_READS + Spread.below(key, RECENT_READS));
-    long answer = recent[at + 1] >> 8;
-    if (recent[at] == key
-        && (recent[at + 1] & 0xff) < timing.mergedReads[count]
-        && time + timing.mergeCloses < answer) {
-      recent[at + 1]++;
+    long key = MergedReads.keyOf(request.segment, gpcs[request.sm], sectors);
+    int entry = MergedReads.entryOf(request.column, key);
+    long answer = recent.join(entry, key, count, time);
+    if (answer != MergedReads.MISS) {
       return Clock.later(answer, time + timing.hitLatency);
     }
     L2Slice near = enter(request, counts, count);
@@ -100,19 +93,18 @@ public final class L2 {
         near.read(
             request, counts, sectors << map.sectorShiftOf(request.segment), arrival, Tally.L2_HITS);
     long done = near.egress.take(request.now, ready, timing.returnTicks[count]) + timing.hitLatency;
-    recent[at] = key;
-    recent[at + 1] = done << 8 | 1;
+    recent.add(entry, key, done);
     report(request);
     return done;
   }
 
   private long write(L2Request request, long[] counts) {
-    int sectors = Sectors.touchedOf(request.details);
+    int sectors = Sectors.touchedOf(request.packet);
     int count = Integer.bitCount(sectors);
-    boolean atomic = CrossbarPort.kindOf(request.details) == CrossbarPort.ATOMIC;
+    boolean atomic = Packet.kindOf(request.packet) == Packet.ATOMIC;
     L2Slice near = enter(request, counts, count);
-    int packets = CrossbarPort.packetsOf(request.details);
-    long arrival = near.ingress.take(request.now, request.leavesAt, packets * timing.packetTicks);
+    int flits = Packet.flitsOf(request.packet);
+    long arrival = near.ingress.take(request.now, request.leavesAt, flits * timing.packetTicks);
     int shift = map.sectorShiftOf(request.segment);
     long done =
         atomic
@@ -141,10 +133,10 @@ public final class L2 {
           (request.leavesAt - setup.startTick()) >> Clock.SHIFT,
           request.sm,
           request.near,
-          CrossbarPort.rowOf(request.details) % setup.sites(),
+          Packet.rowOf(request.packet) % setup.sites(),
           map.addressOf(request.segment),
-          Sectors.touchedOf(request.details),
-          CrossbarPort.kindOf(request.details) != CrossbarPort.READ,
+          Sectors.touchedOf(request.packet),
+          Packet.kindOf(request.packet) != Packet.READ,
           L2Request.furthest(request.levels));
     }
   }

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /**
  * One thread's way into L2. The tags are too large for the host's own caches, so requests are
- * served a batch at a time, once the sets that they need have been fetched.
+ * served a batch at a time, once the sets that they need have been prefetched.
  */
 public final class L2Batch {
   private static final int SIZE = 128;
@@ -22,8 +22,8 @@ public final class L2Batch {
       Stream.generate(L2Request::new).limit(SIZE).toArray(L2Request[]::new);
   private int count;
 
-  /** A sum of what was read only to have the host fetch it, kept so that the reads are. */
-  long fetched;
+  /** See {@link SectoredCache#prefetchHost}: storing the sum keeps the reads. */
+  long prefetchSum;
 
   public L2Batch(L2 l2, L2Contents contents, Tally tally) {
     this.l2 = l2;
@@ -35,7 +35,7 @@ public final class L2Batch {
 
   /** Names a request that an SM has sent. */
   public static int ticket(int sm, long request) {
-    return sm << NUMBER_BITS | ((int) request & CrossbarPort.MOST_PLACES - 1);
+    return (sm << NUMBER_BITS) | ((int) request & (CrossbarPort.MOST_PLACES - 1));
   }
 
   /** Takes requests, none of which left before {@code now}. */
@@ -58,15 +58,17 @@ public final class L2Batch {
     long sum = 0;
     for (int at = 0; at < count; at++) {
       L2Request request = requests[at];
-      sum += caches[request.near].fetch(request.place) + caches[request.home].fetch(request.place);
+      sum +=
+          caches[request.near].prefetchHost(request.place)
+              + caches[request.home].prefetchHost(request.place);
     }
     for (int at = 0; at < count; at++) {
       L2Request request = requests[at];
       sum +=
-          caches[request.near].fetchEntry(request.place)
-              + caches[request.home].fetchEntry(request.place);
+          caches[request.near].prefetchHostEntry(request.place)
+              + caches[request.home].prefetchHostEntry(request.place);
     }
-    fetched += sum;
+    prefetchSum += sum;
     for (int at = 0; at < count; at++) {
       l2.serve(requests[at], tally);
     }
@@ -78,7 +80,7 @@ public final class L2Batch {
     CrossbarPort port = ports[sm];
     long segment = port.segment(ticket);
     request.leavesAt = port.leavesAt(ticket);
-    request.details = port.details(ticket);
+    request.packet = port.packet(ticket);
     request.segment = segment;
     request.sm = sm;
     request.number = ticket;
@@ -87,7 +89,7 @@ public final class L2Batch {
     long line = map.lineOf(segment);
     request.column = column;
     request.line = line;
-    request.near = column * map.partitions + (l2.gpcs[sm] & map.partitions - 1);
+    request.near = column * map.partitions + (l2.gpcs[sm] & (map.partitions - 1));
     request.home = column * map.partitions + map.homeOf(segment);
     request.place = caches[0].placeOf(line);
   }

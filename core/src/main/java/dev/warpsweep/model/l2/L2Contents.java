@@ -10,22 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What L2 holds, which lasts from one launch to the next. */
 public final class L2Contents {
-  /**
-   * A set can keep the byte masks of two partly written segments. For each, the newer first: the
-   * segment plus one, or 0; then its bytes in two longs.
-   */
-  static final int PARTIAL_WORDS = 3;
 
   /** A part of the address space that no buffer reaches. */
   private static final long LEFT_DIRTY_BASE = 3L << 46;
 
   final SectoredCache[] slices;
-  final long[][] partials;
+  final PartialWrites[] partials;
 
-  /** The tally rows of earlier launches; a dirty line remembers its writer's row counted from 0. */
-  public int earlierRows;
-
-  public long tick;
+  private int earlierRows;
+  private long startTick;
 
   public L2Contents(Architecture gpu) {
     slices = new SectoredCache[gpu.whole(Key.L2_SLICES)];
@@ -34,11 +27,12 @@ public final class L2Contents {
         slice ->
             new SectoredCache(
                 gpu.l2Sets(), gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
-    partials = new long[slices.length][gpu.l2Sets() * 2 * PARTIAL_WORDS];
+    partials = new PartialWrites[slices.length];
+    Arrays.setAll(partials, slice -> new PartialWrites(gpu.l2Sets()));
     leaveDirty(gpu);
   }
 
-  /** The lines are the oldest of their sets, and of no row, so whoever displaces them pays. */
+  /** No site wrote these lines, so their write-backs count for the site that displaces them. */
   private void leaveDirty(Architecture gpu) {
     AddressMap map = new AddressMap(gpu);
     int segmentSectors = (1 << (gpu.requestBytes() / Sectors.BYTES)) - 1;
@@ -51,15 +45,28 @@ public final class L2Contents {
       if (slice.dirtyLines(slice.placeOf(line)) < dirtyWays) {
         int slot = slice.use(line, false);
         slice.validate(slot, segmentSectors << map.sectorShiftOf(segment));
-        slice.soil(slot, slice.valid(slot));
-        slice.note(slot, L2Slice.ROW_MASK);
+        slice.markDirty(slot, slice.valid(slot));
+        slice.setMetadata(slot, LineMetadata.FOREIGN);
       }
     }
   }
 
-  /** Where a set's partly written segments start. */
-  static int partialsOf(long place) {
-    return SectoredCache.setOf(place) * 2 * PARTIAL_WORDS;
+  /** When the next launch starts. Time runs on, since lines remember when their fills arrive. */
+  public long startTick() {
+    return startTick;
+  }
+
+  /**
+   * The tally rows of earlier launches. A dirty line's writer is counted from the first of them.
+   */
+  int earlierRows() {
+    return earlierRows;
+  }
+
+  /** Moves on past a launch that took this long and had this many tally rows. */
+  public void endLaunch(long ticks, int rows) {
+    startTick += ticks;
+    earlierRows += rows;
   }
 
   /** The lines of each slice: the number of each << 1 | whether it is dirty. */
@@ -93,7 +100,7 @@ public final class L2Contents {
    * stays at its limit, so one with a way to spare never has.
    */
   public @Nullable Lines allLinesTouched(Architecture gpu) {
-    if (Arrays.stream(partials).flatMapToLong(Arrays::stream).anyMatch(word -> word != 0)) {
+    if (!Arrays.stream(partials).allMatch(PartialWrites::isEmpty)) {
       return null;
     }
     Lines lines = new Lines(Arrays.stream(slices).map(SectoredCache::lines).toArray(long[][]::new));

@@ -2,7 +2,11 @@ package dev.warpsweep.model.l2;
 
 import dev.warpsweep.model.common.ReplayListener.Level;
 
-/** A request on its way through L2. An {@link L2Batch} fills the same ones again and again. */
+/**
+ * A request on its way through L2. An {@link L2Batch} reuses these objects, so none may be kept
+ * once it is answered. The batch sets every field but {@code onHost} and {@code levels}, which L2
+ * fills in.
+ */
 public final class L2Request {
   // Bits of the levels reached, which follow Level's own order.
   static final int FAR_L2 = 1;
@@ -27,8 +31,8 @@ public final class L2Request {
   long leavesAt;
   long segment;
 
-  /** As the port has them. */
-  long details;
+  /** See {@link Packet}. */
+  long packet;
 
   long line;
 
@@ -38,7 +42,7 @@ public final class L2Request {
   boolean onHost;
   int levels;
 
-  public static Level furthest(int levels) {
+  static Level furthest(int levels) {
     return Level.values()[Level.L2.ordinal() + Integer.SIZE - Integer.numberOfLeadingZeros(levels)];
   }
 }

@@ -15,9 +15,6 @@ import dev.warpsweep.model.dram.Dram;
  * <p>Times here leave out the latency of a hit, which {@link L2} adds once.
  */
 final class L2Slice {
-  // A line's note: the cycle when its fills arrive << 32 | their sectors << 24 | its writer's row.
-  static final int ROW_MASK = (1 << 24) - 1;
-  private static final int LONGEST_FILL_CYCLES = 1 << 22;
 
   /** Requests and written data coming from the crossbar. */
   final SerialUnit ingress = new SerialUnit();
@@ -41,7 +38,7 @@ final class L2Slice {
   private final AddressMap map;
   private final L2Timing timing;
   private final SectoredCache cache;
-  private final long[] partials;
+  private final PartialWrites partials;
   private final Tally tally;
   private final int number;
   private final int earlierRows;
@@ -59,7 +56,7 @@ final class L2Slice {
     this.number = number;
     cache = contents.slices[number];
     partials = contents.partials[number];
-    earlierRows = contents.earlierRows;
+    earlierRows = contents.earlierRows();
     dram = new Dram(setup.clock(), number, setup.startTick());
   }
 
@@ -86,7 +83,8 @@ final class L2Slice {
     long start = tags.take(request.now, time, timing.cycleTicks);
     long ready = start;
     long filledAt = start;
-    long kept = 0;
+    long metadata = 0;
+    int filling = 0;
     int wanted = timing.fillOf[sectors];
     int slot = cache.find(request.place, request.line);
     if (slot == SectoredCache.ABSENT) {
@@ -94,14 +92,14 @@ final class L2Slice {
       ready = replace(request, slot, start);
     } else {
       cache.touch(slot);
-      long note = cache.note(slot);
+      metadata = cache.metadata(slot);
       int valid = cache.valid(slot);
-      kept = note & ROW_MASK;
-      long wait = fillTicksLeft(note, start);
+
+      long wait = LineMetadata.fillTicksLeft(metadata, start);
       if (wait > 0) {
-        kept = note & 0xffffffffL;
+        filling = LineMetadata.fillSectorsOf(metadata);
         filledAt += wait;
-        ready = (note >>> 24 & sectors) != 0 ? filledAt : ready;
+        ready = (filling & sectors) != 0 ? filledAt : ready;
       }
       counts[hitPlace] += Integer.bitCount(sectors & valid);
       if ((sectors & ~valid) == 0) {
@@ -111,14 +109,14 @@ final class L2Slice {
     }
     long fetchedAt = fetch(request, counts, wanted, start);
     cache.validate(slot, wanted);
-    cache.note(
-        slot, Clock.later(filledAt, fetchedAt) >> Clock.SHIFT << 32 | (long) wanted << 24 | kept);
+    cache.setMetadata(
+        slot, LineMetadata.withFill(metadata, filling | wanted, Clock.later(filledAt, fetchedAt)));
     return Clock.later(ready, fetchedAt);
   }
 
   /** Takes a write. Returns when it is safely here, which is later if it must wait for DRAM. */
   long write(L2Request request, long[] counts, CrossbarPort port, int shift, long time) {
-    int sectors = Sectors.touchedOf(request.details) << shift;
+    int sectors = Sectors.touchedOf(request.packet) << shift;
     int count = Integer.bitCount(sectors);
     long start = tags.take(request.now, time, timing.cycleTicks);
     if (request.onHost) {
@@ -134,7 +132,7 @@ final class L2Slice {
       awaitOtherFills(slot, sectors, start);
     }
     cache.validate(
-        slot, sectors & ~timing.sectorOf[~(Sectors.wholeOf(request.details) << shift) & 0xff]);
+        slot, sectors & ~timing.sectorOf[~(Sectors.wholeOf(request.packet) << shift) & 0xff]);
     if (number != request.home) {
       counts[Tally.FABRIC_HITS] += count;
       return Clock.later(
@@ -143,7 +141,7 @@ final class L2Slice {
     if ((sectors & ~cache.valid(slot)) != 0) {
       done = Clock.later(done, keepPartial(request, slot, port, shift, start));
     }
-    return Clock.later(done, soil(request, slot, timing.sectorOf[sectors], start));
+    return Clock.later(done, markDirty(request, slot, timing.sectorOf[sectors], start));
   }
 
   /** Carries out an atomic, at its line's home. */
@@ -154,28 +152,22 @@ final class L2Slice {
       return twin.atomic(request, counts, sectors, cross(request, counts, count, time));
     }
     long ready = read(request, counts, sectors, time, Tally.UNREPORTED);
-    long ticks = CrossbarPort.atomicCyclesOf(request.details) * timing.cycleTicks;
+    long ticks = Packet.atomicCyclesOf(request.packet) * timing.cycleTicks;
     long start = atomics.take(request.now, time, Clock.later(timing.atomicTicks, ticks));
     int slot = cache.find(request.place, request.line);
-    return Clock.later(Clock.later(ready, start), soil(request, slot, sectors, time));
+    return Clock.later(Clock.later(ready, start), markDirty(request, slot, sectors, time));
   }
 
   /** A write waits for a fill of the rest of its line, and nothing behind it gets to DRAM. */
   private void awaitOtherFills(int slot, int sectors, long time) {
-    long note = cache.note(slot);
-    long wait = fillTicksLeft(note, time);
-    if (wait > 0 && (note >>> 24 & sectors) == 0) {
+    long metadata = cache.metadata(slot);
+    long wait = LineMetadata.fillTicksLeft(metadata, time);
+    if (wait > 0 && (LineMetadata.fillSectorsOf(metadata) & sectors) == 0) {
       dram.idleUntil(time + wait);
     }
   }
 
-  /** How long until the fills of a line with this note have arrived; 0 if they have. */
-  private static long fillTicksLeft(long note, long time) {
-    int cycles = (int) (note >>> 32) - (int) (time >> Clock.SHIFT);
-    boolean pending = cycles > 0 && cycles < LONGEST_FILL_CYCLES && (int) note >>> 24 != 0;
-    return pending ? (long) cycles << Clock.SHIFT : 0;
-  }
-
+  /** Sends sectors over the link between the partitions, and returns when they are across. */
   private long cross(L2Request request, long[] counts, int sectors, long time) {
     counts[Tally.FABRIC] += sectors;
     request.levels |= L2Request.FAR_L2;
@@ -209,12 +201,12 @@ final class L2Slice {
     return done;
   }
 
-  private long soil(L2Request request, int slot, int sectors, long time) {
-    cache.note(
+  /** Returns when the set is back within its share of dirty lines. */
+  private long markDirty(L2Request request, int slot, int sectors, long time) {
+    cache.setMetadata(
         slot,
-        (cache.note(slot) & ~ROW_MASK)
-            | (earlierRows + CrossbarPort.rowOf(request.details) & ROW_MASK));
-    cache.soil(slot, sectors);
+        LineMetadata.withWriter(cache.metadata(slot), earlierRows + Packet.rowOf(request.packet)));
+    cache.markDirty(slot, sectors);
     return cache.dirtyLines(request.place) > timing.dirtyWays
         ? writeBack(request, cache.coldestDirty(slot), time)
         : time;
@@ -240,28 +232,22 @@ final class L2Slice {
   }
 
   /**
-   * Adds to the bytes known of the request's segment; the set's older such may have to make room.
+   * Remembers the bytes of a write that leaves a sector partly written. If its set must give up
+   * another line's mask for that, the rest of that line's sectors is read from DRAM first.
    */
   private long keepPartial(L2Request request, int slot, CrossbarPort port, int shift, long time) {
-    long key = (request.line << 3 | shift) + 1;
-    int newer = L2Contents.partialsOf(request.place);
-    int older = newer + L2Contents.PARTIAL_WORDS;
-    int at = partials[older] == key ? older : newer;
+    int set = SectoredCache.setOf(request.place);
+    int record = partials.find(set, request.line, shift);
     long done = time;
-    if (partials[at] != key) {
-      long line = (partials[older] - 1) >> 3;
+    if (record == PartialWrites.ABSENT) {
+      long line = partials.victimLine(set);
       int displaced = line < 0 ? SectoredCache.ABSENT : cache.find(cache.placeOf(line), line);
       done = displaced == SectoredCache.ABSENT ? time : complete(request, displaced, time);
-      partials[older + 2] = partials[newer + 2];
-      partials[older + 1] = partials[newer + 1];
-      partials[older] = partials[newer];
-      partials[newer] = key;
-      partials[newer + 1] = 0;
-      partials[newer + 2] = 0;
+      record = partials.add(set, request.line, shift);
     }
-    partials[at + 2] |= port.bytes(request.number, 1);
-    partials[at + 1] |= port.bytes(request.number, 0);
-    int whole = Sectors.whole(partials[at + 1], partials[at + 2]) << shift;
+    int whole =
+        partials.merge(record, port.bytes(request.number, 0), port.bytes(request.number, 1))
+            << shift;
     cache.validate(slot, whole & ~timing.sectorOf[~whole & 0xff]);
     return done;
   }
@@ -271,8 +257,7 @@ final class L2Slice {
    * request's.
    */
   private long[] writersCounts(L2Request request, int slot) {
-    int row = (int) cache.note(slot) - earlierRows & ROW_MASK;
-    return tally.row(
-        row < tally.size() ? row : tally.outsideBuffers(CrossbarPort.rowOf(request.details)));
+    int row = LineMetadata.writerOf(cache.metadata(slot), earlierRows);
+    return tally.row(row < tally.size() ? row : tally.outsideBuffers(Packet.rowOf(request.packet)));
   }
 }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a warp does in one go: wait for some scoreboards, issue a run of instructions whose timing
  * the assembler fixed, and end with at most one whose timing depends on the rest of the chip.
+ *
+ * <p>{@link StepProgram} sets the fields as it compiles. They never change after that, so all
+ * threads of a replay share the same steps.
  */
 public final class Step {
   /** Where loads report that nothing waits for by name. */
@@ -37,64 +40,180 @@ public final class Step {
     FENCE
   }
 
-  public int waitMask;
+  int waitMask;
 
   /** How many of the newest groups may stay in flight; negative to wait for none. */
-  public int groupsLeft = -1;
+  int groupsLeft = -1;
 
-  public long issueTicks;
+  long issueTicks;
 
   /** How long the run takes a warp that has its scheduler to itself. */
-  public long ticks;
+  long ticks;
 
   /** The busiest pipe of the stretch, where it is busier than the issue port; else 0. */
-  public int pipe;
+  int pipe;
 
-  public long pipeTicks;
+  long pipeTicks;
 
   /** Instructions that take a slot of the load-store unit and return nothing that is timed. */
-  public int passes;
+  int passes;
 
   /** The same for the constant cache: loads of parameters, and uniform special registers. */
-  public int constantPasses;
+  int constantPasses;
 
   /** How much later its result comes with each {@link #TURN_FOR_EACH_LANE}. */
-  public long turnTicks;
+  long turnTicks;
 
-  public Action action = Action.NONE;
+  Action action = Action.NONE;
 
   /** The action starts this long before the step ends; negative if it must wait its turn. */
-  public long actionTicks;
+  long actionTicks;
 
   /** The queue that the action joins. */
-  public int gate = MemoryQueue.NONE;
+  int gate = MemoryQueue.NONE;
 
-  public int scoreboard = UNNAMED;
-  public int readScoreboard = Instruction.NONE;
-  public boolean closesGroup;
-  public boolean reachesL2;
-  public int barrier;
-  public int barrierWarps;
-  public boolean arrivesOnly;
+  int scoreboard = UNNAMED;
+  int readScoreboard = Instruction.NONE;
+  boolean closesGroup;
+  boolean reachesL2;
+  int barrier;
+  int barrierWarps;
+  boolean arrivesOnly;
 
-  public int site;
-  public @Nullable Site access;
-  public boolean writes;
-  public boolean returnsData;
-  public boolean skipsL1;
-  public boolean evictFirst;
-  public boolean addsDoubles;
+  int site;
+  @Nullable Site access;
+  boolean writes;
+  boolean returnsData;
+  boolean skipsL1;
+  boolean evictFirst;
+  boolean addsDoubles;
 
   /** A constant that is read through the uniform datapath, once for the whole warp. */
-  public boolean uniformLoad;
+  boolean uniformLoad;
 
   /** A shared atomic that counts the lanes on a word and adds once for them all. */
-  public boolean mergesLanes;
+  boolean mergesLanes;
 
   /** Null at the end of the stretch. */
-  public @Nullable Step next;
+  @Nullable Step next;
+
+  public boolean hasAddress() {
+    return access != null;
+  }
 
   public Site access() {
     return Objects.requireNonNull(access);
+  }
+
+  public int waitMask() {
+    return waitMask;
+  }
+
+  public int groupsLeft() {
+    return groupsLeft;
+  }
+
+  public long issueTicks() {
+    return issueTicks;
+  }
+
+  public long ticks() {
+    return ticks;
+  }
+
+  public int pipe() {
+    return pipe;
+  }
+
+  public long pipeTicks() {
+    return pipeTicks;
+  }
+
+  public int passes() {
+    return passes;
+  }
+
+  public int constantPasses() {
+    return constantPasses;
+  }
+
+  public long turnTicks() {
+    return turnTicks;
+  }
+
+  public Action action() {
+    return action;
+  }
+
+  public long actionTicks() {
+    return actionTicks;
+  }
+
+  public int gate() {
+    return gate;
+  }
+
+  public int scoreboard() {
+    return scoreboard;
+  }
+
+  public int readScoreboard() {
+    return readScoreboard;
+  }
+
+  public boolean closesGroup() {
+    return closesGroup;
+  }
+
+  public boolean reachesL2() {
+    return reachesL2;
+  }
+
+  public int barrier() {
+    return barrier;
+  }
+
+  public int barrierWarps() {
+    return barrierWarps;
+  }
+
+  public boolean arrivesOnly() {
+    return arrivesOnly;
+  }
+
+  public int site() {
+    return site;
+  }
+
+  public boolean writes() {
+    return writes;
+  }
+
+  public boolean returnsData() {
+    return returnsData;
+  }
+
+  public boolean skipsL1() {
+    return skipsL1;
+  }
+
+  public boolean evictFirst() {
+    return evictFirst;
+  }
+
+  public boolean addsDoubles() {
+    return addsDoubles;
+  }
+
+  public boolean uniformLoad() {
+    return uniformLoad;
+  }
+
+  public boolean mergesLanes() {
+    return mergesLanes;
+  }
+
+  public @Nullable Step next() {
+    return next;
   }
 }

@@ -15,29 +15,39 @@ public final class Arbiter {
   static final int NO_GATE = MemoryQueue.NONE;
 
   /** When each gate has room again. */
-  final long[] roomAt;
+  private final long[] roomAt;
+
+  /** The work that a pipe can have booked before the next warp must wait for it. */
+  private final long pipeBacklogTicks;
 
   // These hold a bit for each warp.
   private final long[] wheel = new long[SLOTS];
   private final long[] waiting;
 
-  /** For each resident block, oldest first: its warps, and those after the last that ran. */
+  /** For each resident block, oldest first: its warps, and those of them yet to have their turn. */
   private final long[] blocks;
+
+  private static final int WARPS = 0;
+  private static final int NOT_YET_RUN = 1;
+  private static final int BLOCK_WORDS = 2;
 
   /** A bit for each gate at which some warp waits. */
   private long wanted;
 
-  // Where the latest turn was noted, and what stood there before.
+  // The word of blocks that the latest turn changed, and its old value, so that it can be undone.
   private int turnAt;
   private long turnBefore;
 
+  /** The warps that are still to be tried in the open slot. */
   private long able;
+
   private int residentBlocks;
 
-  Arbiter(int gates, int mostBlocks) {
+  Arbiter(int gates, int mostBlocks, long pipeBacklogTicks) {
+    this.pipeBacklogTicks = pipeBacklogTicks;
     roomAt = new long[gates];
     waiting = new long[gates];
-    blocks = new long[2 * mostBlocks];
+    blocks = new long[BLOCK_WORDS * mostBlocks];
   }
 
   int residentBlocks() {
@@ -45,19 +55,37 @@ public final class Arbiter {
   }
 
   void admit(long warps) {
-    blocks[2 * residentBlocks] = warps;
-    blocks[2 * residentBlocks++ + 1] = 0;
+    int at = BLOCK_WORDS * residentBlocks++;
+    blocks[at + WARPS] = warps;
+    blocks[at + NOT_YET_RUN] = 0;
   }
 
   /** Forgets the block that a warp is in. */
   void retire(int warp) {
     int at = blockOf(1L << warp);
-    System.arraycopy(blocks, at + 2, blocks, at, 2 * --residentBlocks - at);
+    residentBlocks--;
+    System.arraycopy(blocks, at + BLOCK_WORDS, blocks, at, BLOCK_WORDS * residentBlocks - at);
   }
 
   /** A warp due beyond the wheel's reach wakes at its far end, and finds it must sleep on. */
   void wakeAt(int warp, long time, long now) {
     wheel[slotOf(Math.min(Math.max(time, now), now + (SLOTS - 1) * SLOT_TICKS))] |= 1L << warp;
+  }
+
+  long roomAt(int gate) {
+    return roomAt[gate];
+  }
+
+  /** For the gate of a queue, whose owner knows when it has room. */
+  void shutUntil(int gate, long time) {
+    roomAt[gate] = time;
+  }
+
+  /** Books work on the pipe behind a gate, and returns when it is done. */
+  long occupy(int gate, long now, long ticks) {
+    long done = Clock.later(roomAt[gate] + pipeBacklogTicks, now) + ticks;
+    roomAt[gate] = done - pipeBacklogTicks;
+    return done;
   }
 
   void waitAt(int gate, int warp) {
@@ -74,7 +102,7 @@ public final class Arbiter {
     long free = 0;
     for (long left = wanted; left != 0; left &= left - 1) {
       int gate = Long.numberOfTrailingZeros(left);
-      free |= waiting[gate] & (roomAt[gate] - now - SLOT_TICKS) >> 63;
+      free |= waiting[gate] & allOnesIfNegative(roomAt[gate] - now - SLOT_TICKS);
     }
     able = free;
     return (free | wheel[slotOf(now)]) != 0;
@@ -87,11 +115,11 @@ public final class Arbiter {
       return -1;
     }
     int at = blockOf(candidates);
-    long later = candidates & blocks[at + 1];
-    int warp = Long.numberOfTrailingZeros(later != 0 ? later : candidates & blocks[at]);
-    turnBefore = blocks[at + 1];
-    turnAt = at + 1;
-    blocks[at + 1] = blocks[at] & -2L << warp;
+    long later = candidates & blocks[at + NOT_YET_RUN];
+    int warp = Long.numberOfTrailingZeros(later != 0 ? later : candidates & blocks[at + WARPS]);
+    turnBefore = blocks[at + NOT_YET_RUN];
+    turnAt = at + NOT_YET_RUN;
+    blocks[at + NOT_YET_RUN] = blocks[at + WARPS] & slotsAfter(warp);
     wheel[slotOf(now)] = 0;
     able = candidates & ~(1L << warp);
     return warp;
@@ -128,15 +156,25 @@ public final class Arbiter {
     return due;
   }
 
+  private static long slotsAfter(int warp) {
+    return -2L << warp;
+  }
+
+  /** In place of a branch, which the host would mispredict. */
+  private static long allOnesIfNegative(long value) {
+    return value >> 63;
+  }
+
+  /** Where the oldest block with any of these warps is in {@link #blocks}. */
   private int blockOf(long warps) {
     int at = 0;
-    while ((blocks[at] & warps) == 0) {
-      at += 2;
+    while ((blocks[at + WARPS] & warps) == 0) {
+      at += BLOCK_WORDS;
     }
     return at;
   }
 
   private static int slotOf(long time) {
-    return (int) (time >> SLOT_SHIFT) & SLOTS - 1;
+    return (int) (time >> SLOT_SHIFT) & (SLOTS - 1);
   }
 }

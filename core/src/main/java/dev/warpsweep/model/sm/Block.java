@@ -6,7 +6,11 @@ import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A place for one block on an SM, and the barriers of the block that holds it. */
+/**
+ * A place for one block on an SM, and the barriers of the block that holds it. It belongs to the
+ * {@link Dispatcher} while it is free, and to its {@link Sm} from its arrival to its end. It
+ * changes hands only between epochs.
+ */
 final class Block {
   private static final int BARRIERS = 16;
 
@@ -22,7 +26,10 @@ final class Block {
   /** When the block starts; once it has ended, when the next one could. */
   long time;
 
+  /** See {@link SampleScaling#shareTicks}. */
   double shareAtStart;
+
+  /** Orders the places that became free at the same time. */
   long ticket;
 
   int liveWarps;
@@ -38,14 +45,14 @@ final class Block {
 
   /** A warp reaches a barrier. Returns the slots of the warps that may now go on. */
   long arrive(Step step, int slot) {
-    int barrier = step.barrier & BARRIERS - 1;
+    int barrier = step.barrier() & (BARRIERS - 1);
     arrived[barrier]++;
 
-    if (!step.arrivesOnly) {
+    if (!step.arrivesOnly()) {
       waiting[barrier] |= 1L << slot;
       waitingWarps++;
     }
-    int needed = step.barrierWarps == 0 ? liveWarps : step.barrierWarps;
+    int needed = step.barrierWarps() == 0 ? liveWarps : step.barrierWarps();
     return arrived[barrier] >= needed ? open(barrier) : openIfAllWait();
   }
 
@@ -58,7 +65,10 @@ final class Block {
     return openIfAllWait();
   }
 
-  /** The captured run did end, so warps that all wait are at what was one barrier there. */
+  /**
+   * Opens the barriers if every live warp waits. The captured run ended, so this is no deadlock: on
+   * the GPU these warps met at one barrier, which the trace shows as several.
+   */
   private long openIfAllWait() {
     long freed = 0;
     for (int barrier = 0;

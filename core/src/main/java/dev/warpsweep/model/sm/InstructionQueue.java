@@ -10,19 +10,19 @@ final class InstructionQueue {
   /** When each of the latest instructions leaves the queue. */
   private final long[] starts;
 
-  private final long[] roomAt;
+  private final Arbiter arbiter;
   private final int gate;
   private int oldest;
 
   InstructionQueue(MemoryQueue queue, int places, Arbiter arbiter) {
     gate = queue.ordinal();
     starts = new long[places];
-    roomAt = arbiter.roomAt;
+    this.arbiter = arbiter;
   }
 
   void add(long start) {
     starts[oldest] = start;
     oldest = oldest + 1 == starts.length ? 0 : oldest + 1;
-    roomAt[gate] = starts[oldest];
+    arbiter.shutUntil(gate, starts[oldest]);
   }
 }

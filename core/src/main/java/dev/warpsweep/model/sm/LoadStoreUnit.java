@@ -115,7 +115,7 @@ final class LoadStoreUnit {
     loads = new PendingLoads(port, scoreboards);
     l1 = new L1Cache(setup, port, loads);
     int stackBytes =
-        Math.max(LEAST_STACK_BYTES, setup.launch().resources().localBytes() + 15 & -16);
+        Math.max(LEAST_STACK_BYTES, (setup.launch().resources().localBytes() + 15) & -16);
     localWarpBytes = (long) stackBytes * LanePattern.LANES;
     localBase = LOCAL_BASE + (long) sm * clock.gpu().whole(Key.SM_MAX_WARPS) * localWarpBytes;
   }
@@ -140,26 +140,28 @@ final class LoadStoreUnit {
 
   /** Lets a step's instructions that have no address through. Returns when the warp goes on. */
   long pass(Warp warp, Step step, long now, long time) {
-    long past = step.passes == 0 ? time : array.take(now, time, step.passes * requestTicks);
+    long past = step.passes() == 0 ? time : array.take(now, time, step.passes() * requestTicks);
     int turns =
-        step.constantPasses == Step.TURN_FOR_EACH_LANE
+        step.constantPasses() == Step.TURN_FOR_EACH_LANE
             ? Integer.bitCount(warp.masks[warp.stretch])
-            : step.constantPasses;
-    return turns == 0 ? past : Math.max(past + turns * step.turnTicks, constants.pass(turns, now));
+            : step.constantPasses();
+    return turns == 0
+        ? past
+        : Math.max(past + turns * step.turnTicks(), constants.pass(turns, now));
   }
 
   /** Carries out a step's action at {@code time}, and returns when the warp gets past it. */
   long execute(Warp warp, Step step, long now, long time) {
-    if (step.access == null) {
+    if (!step.hasAddress()) {
       return withoutAddress(warp, step, now, time);
     }
     int request = warp.request++;
-    warp.request += step.action == Step.Action.ASYNC_COPY ? 1 : 0;
+    warp.request += step.action() == Step.Action.ASYNC_COPY ? 1 : 0;
     LanePattern pattern = warp.pattern(request);
     if (pattern.mask() == 0) {
       // With every lane predicated off, the instruction still goes down the pipe.
       boolean passes =
-          step.access.origin() != Site.Origin.GENERIC && step.action != Step.Action.CONSTANT;
+          step.access().origin() != Site.Origin.GENERIC && step.action() != Step.Action.CONSTANT;
       array.take(now, time, passes ? requestTicks : 0);
       return time;
     }
@@ -168,7 +170,7 @@ final class LoadStoreUnit {
       log.begin(warp, step, request, time);
     }
     long past =
-        switch (step.action) {
+        switch (step.action()) {
           case SHARED -> shared(warp, step, pattern, base, now, time);
           case GLOBAL, ATOMIC -> global(warp, step, pattern, base, now, time);
           case LOCAL -> local(warp, step, pattern, base, now, time);
@@ -184,7 +186,7 @@ final class LoadStoreUnit {
 
   private long withoutAddress(Warp warp, Step step, long now, long time) {
     long start = array.take(now, time, requestTicks);
-    if (step.action == Step.Action.SHUFFLE) {
+    if (step.action() == Step.Action.SHUFFLE) {
       sharedTicks += requestTicks;
       issued(warp, step, -1, start, start + sharedLatency);
       sharedQueue.add(start);
@@ -194,10 +196,10 @@ final class LoadStoreUnit {
   }
 
   private long shared(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
-    CoalescedAccess print = coalescer.shared(pattern, base, step.access(), step.mergesLanes);
-    int row = warp.firstRow + step.site;
-    countShared(row, print);
-    long ticks = Math.max(requestTicks, print.wavefronts * wavefrontTicks);
+    CoalescedAccess access = coalescer.shared(pattern, base, step.access(), step.mergesLanes());
+    int row = warp.firstRow + step.site();
+    countShared(row, access);
+    long ticks = Math.max(requestTicks, access.wavefronts() * wavefrontTicks);
     sharedTicks += ticks;
     long start = array.take(now, time, ticks);
     issued(warp, step, row, start, start + laterPasses(ticks) + sharedLatency);
@@ -207,20 +209,20 @@ final class LoadStoreUnit {
 
   private long global(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
     int widthBytes = step.access().widthBytes();
-    CoalescedAccess print =
-        step.action == Step.Action.ATOMIC
+    CoalescedAccess access =
+        step.action() == Step.Action.ATOMIC
             ? coalescer.atomic(pattern, base, widthBytes)
             : coalescer.global(pattern, base, widthBytes);
     return throughL1(
-        warp, step, print, base, warp.firstRow + tally.rowOf(step.site, base), 1, now, time);
+        warp, step, access, base, warp.firstRow + tally.rowOf(step.site(), base), 1, now, time);
   }
 
   private long local(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
     int widthBytes = step.access().widthBytes();
-    CoalescedAccess print = coalescer.local(pattern, base, widthBytes);
-    long address = localBase + warp.slot * localWarpBytes + (base >> 2 << Coalescer.LINE_SHIFT);
+    CoalescedAccess access = coalescer.local(pattern, base, widthBytes);
+    long address = localBase + warp.slot * localWarpBytes + ((base >> 2) << Coalescer.LINE_SHIFT);
     return throughL1(
-        warp, step, print, address, warp.firstRow + step.site, (widthBytes + 3) >> 2, now, time);
+        warp, step, access, address, warp.firstRow + step.site(), (widthBytes + 3) >> 2, now, time);
   }
 
   private long copy(Warp warp, Step step, int request, long now, long time) {
@@ -228,15 +230,15 @@ final class LoadStoreUnit {
     LanePattern to = warp.pattern(request + 1);
     long base = warp.base(request);
     long target = warp.base(request + 1);
-    int row = warp.firstRow + tally.rowOf(step.site, base);
-    if (step.skipsL1) {
-      CoalescedAccess print = coalescer.directCopy(from, base, to, target);
-      countShared(warp.firstRow + step.site + 1, print);
-      return throughL1(warp, step, print, base, row, 1, now, time);
+    int row = warp.firstRow + tally.rowOf(step.site(), base);
+    if (step.skipsL1()) {
+      CoalescedAccess access = coalescer.directCopy(from, base, to, target);
+      countShared(warp.firstRow + step.site() + 1, access);
+      return throughL1(warp, step, access, base, row, 1, now, time);
     }
     CoalescedAccess written = coalescer.shared(to, target, step.access(), false);
-    countShared(warp.firstRow + step.site + 1, written);
-    array.take(now, time, written.wavefronts * wavefrontTicks);
+    countShared(warp.firstRow + step.site() + 1, written);
+    array.take(now, time, written.wavefronts() * wavefrontTicks);
     return throughL1(
         warp,
         step,
@@ -248,13 +250,11 @@ final class LoadStoreUnit {
         time);
   }
 
-  /**
-   * {@code words} requests with one footprint, a line apart: several only for a wide local access.
-   */
+  /** {@code words} requests of one shape, a line apart: several only for a wide local access. */
   private long throughL1(
       Warp warp,
       Step step,
-      CoalescedAccess print,
+      CoalescedAccess access,
       long address,
       int row,
       long words,
@@ -263,34 +263,34 @@ final class LoadStoreUnit {
     long[] counts = tally.row(row);
     counts[Tally.INSTRUCTIONS]++;
     counts[Tally.REQUESTS] += words;
-    counts[Tally.SECTORS] += words * print.sectors;
-    counts[Tally.IDEAL] += words * print.idealSectors;
-    counts[Tally.TAGS] += words * print.tags;
-    long slots = words * (step.writes ? Math.max(print.slots, print.segments) : print.slots);
-    counts[Tally.WAVEFRONTS] += step.writes ? slots : words * print.wavefronts;
+    counts[Tally.SECTORS] += words * access.sectors();
+    counts[Tally.IDEAL] += words * access.idealSectors();
+    counts[Tally.TAGS] += words * access.tags();
+    long slots =
+        words * (step.writes() ? Math.max(access.slots(), access.segments()) : access.slots());
+    counts[Tally.WAVEFRONTS] += step.writes() ? slots : words * access.wavefronts();
     long ticks = Math.max(requestTicks, slots * wavefrontTicks);
     long start =
         Clock.later(array.take(now, time, ticks), tags.take(port.roomAt(now), time, ticks));
     long ready = start + laterPasses(ticks) + l1Latency;
-    long added = port.added;
-    long wholeLines = port.wholeLines;
+    long added = port.nextRequest();
+    long wholeLines = port.wholeLines();
     for (int word = 0; word < words; word++) {
-      long segment =
-          ((address >> Coalescer.LINE_SHIFT) + word) << (Coalescer.LINE_SHIFT - segmentShift);
+      long segment = firstSegmentOf((address >> Coalescer.LINE_SHIFT) + word);
       ready =
           Clock.later(
               ready,
               l1.access(
-                  Scoreboards.waiter(warp, step), step, print, segment, row, counts, now, start));
+                  Scoreboards.waiter(warp, step), step, access, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
-    // A whole line takes every bank: once as a fill, or twice as written data leaves by halves.
-    // Less than a line can use banks that other passes leave idle: a write always, a fill half the
-    // time.
-    long whole = port.wholeLines - wholeLines;
-    long halfPasses = step.writes ? 4 * whole : port.added - added + whole;
+    // Traffic with L2 uses the data array too. Filling a whole line takes one pass, and writing one
+    // through takes two. Part of a line can use banks that other passes leave idle, so a partial
+    // write is free and a partial fill takes a share of a pass.
+    long whole = port.wholeLines() - wholeLines;
+    long halfPasses = step.writes() ? 4 * whole : port.nextRequest() - added + whole;
     array.take(
-        now, now, step.action == Step.Action.ASYNC_COPY ? 0 : halfPasses * wavefrontTicks / 2);
+        now, now, step.action() == Step.Action.ASYNC_COPY ? 0 : halfPasses * wavefrontTicks / 2);
     cachedQueue.add(start);
     return time;
   }
@@ -298,24 +298,21 @@ final class LoadStoreUnit {
   private long texture(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
     int buffer = Texture.bufferOf(base);
     TextureLayout layout = layoutOf(buffer);
-    CoalescedAccess print = coalescer.texture(pattern, base, layout);
-    int row = warp.firstRow + tally.rowOfBuffer(step.site, buffer);
+    CoalescedAccess access = coalescer.texture(pattern, base, layout);
+    int row = warp.firstRow + tally.rowOfBuffer(step.site(), buffer);
     long[] counts = tally.row(row);
     counts[Tally.INSTRUCTIONS]++;
-    counts[Tally.REQUESTS] += print.requests;
-    counts[Tally.SECTORS] += print.sectors;
-    long ticks = print.slots * quadTicks;
+    counts[Tally.REQUESTS] += access.requests();
+    counts[Tally.SECTORS] += access.sectors();
+    long ticks = access.slots() * quadTicks;
     long room = Math.max(port.roomAt(now), port.doneAt(lastMisses[oldestFetch], now));
     long start = filter.take(room, time, ticks);
-    long added = port.added;
-    long segment =
-        (layout.base + layout.offsetOf(base, 0))
-            >> Coalescer.LINE_SHIFT
-            << (Coalescer.LINE_SHIFT - segmentShift);
+    long added = port.nextRequest();
+    long segment = firstSegmentOf(layout.addressOf(base) >> Coalescer.LINE_SHIFT);
     long filled =
-        l1.access(Scoreboards.waiter(warp, step), step, print, segment, row, counts, now, start);
+        l1.access(Scoreboards.waiter(warp, step), step, access, segment, row, counts, now, start);
     long earlierMiss = lastMisses[Math.floorMod(oldestFetch - 1, FETCHES_IN_FLIGHT)];
-    lastMisses[oldestFetch] = port.added > added ? port.added - 1 : earlierMiss;
+    lastMisses[oldestFetch] = port.nextRequest() > added ? port.nextRequest() - 1 : earlierMiss;
     oldestFetch = (oldestFetch + 1) % FETCHES_IN_FLIGHT;
     issued(warp, step, row, start, Math.max(filled, start + laterPasses(ticks)) + textureLatency);
     textureQueue.add(start);
@@ -335,15 +332,15 @@ final class LoadStoreUnit {
   }
 
   private long constant(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
-    int row = warp.firstRow + step.site;
+    int row = warp.firstRow + step.site();
     long[] counts = tally.row(row);
     counts[Tally.INSTRUCTIONS]++;
     long ready =
-        step.uniformLoad
+        step.uniformLoad()
             ? constants.readUniform(warp.slot, base, now, time)
             : constants.read(coalescer.constant(pattern), base, counts, now, time);
     constantQueue.add(constants.freeAt());
-    if (step.scoreboard == Step.UNNAMED) {
+    if (step.scoreboard() == Step.UNNAMED) {
       // A uniform load has no scoreboard: its warp stands still until the value is there.
       counts[Tally.STALL_TICKS] += ready - time;
       return ready;
@@ -352,22 +349,27 @@ final class LoadStoreUnit {
     return time;
   }
 
-  private void countShared(int row, CoalescedAccess print) {
-    long[] counts = tally.row(row);
-    counts[Tally.INSTRUCTIONS]++;
-    counts[Tally.WAVEFRONTS] += print.wavefronts;
-    counts[Tally.IDEAL] += print.idealWavefronts;
+  private long firstSegmentOf(long line) {
+    return line << (Coalescer.LINE_SHIFT - segmentShift);
   }
 
+  private void countShared(int row, CoalescedAccess access) {
+    long[] counts = tally.row(row);
+    counts[Tally.INSTRUCTIONS]++;
+    counts[Tally.WAVEFRONTS] += access.wavefronts();
+    counts[Tally.IDEAL] += access.idealWavefronts();
+  }
+
+  /** Books the scoreboards of an instruction that leaves its queue at {@code start}. */
   private static void issued(Warp warp, Step step, int row, long start, long ready) {
-    if (!step.writes || step.scoreboard != Step.UNNAMED) {
+    if (!step.writes() || step.scoreboard() != Step.UNNAMED) {
       int scoreboard = warp.scoreboardOf(step);
       warp.hold(scoreboard, ready);
       warp.rows[scoreboard] = row;
     }
-    if (step.readScoreboard != Instruction.NONE) {
-      warp.hold(step.readScoreboard, start + OPERAND_READ_TICKS);
-      warp.rows[step.readScoreboard] = row;
+    if (step.readScoreboard() != Instruction.NONE) {
+      warp.hold(step.readScoreboard(), start + OPERAND_READ_TICKS);
+      warp.rows[step.readScoreboard()] = row;
     }
   }
 

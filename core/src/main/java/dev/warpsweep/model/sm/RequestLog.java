@@ -5,7 +5,6 @@ import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.model.common.ReplayListener.Level;
 import dev.warpsweep.model.l2.CrossbarPort;
-import dev.warpsweep.model.l2.L2Request;
 import dev.warpsweep.model.program.Step;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Space;
@@ -46,25 +45,26 @@ final class RequestLog {
 
   void begin(Warp warp, Step step, int request, long time) {
     for (int index = 0; index < warp.request - request; index++) {
-      Space space = setup.code().sites().get(step.site + index).space();
+      Space space = setup.code().sites().get(step.site() + index).space();
       open.add(
           new Issued(
               (time - setup.startTick()) >> Clock.SHIFT,
               warp.block.number,
               warp.slot - warp.block.firstWarp,
-              step.site + index,
+              step.site() + index,
               warp.pattern(request + index),
               warp.base(request + index),
               space == Space.SHARED
                   ? Level.SHARED
                   : space == Space.CONSTANT ? Level.CONSTANT_CACHE : Level.L1,
-              port.added));
+              port.nextRequest()));
     }
   }
 
   void end() {
     for (Issued issued : open) {
-      pending.add(new Pending(issued, issued.nearest() == Level.L1 ? port.added : issued.first()));
+      pending.add(
+          new Pending(issued, issued.nearest() == Level.L1 ? port.nextRequest() : issued.first()));
     }
     open.clear();
     flush();
@@ -76,12 +76,10 @@ final class RequestLog {
       Issued issued = next.issued();
       // The port's ring may reuse a place once it is answered, so each is read at once.
       read = Math.max(read, issued.first());
-      for (; read < Math.min(next.end(), port.answered); read++) {
-        furthest =
-            Math.max(
-                furthest, L2Request.furthest(CrossbarPort.levelsOf(port.details(read))).ordinal());
+      for (; read < Math.min(next.end(), port.firstUnanswered()); read++) {
+        furthest = Math.max(furthest, port.levelOf(read).ordinal());
       }
-      if (next.end() > port.answered) {
+      if (next.end() > port.firstUnanswered()) {
         return;
       }
       pending.remove();

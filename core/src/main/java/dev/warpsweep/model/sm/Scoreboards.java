@@ -26,7 +26,7 @@ final class Scoreboards implements PendingLoads.Waiters {
 
   /** The waiter for the load that a warp is issuing. */
   static int waiter(Warp warp, Step step) {
-    int texture = step.action == Step.Action.TEXTURE ? TEXTURE : 0;
+    int texture = step.action() == Step.Action.TEXTURE ? TEXTURE : 0;
     return texture | (warp.slot << SLOT_SHIFT) | warp.scoreboardOf(step);
   }
 

@@ -25,9 +25,6 @@ public final class Sm {
   /** A warp that is not held up runs on this far before the others get a turn. */
   private static final long RUN_AHEAD_TICKS = Clock.cycles(24);
 
-  /** The work that a pipe can have booked before the next warp must wait for it. */
-  private static final long PIPE_BACKLOG_TICKS = Clock.cycles(16);
-
   /** A warp that has diverged takes this long to turn to the lanes that waited. */
   private static final long SWITCH_PATH_TICKS = Clock.cycles(25);
 
@@ -53,7 +50,7 @@ public final class Sm {
   private final Step[] stretches;
   private final Warp[] warps;
   private final Arbiter arbiter;
-  private final long[] roomAt;
+
   private final SerialUnit barriers = new SerialUnit();
   private final long[] coldTicks;
 
@@ -92,8 +89,9 @@ public final class Sm {
                 program.waitsByCount));
 
     port = new CrossbarPort(clock, setup.l1Sets() * clock.gpu().whole(Key.L1_WAYS));
-    arbiter = new Arbiter(FIRST_PIPE_GATE + schedulers * Pipe.COUNT, blocks.length);
-    roomAt = arbiter.roomAt;
+    arbiter =
+        new Arbiter(FIRST_PIPE_GATE + schedulers * Pipe.COUNT, blocks.length, Clock.cycles(16));
+
     memory = new LoadStoreUnit(number, setup, warps, port, arbiter, tally, coalescer);
     coldTicks = program.coldTicks;
     fetchedAt = new long[coldTicks.length];
@@ -104,18 +102,19 @@ public final class Sm {
   }
 
   public boolean isIdle() {
-    return arbiter.residentBlocks() == 0 && arriving.isEmpty() && port.answered == port.added;
+    return arbiter.residentBlocks() == 0 && arriving.isEmpty() && port.isIdle();
   }
 
   /**
-   * Has the host fetch what an epoch will need. All SMs together outgrow its caches, and reads that
-   * decide nothing overlap. The result is only there to be kept.
+   * Brings what an epoch will need into the caches of the machine that runs the simulation, which
+   * all SMs together outgrow. It changes nothing that is simulated. The caller must store the
+   * result, or the JIT compiler drops the reads.
    */
-  public long fetch(long start, long end) {
+  public long prefetchHost(long start, long end) {
     long due = memory.waitingWarps() | arbiter.dueIn(start, end);
-    long sum = port.fetch() + memory.l1.fetch();
+    long sum = port.prefetchHost() + memory.l1.prefetchHost();
     for (; due != 0; due &= due - 1) {
-      sum += warps[Long.numberOfTrailingZeros(due)].fetch();
+      sum += warps[Long.numberOfTrailingZeros(due)].prefetchHost();
     }
     return sum;
   }
@@ -172,9 +171,9 @@ public final class Sm {
         if (!arbiter.passes(gate, slot, now)) {
           continue;
         }
-        long resume = Clock.later(warp.time, Clock.later(now, roomAt[gate]));
+        long resume = Clock.later(warp.time, Clock.later(now, arbiter.roomAt(gate)));
         if (gate < FIRST_PIPE_GATE) {
-          stall(warp.firstRow + Objects.requireNonNull(warp.step).site, resume - warp.time);
+          stall(warp.firstRow + Objects.requireNonNull(warp.step).site(), resume - warp.time);
         }
         warp.time = resume;
         warp.gate = Arbiter.NO_GATE;
@@ -185,23 +184,24 @@ public final class Sm {
 
   /** The gate that keeps a warp from issuing a step at a time, if one does. */
   private int shutGate(Warp warp, Step step, long time, long now, long end) {
-    if (roomAt[warp.scheduler] > time && arbiter.isShut(warp.scheduler, now)) {
+    if (arbiter.roomAt(warp.scheduler) > time && arbiter.isShut(warp.scheduler, now)) {
       return warp.scheduler;
     }
     int pipe = pipeGate(warp, step);
-    if (roomAt[pipe] > time && arbiter.isShut(pipe, now)) {
+    if (arbiter.roomAt(pipe) > time && arbiter.isShut(pipe, now)) {
       return pipe;
     }
-    if (step.gate == Arbiter.NO_GATE) {
-      return step.gate;
+    if (step.gate() == Arbiter.NO_GATE) {
+      return step.gate();
     }
     // A warp that runs ahead must not take the place that others are waiting for.
-    boolean mustQueue = roomAt[step.gate] > time + step.ticks || arbiter.isWanted(step.gate);
-    if (mustQueue && arbiter.isShut(step.gate, now)) {
-      return step.gate;
+    boolean mustQueue =
+        arbiter.roomAt(step.gate()) > time + step.ticks() || arbiter.isWanted(step.gate());
+    if (mustQueue && arbiter.isShut(step.gate(), now)) {
+      return step.gate();
     }
-    if (step.reachesL2 && port.isFull()) {
-      roomAt[PORT_GATE] = end;
+    if (step.reachesL2() && port.isFull()) {
+      arbiter.shutUntil(PORT_GATE, end);
       return PORT_GATE;
     }
     return Arbiter.NO_GATE;
@@ -209,7 +209,7 @@ public final class Sm {
 
   /** The arbiter has a bit for each gate, so the last two pipes of a sixth scheduler share one. */
   private static int pipeGate(Warp warp, Step step) {
-    return Math.min(warp.scheduler + step.pipe, Long.SIZE - 1);
+    return Math.min(warp.scheduler + step.pipe(), Long.SIZE - 1);
   }
 
   private void admit(Block block, long now) {
@@ -217,14 +217,15 @@ public final class Sm {
     int first = (int) (block.number - chunk.firstBlock()) * warpsPerBlock;
     block.liveWarps = warpsPerBlock;
     activeSince = arbiter.residentBlocks() == 0 ? block.time : activeSince;
-    arbiter.admit(-1L >>> -warpsPerBlock << block.firstWarp);
+    arbiter.admit((-1L >>> (Long.SIZE - warpsPerBlock)) << block.firstWarp);
     starterFree = Math.max(starterFree, block.time);
     for (int index = 0; index < warpsPerBlock; index++) {
       Warp warp = warps[block.firstWarp + index];
       warp.start(chunk, block.patterns, first + index);
       warp.firstRow = block.part * rowsPerPart;
       warp.step = warp.stretches.length == 0 ? null : stretches[warp.stretches[0]];
-      warp.time = warp.step == null ? starterFree : fetched(warp.stretches[0], starterFree);
+      warp.time =
+          warp.step == null ? starterFree : afterInstructionFetch(warp.stretches[0], starterFree);
       warpTicks -= starterFree;
       starterFree += startTicks;
       arbiter.wakeAt(warp.slot, warp.time, now);
@@ -237,7 +238,7 @@ public final class Sm {
     long limit = now + RUN_AHEAD_TICKS;
     Step step = warp.step;
     while (true) {
-      if (step == null || step.waitMask != 0 || step.groupsLeft >= 0) {
+      if (step == null || step.waitMask() != 0 || step.groupsLeft() >= 0) {
         long ready = warp.readyFor(step);
         if (ready >= Clock.UNKNOWN) {
           warp.parked = true;
@@ -263,20 +264,20 @@ public final class Sm {
       }
       time = issue(warp, step, time, now);
       // Whether a write can join an earlier one depends on how the warps' writes interleave.
-      limit = step.reachesL2 && step.writes ? now : limit;
+      limit = step.reachesL2() && step.writes() ? now : limit;
       Step done = step;
-      step = step.next;
+      step = step.next();
       if (step == null && ++warp.stretch < warp.stretches.length) {
         int stretch = warp.stretches[warp.stretch];
         time += stretch == warp.stretches[warp.stretch - 1] + 1 ? 0 : branchTicks;
         boolean wakesLanes = (warp.masks[warp.stretch] & ~warp.masks[warp.stretch - 1]) != 0;
-        time = fetched(stretch, time + (wakesLanes ? SWITCH_PATH_TICKS : 0));
+        time = afterInstructionFetch(stretch, time + (wakesLanes ? SWITCH_PATH_TICKS : 0));
         step = stretches[stretch];
       }
-      if (done.action == Step.Action.BARRIER) {
+      if (done.action() == Step.Action.BARRIER) {
         warp.time = time;
         release(warp.block.arrive(done, warp.slot), time, now);
-        if (!done.arrivesOnly) {
+        if (!done.arrivesOnly()) {
           warp.step = step;
           return;
         }
@@ -288,33 +289,27 @@ public final class Sm {
 
   /** Issues a step's instructions, and returns when the warp can go on. */
   private long issue(Warp warp, Step step, long ready, long now) {
-    long time = Clock.later(ready + step.ticks, occupy(warp.scheduler, now, step.issueTicks));
-    if (step.pipe != 0) {
-      time = Clock.later(time, occupy(pipeGate(warp, step), now, step.pipeTicks));
+    long time =
+        Clock.later(ready + step.ticks(), arbiter.occupy(warp.scheduler, now, step.issueTicks()));
+    if (step.pipe() != 0) {
+      time = Clock.later(time, arbiter.occupy(pipeGate(warp, step), now, step.pipeTicks()));
     }
-    if (step.groupsLeft >= 0) {
-      warp.waitedGroups = Math.max(warp.waitedGroups, warp.groups - step.groupsLeft);
+    if (step.groupsLeft() >= 0) {
+      warp.waitedGroups = Math.max(warp.waitedGroups, warp.groups - step.groupsLeft());
     }
-    if ((step.passes | step.constantPasses) != 0) {
+    if ((step.passes() | step.constantPasses()) != 0) {
       time = memory.pass(warp, step, now, time);
     }
-    if (step.action == Step.Action.BARRIER) {
-      time = barriers.take(now, time - step.actionTicks, arrivalTicks) + step.actionTicks;
-    } else if (step.action != Step.Action.NONE) {
-      time = memory.execute(warp, step, now, time - step.actionTicks) + step.actionTicks;
+    if (step.action() == Step.Action.BARRIER) {
+      time = barriers.take(now, time - step.actionTicks(), arrivalTicks) + step.actionTicks();
+    } else if (step.action() != Step.Action.NONE) {
+      time = memory.execute(warp, step, now, time - step.actionTicks()) + step.actionTicks();
     }
-    warp.groups += step.closesGroup ? 1 : 0;
+    warp.groups += step.closesGroup() ? 1 : 0;
     return time;
   }
 
-  /** Books a pipe, and returns when it is done. */
-  private long occupy(int pipe, long now, long ticks) {
-    long done = Clock.later(roomAt[pipe] + PIPE_BACKLOG_TICKS, now) + ticks;
-    roomAt[pipe] = done - PIPE_BACKLOG_TICKS;
-    return done;
-  }
-
-  private long fetched(int stretch, long time) {
+  private long afterInstructionFetch(int stretch, long time) {
     if (fetchedAt[stretch] == 0) {
       fetchedAt[stretch] = time + coldTicks[stretch] + 1;
     }

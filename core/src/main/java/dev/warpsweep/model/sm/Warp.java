@@ -7,7 +7,11 @@ import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Script;
 import org.jspecify.annotations.Nullable;
 
-/** A resident warp: where it is in its script, and what it is waiting for. */
+/**
+ * A resident warp: where it is in its script, and what it is waiting for. Only the thread that runs
+ * its SM touches it. {@link Sm} moves it on, and {@link LoadStoreUnit} and {@link Scoreboards} book
+ * its scoreboards.
+ */
 final class Warp {
   /** Groups that are waited for by count take turns at this many scoreboards of their own. */
   static final int GROUPS = 16;
@@ -83,8 +87,8 @@ final class Warp {
     waitedGroups = 0;
   }
 
-  /** See {@link Sm#fetch}. */
-  long fetch() {
+  /** See {@link Sm#prefetchHost}. */
+  long prefetchHost() {
     long sum = time + ready[0] + ready[Step.UNNAMED] + rows[Step.UNNAMED];
     return request < offsets.length ? sum + base(request) + patternIds[request] : sum;
   }
@@ -98,9 +102,9 @@ final class Warp {
   }
 
   int scoreboardOf(Step issued) {
-    return issued.scoreboard == Step.GROUP
-        ? FIRST_GROUP + (groups & GROUPS - 1)
-        : issued.scoreboard;
+    return issued.scoreboard() == Step.GROUP
+        ? FIRST_GROUP + (groups & (GROUPS - 1))
+        : issued.scoreboard();
   }
 
   /** Notes that a scoreboard is busy until a time at least. */
@@ -111,11 +115,11 @@ final class Warp {
 
   /** When what a step waits for is there; with no step, when everything is. */
   long readyFor(@Nullable Step next) {
-    int mask = next == null ? (1 << ready.length) - 1 : next.waitMask;
-    if (next != null && next.groupsLeft >= 0) {
-      int end = groups - Math.min(next.groupsLeft, GROUPS - 1);
+    int mask = next == null ? (1 << ready.length) - 1 : next.waitMask();
+    if (next != null && next.groupsLeft() >= 0) {
+      int end = groups - Math.min(next.groupsLeft(), GROUPS - 1);
       for (int group = Math.max(waitedGroups, end - GROUPS); group < end; group++) {
-        mask |= 1 << (FIRST_GROUP + (group & GROUPS - 1));
+        mask |= 1 << (FIRST_GROUP + (group & (GROUPS - 1)));
       }
     }
     long latest = 0;

@@ -1,0 +1,94 @@
+package dev.warpsweep.model.l2;
+
+import dev.warpsweep.model.common.Sectors;
+
+/**
+ * The header of a request from an SM to L2, packed into a long so that a queue of them is a flat
+ * array.
+ *
+ * <pre>
+ * bits  0- 7  the sectors touched, and those written whole: a {@link Sectors#pair}
+ *       8- 9  the kind
+ *      10-12  the levels beyond the SM's own slice that it reached, once it is answered
+ *      13-24  of a read: how many requests back the previous fill of its L1 line is, or 0
+ *      25-28  of an atomic: the flits that it takes at its slice's input
+ *      29-32  of an atomic: its cycles in the slice's atomic unit
+ *      33-63  the {@link Tally} row that counts it
+ * </pre>
+ */
+final class Packet {
+  static final int READ = 0;
+  static final int WRITE = 1;
+  static final int ATOMIC = 2;
+
+  private static final int KIND_SHIFT = 8;
+  private static final int LEVELS_SHIFT = 10;
+  private static final int PREVIOUS_FILL_SHIFT = 13;
+  private static final int FLITS_SHIFT = 25;
+  private static final int CYCLES_SHIFT = 29;
+  private static final int ROW_SHIFT = 33;
+
+  private Packet() {}
+
+  static long read(int row, int sectors, long previousFillDistance) {
+    return of(READ, row, sectors) | (previousFillDistance << PREVIOUS_FILL_SHIFT);
+  }
+
+  static long write(int row, int sectorPair) {
+    return of(WRITE, row, sectorPair);
+  }
+
+  static long atomic(int row, int sectors, long flits, long cycles) {
+    return of(ATOMIC, row, sectors) | (flits << FLITS_SHIFT) | (cycles << CYCLES_SHIFT);
+  }
+
+  /** {@code levels} is a mask of {@link L2Request}'s bits. */
+  static long withLevels(long packet, int levels) {
+    return packet | (levels << LEVELS_SHIFT);
+  }
+
+  static int kindOf(long packet) {
+    return field(packet, KIND_SHIFT, LEVELS_SHIFT);
+  }
+
+  static int levelsOf(long packet) {
+    return field(packet, LEVELS_SHIFT, PREVIOUS_FILL_SHIFT);
+  }
+
+  static int previousFillDistanceOf(long packet) {
+    return field(packet, PREVIOUS_FILL_SHIFT, FLITS_SHIFT);
+  }
+
+  /** What a write or an atomic takes of its slice's input. A whole line needs no header. */
+  static int flitsOf(long packet) {
+    if (kindOf(packet) == ATOMIC) {
+      return field(packet, FLITS_SHIFT, CYCLES_SHIFT);
+    }
+    return sectorCountOf(packet) + (Sectors.wholeOf(packet) == Sectors.ALL ? 0 : 1);
+  }
+
+  static int atomicCyclesOf(long packet) {
+    return field(packet, CYCLES_SHIFT, ROW_SHIFT);
+  }
+
+  static int rowOf(long packet) {
+    return (int) (packet >>> ROW_SHIFT);
+  }
+
+  static int sectorCountOf(long packet) {
+    return Integer.bitCount(Sectors.touchedOf(packet));
+  }
+
+  /** Whether it is a write that covers all of each sector that it touches. */
+  static boolean writesWholeSectors(long packet) {
+    return Sectors.wholeOf(packet) == Sectors.touchedOf(packet);
+  }
+
+  private static long of(int kind, long row, int sectorPair) {
+    return (row << ROW_SHIFT) | (kind << KIND_SHIFT) | sectorPair;
+  }
+
+  private static int field(long packet, int fromBit, int toBit) {
+    return (int) (packet >>> fromBit) & ((1 << (toBit - fromBit)) - 1);
+  }
+}
