@@ -7,6 +7,7 @@ sm:
   clock_mhz: 1545            # [spec]
   tensor_clock_mhz: 1545     # [spec]
   tensor_fmas: 256           # [spec] with FP32 sums
+  tensor_half_sum_ratio: 2   # [spec] GeForce halves only those
 l2:
   size_mib: 5.5              # [spec]
   slices: 44                 # [assumed] four to a 32-bit controller

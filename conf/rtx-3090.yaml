@@ -6,6 +6,7 @@ sm:
   clock_mhz: 1695            # [spec]
   tensor_clock_mhz: 1695     # [spec]
   tensor_fmas: 256           # [spec] with FP32 sums
+  tensor_half_sum_ratio: 2   # [spec] GeForce halves only those
 dram:
   gb_per_s: 936              # [spec]
   activates_per_ns: 9.4      # [assumed] in step with the bandwidth

@@ -4,6 +4,7 @@ sm:
   count: 128                 # [spec]
   clusters: 11               # [spec]
   tensor_fmas: 256           # [spec] with FP32 sums
+  tensor_half_sum_ratio: 2   # [spec] GeForce halves only those
 l2:
   size_mib: 72               # [spec]
   latency_cycles: 289        # [latency] 296, less the address arithmetic

@@ -6,7 +6,6 @@ sm:
   clock_mhz: 2407            # [spec]
   tensor_clock_mhz: 2407     # [spec]
   barriers: 24               # [occ]
-  int_lanes: 128             # [spec] its lanes do both
 l1:
   latency_cycles: 37         # [latency] 44, less the address arithmetic
 l2:

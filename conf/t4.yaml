@@ -1,6 +1,7 @@
 # T4 at its highest clock, which it holds only while within its 70 W.
 extends: v100
 sm:
+  target: 75
   count: 40                  # [spec]
   clusters: 5                # [spec]
   clock_mhz: 1590            # [spec]

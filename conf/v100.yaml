@@ -1,7 +1,7 @@
 # V100 PCIe. The compiler no longer targets it, so it replays sm_75 code.
 extends: a100-80gb
 sm:
-  target: 75
+  target: 70
   count: 80                  # [spec]
   clusters: 6                # [spec]
   clock_mhz: 1380            # [spec]

@@ -77,8 +77,14 @@ public record Architecture(String name, Checked checked, Map<String, Object> val
     return Arrays.stream(sizesKib).mapToInt(size -> 1024 * Integer.parseInt(size)).toArray();
   }
 
+  /** The compute capability, with 86 for 8.6. */
+  public int capability() {
+    return whole(Key.SM_TARGET);
+  }
+
+  /** What kernels are compiled for. The compiler goes no lower than sm_75. */
   public String target() {
-    return "sm_" + whole(Key.SM_TARGET);
+    return "sm_" + Math.max(75, capability());
   }
 
   public int sms() {

@@ -85,7 +85,14 @@ public final class Architectures {
       throw root.error("extends itself, or more than " + MAX_DEPTH + " files in a row");
     }
     Map<String, Object> given =
-        new HashMap<>(Map.of(Key.L1_RESERVED_KIB.dotted(), 0L, Key.L2_LEFT_DIRTY_KIB.dotted(), 0L));
+        new HashMap<>(
+            Map.of(
+                Key.L1_RESERVED_KIB.dotted(),
+                0L,
+                Key.L2_LEFT_DIRTY_KIB.dotted(),
+                0L,
+                Key.SM_TENSOR_HALF_SUM_RATIO.dotted(),
+                1.0));
     root.find("extends")
         .ifPresent(base -> given.putAll(base.as(text -> load(text, folder, depth + 1)).values()));
     root.dotted()

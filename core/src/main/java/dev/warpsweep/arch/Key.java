@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 
 /** A hardware quantity. Its name in files and in {@code --set} is that of its constant, dotted. */
 public enum Key {
-  SM_TARGET(whole(75, 999), "The code it runs: 90 is sm_90. The compiler goes no lower than 75"),
+  SM_TARGET(whole(70, 999), "The compute capability: 90 is sm_90. Below 75 it is given sm_75 code"),
   SM_COUNT(whole(1, 1024), "Streaming multiprocessors"),
   SM_GPCS(whole(1, 64), "GPCs, over which pairs of SMs are dealt"),
   SM_CLOCK_MHZ(real(100, 10_000), "The SM clock, in which all cycles but L2's are counted"),
@@ -25,10 +25,13 @@ public enum Key {
   SM_BARRIERS(whole(1, 1024), "Barriers that the resident blocks share"),
   SM_REGISTERS(whole(1024, 1 << 20), "32-bit registers"),
   SM_FP32_LANES(real(1, 4096), "Single-precision results a cycle"),
-  SM_INT_LANES(real(1, 4096), "Integer and logic results a cycle"),
+  SM_INT_LANES(real(1, 4096), "Integer multiplies, shifts or logic results a cycle"),
   SM_FP64_LANES(real(0.25, 4096), "Double-precision results a cycle"),
   SM_SPECIAL_LANES(real(0.25, 4096), "Special-function and conversion results a cycle"),
-  SM_TENSOR_FMAS(real(1, 1 << 16), "Half-precision multiply-adds a cycle through mma.sync"),
+  SM_TENSOR_FMAS(
+      real(1, 1 << 16), "Multiply-adds of halves into float sums a cycle, through mma.sync"),
+  SM_TENSOR_HALF_SUM_RATIO(
+      real(1, 16), "How many times faster that is into half sums: 2 on GeForce; 1 if not given"),
   SM_BRANCH_CYCLES(real(0, 1000), "What a taken branch adds to its warp's time"),
   SM_BARRIER_CYCLES(real(0, 1000), "From the last warp's arrival at a barrier to the release"),
   SM_ARRIVAL_CYCLES(real(0, 1000), "The interval at which warps can arrive at barriers"),

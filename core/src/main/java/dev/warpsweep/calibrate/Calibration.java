@@ -61,7 +61,7 @@ public final class Calibration {
   }
 
   private void askDriver() {
-    file.set(Key.SM_TARGET, Math.max(75, gpu.generation()), DRIVER);
+    file.set(Key.SM_TARGET, gpu.generation(), DRIVER);
     file.set(Key.SM_COUNT, gpu.sms(), DRIVER);
     file.set(Key.SM_MAX_WARPS, gpu.threadsPerSm() / 32.0, DRIVER);
     file.set(

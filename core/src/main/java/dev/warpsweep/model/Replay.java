@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Replays a trace on a GPU. L2 keeps its contents from launch to launch; L1 does not. */
 public final class Replay {
   /** Raise this whenever a change alters any result, so that stored rows are not taken for new. */
-  public static final String MODEL_VERSION = "3";
+  public static final String MODEL_VERSION = "4";
 
   private final Trace trace;
   private final Architecture gpu;

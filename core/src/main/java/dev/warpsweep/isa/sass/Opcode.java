@@ -1,7 +1,6 @@
 package dev.warpsweep.isa.sass;
 
 import dev.warpsweep.arch.Architecture;
-import dev.warpsweep.arch.Key;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.Instruction;
@@ -37,7 +36,9 @@ public final class Opcode {
     List<String> parts = List.of(text.split("\\.", -1));
     mnemonic = Mnemonic.named(parts.get(0));
     modifiers = parts.subList(1, parts.size());
-    matrixFmas = matrixFmas(modifiers);
+    // Volta's product with half sums takes two steps where that with float sums takes four.
+    int scale = is(Mnemonic.HMMA) && has("884") && !has("F32") ? 2 : 1;
+    matrixFmas = scale * matrixFmas(modifiers);
     throughput = chooseThroughput();
   }
 
@@ -79,16 +80,21 @@ public final class Opcode {
 
   /** The cycles for which one warp's instruction holds its scheduler's share of the pipe. */
   public double pipeCycles(Architecture gpu) {
-    double results = isMatrixProduct() ? matrixFmas : LanePattern.LANES;
-    return results * gpu.whole(Key.SM_SCHEDULERS) / throughput.perCycle(gpu);
+    if (!isMatrixProduct()) {
+      return throughput.cycles(LanePattern.LANES, gpu);
+    }
+    // Half of a sparse matrix is zeros, which the tensor cores skip.
+    return throughput.cycles(has("SP") ? matrixFmas / 2.0 : matrixFmas, gpu);
   }
 
-  /** Floating-point operations for each active lane. */
+  /**
+   * Floating-point operations for each active lane. A sparse product counts as if it were dense.
+   */
   public int flops() {
     if (isMatrixProduct()) {
       return mnemonic.row.flops * matrixFmas / LanePattern.LANES;
     }
-    return is(Mnemonic.HFMA2) && has("MMA") ? 0 : mnemonic.row.flops;
+    return throughput == Throughput.FP16_TO_FP32 ? 0 : mnemonic.row.flops;
   }
 
   public boolean isMatrixProduct() {
@@ -148,10 +154,28 @@ public final class Opcode {
   }
 
   private Throughput chooseThroughput() {
+    Throughput plain = mnemonic.row.throughput;
     return switch (mnemonic) {
-      case IMAD -> hasAny("WIDE", "HI") ? Throughput.WIDE_MULTIPLY : Throughput.MULTIPLY;
-      case HMMA -> has("TF32") ? Throughput.TENSOR_TF32 : Throughput.TENSOR_FP16;
-      default -> mnemonic.row.throughput;
+      case IMAD -> hasAny("WIDE", "HI") ? Throughput.WIDE_MULTIPLY : plain;
+      case IADD, ISETP, IMNMX, MOV, SEL ->
+          hasAny("64", "S64", "U64", "X") ? Throughput.LOGIC : plain;
+      case F2F, F2I, I2F, FRND -> has("F64") ? Throughput.FP64_CONVERSION : plain;
+      case HADD2, HMUL2, HFMA2 -> {
+        if (is(Mnemonic.HADD2) && has("F32")) {
+          yield Throughput.FP16_TO_FP32;
+        }
+        yield has("BF16_V2") ? Throughput.BF16_PAIRS : plain;
+      }
+      case HMMA -> {
+        if (has("TF32")) {
+          yield Throughput.TENSOR_TF32;
+        }
+        yield has("F32") ? Throughput.TENSOR_16_BIT_FLOAT_SUMS : plain;
+      }
+      // With scale factors (SF), float sums run at the full rate.
+      case QMMA -> has("F32") && !has("SF") ? Throughput.TENSOR_8_BIT_FLOAT_SUMS : plain;
+      case IMMA -> hasAny("S4", "U4") ? Throughput.TENSOR_4_BIT : plain;
+      default -> plain;
     };
   }
 

@@ -64,6 +64,9 @@ public final class StepProgram {
   private final int timedScoreboards;
   private final int countedScoreboards;
 
+  /** False for an imported trace, which does not say what registers are read. */
+  private final boolean knowsRegisterReads;
+
   /** Whether any step uses groups. */
   public final boolean waitsByCount;
 
@@ -82,6 +85,8 @@ public final class StepProgram {
       counted |= instruction.waitLeaves() > 0 ? instruction.waitMask() : 0;
       counted |= commitsCopies(instruction) ? bit(instruction.writeScoreboard()) : 0;
     }
+    knowsRegisterReads =
+        code.stretches().stream().flatMap(List::stream).anyMatch(StepProgram::readsRegisters);
     timedScoreboards = timed;
     countedScoreboards = counted;
     waitsByCount =
@@ -121,7 +126,7 @@ public final class StepProgram {
     long[] demand = pipeTicks[stretch];
     for (Instruction instruction : instructions) {
       Arrays.setAll(demand, pipe -> demand[pipe] + ticksOn(Pipe.values()[pipe], instruction));
-      flopsPerLane[stretch] += Opcode.of(instruction).flops();
+      flopsPerLane[stretch] += flops(instruction);
     }
     Pipe busiest =
         Collections.max(List.of(Pipe.values()), Comparator.comparingLong(p -> demand[p.ordinal()]));
@@ -134,7 +139,7 @@ public final class StepProgram {
               ? 0
               : Clock.cycles(COMPARE_CYCLES);
     }
-    double crowding = crowding(demand);
+    double crowding = crowding(demand, singleCycleAluTicks(instructions));
     for (Step step = cutter.first; step != null; step = step.next) {
       step.pipeTicks = Math.round(step.pipeTicks * crowding);
       step.issueTicks =
@@ -157,9 +162,10 @@ public final class StepProgram {
    * How much longer than its busiest pipe a stretch holds a scheduler. A warp issues in order, so
    * pipes that are nearly as busy get in each other's way; measured kernels follow a 3-norm.
    */
-  private static double crowding(long[] demand) {
+  private static double crowding(long[] demand, long singleCycleAluTicks) {
     long[] rivals = demand.clone();
     // A pipe that takes one instruction a cycle adds nothing to the issue port's own limit.
+    rivals[Pipe.ALU.ordinal()] -= singleCycleAluTicks;
     int fma = Pipe.FMA.ordinal();
     rivals[fma] = demand[fma] > demand[Pipe.NONE.ordinal()] ? demand[fma] : 0;
     int even = Pipe.EVEN_REGISTERS.ordinal();
@@ -175,6 +181,29 @@ public final class StepProgram {
     return most == 0 ? 1 : Math.max(1, StrictMath.cbrt(cubes) / most);
   }
 
+  /**
+   * The assembler also uses HFMA2 to load a constant, as {@code -RZ * RZ + constant}, which is no
+   * arithmetic. Where the trace cannot tell, the {@code .MMA} form is most often that.
+   */
+  private int flops(Instruction instruction) {
+    Opcode opcode = Opcode.of(instruction);
+    boolean loadsConstant =
+        opcode.is(Mnemonic.HFMA2)
+            && (knowsRegisterReads ? !readsRegisters(instruction) : opcode.has("MMA"));
+    return loadsConstant ? 0 : opcode.flops();
+  }
+
+  private static boolean readsRegisters(Instruction instruction) {
+    return !instruction.reads().equals(Instruction.Reads.NONE);
+  }
+
+  private long singleCycleAluTicks(List<Instruction> instructions) {
+    return instructions.stream()
+        .mapToLong(instruction -> ticksOn(Pipe.ALU, instruction))
+        .filter(ticks -> ticks <= Clock.cycles(1))
+        .sum();
+  }
+
   private long ticksOn(Pipe pipe, Instruction instruction) {
     if (pipe == Pipe.NONE) {
       return issueTicks(instruction);
@@ -186,7 +215,7 @@ public final class StepProgram {
     Opcode opcode = Opcode.of(instruction);
     if (opcode.pipe() == Pipe.FMA_HEAVY && pipe == Pipe.FMA) {
       // An integer multiply also takes its lanes from floating point, where one pipe does both.
-      return Clock.cycles(Opcode.of("FFMA").pipeCycles(gpu));
+      return Clock.cycles(Throughput.FP32.cycles(LanePattern.LANES, gpu));
     }
     return opcode.pipe() == pipe ? Clock.cycles(opcode.pipeCycles(gpu)) : 0;
   }
