@@ -5,7 +5,7 @@ import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Words;
-import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Space;
 import java.util.List;
@@ -51,7 +51,7 @@ final class Uncoalesced implements Advisor {
                     () ->
                         stride == 0
                             ? EditedTrace::sideBySide
-                            : transposed(stride, trace.manifest().buffers())));
+                            : transposed(stride, new BufferIndex(trace.manifest().buffers()))));
     return Optional.of(
         new Diagnosis(
             "Uncoalesced global access",
@@ -85,13 +85,11 @@ final class Uncoalesced implements Advisor {
    * Stores each 32 rows of {@code stride} bytes by columns. No two addresses become one, so the
    * kernel's footprint and reuse stay as they are.
    */
-  private static EditedTrace.Edit transposed(long stride, List<Buffer> buffers) {
+  private static EditedTrace.Edit transposed(long stride, BufferIndex buffers) {
     return (site, mask, lanes) -> {
       long first = lanes[Integer.numberOfTrailingZeros(mask)];
-      long start = 0;
-      for (Buffer buffer : buffers) {
-        start = buffer.base() <= first ? Math.max(start, buffer.base()) : start;
-      }
+      int buffer = buffers.at(first);
+      long start = buffer == BufferIndex.NONE ? 0 : buffers.get(buffer).base();
       for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
         int lane = Integer.numberOfTrailingZeros(waiting);
         long row = (lanes[lane] - start) / stride;

@@ -1,6 +1,7 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Copy;
@@ -10,7 +11,6 @@ import dev.warpsweep.trace.Texture;
 import dev.warpsweep.workload.Allocation;
 import dev.warpsweep.workload.Fill;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -19,13 +19,13 @@ import java.util.List;
  */
 final class HostCopies {
   private final Program program;
-  private final long[] bases;
+  private final BufferIndex byAddress;
   private final boolean[] written;
 
   HostCopies(Program program) {
     this.program = program;
-    bases = program.buffers().stream().mapToLong(Buffer::base).toArray();
-    written = new boolean[bases.length];
+    byAddress = new BufferIndex(program.buffers());
+    written = new boolean[byAddress.count()];
   }
 
   /** Notes the buffer that each warp first writes at each site. Any thread may call it. */
@@ -69,9 +69,11 @@ final class HostCopies {
   private void noteWrite(Space space, long address) {
     if (space == Space.TEXTURE) {
       written[Texture.bufferOf(address)] = true;
-    } else if (space == Space.GLOBAL && address >= Buffer.FIRST_BASE) {
-      int found = Arrays.binarySearch(bases, address);
-      written[found >= 0 ? found : -found - 2] = true;
+    } else if (space == Space.GLOBAL) {
+      int buffer = byAddress.at(address);
+      if (buffer != BufferIndex.NONE) {
+        written[buffer] = true;
+      }
     }
   }
 }

@@ -8,10 +8,6 @@ import java.util.Optional;
 
 /** The occupancy calculator, and the carve-out that the driver picks. */
 public final class Occupancies {
-  private static final int MAX_THREADS_PER_BLOCK = 1024;
-  private static final int MAX_REGISTERS_PER_BLOCK = 65_536;
-  private static final int REGISTER_UNIT = 256;
-  private static final int UNLIMITED = Integer.MAX_VALUE;
 
   // The driver's choice, as seen on Hopper: it leaves room for up to twice the blocks that fit,
   // while that takes no more than about half the array.
@@ -23,16 +19,16 @@ public final class Occupancies {
 
   /** No block fits where {@link #obstacle} names a reason. */
   public static Occupancy of(Launch launch, Architecture gpu) {
+    SmCapacity sm = SmCapacity.of(gpu);
     int warps = launch.warpsPerBlock();
     int byBarriers = gpu.whole(Key.SM_BARRIERS) / Math.max(1, launch.resources().barriers());
-    int byBlocks = Math.min(gpu.whole(Key.SM_MAX_BLOCKS), byBarriers);
-    int byWarps =
-        launch.block().count() > MAX_THREADS_PER_BLOCK ? 0 : gpu.whole(Key.SM_MAX_WARPS) / warps;
-    int byRegisters = byRegisters(launch.resources().registers(), warps, gpu);
+    int byBlocks = Math.min(sm.blocks(), byBarriers);
+    int byWarps = sm.byWarps(warps);
+    int byRegisters = sm.byRegisters(launch.resources().registers(), warps);
     long blockBytes = sharedBytesPerBlock(launch, gpu);
     int carveout =
         carveout(launch, gpu, blockBytes, Math.min(byBlocks, Math.min(byWarps, byRegisters)));
-    int byShared = blockBytes == 0 ? gpu.whole(Key.SM_MAX_BLOCKS) : (int) (carveout / blockBytes);
+    int byShared = sm.byShared(carveout, blockBytes);
     return new Occupancy(byBlocks, Math.min(byRegisters, 1024), byShared, byWarps, carveout);
   }
 
@@ -49,7 +45,7 @@ public final class Occupancies {
           "needs "
               + threads
               + " threads in a block; the limit is "
-              + Math.min(MAX_THREADS_PER_BLOCK, gpu.threadsPerSm());
+              + Math.min(SmCapacity.MAX_THREADS_PER_BLOCK, gpu.threadsPerSm());
     } else if (fit.limitRegisters() == 0) {
       reason =
           "needs "
@@ -57,11 +53,11 @@ public final class Occupancies {
               + " registers for each of "
               + threads
               + " threads; a block can have "
-              + Math.min(MAX_REGISTERS_PER_BLOCK, gpu.whole(Key.SM_REGISTERS));
+              + Math.min(SmCapacity.MAX_REGISTERS_PER_BLOCK, gpu.whole(Key.SM_REGISTERS));
     } else if (fit.limitShared() == 0) {
       reason =
           "needs "
-              + usedSharedBytes(launch)
+              + SmCapacity.usedSharedBytes(launch)
               + " bytes of shared memory in a block; the limit is "
               + Math.max(0, fit.carveoutBytes() - gpu.whole(Key.SHARED_RESERVED_BYTES));
     } else if (fit.limitBlocks() == 0) {
@@ -86,19 +82,6 @@ public final class Occupancies {
     return bytes / gpu.whole(Key.L1_WAYS) / gpu.whole(Key.L1_LINE_BYTES);
   }
 
-  /** Registers go to warps in units, each warp's from the file of its own scheduler. */
-  private static int byRegisters(int registers, int warps, Architecture gpu) {
-    if (registers == 0) {
-      return UNLIMITED;
-    }
-    int schedulers = gpu.whole(Key.SM_SCHEDULERS);
-    long perWarp = roundUp(32L * registers, REGISTER_UNIT);
-    if (perWarp * roundUp(warps, schedulers) > MAX_REGISTERS_PER_BLOCK) {
-      return 0;
-    }
-    return (int) (gpu.whole(Key.SM_REGISTERS) / schedulers / perWarp * schedulers / warps);
-  }
-
   private static int carveout(Launch launch, Architecture gpu, long blockBytes, int blocks) {
     int arrayBytes = 1024 * gpu.whole(Key.L1_SIZE_KIB);
     int[] all = gpu.carveoutsBytes();
@@ -110,7 +93,7 @@ public final class Occupancies {
     long needed = blockBytes * Math.max(1, Math.min(blocks, largest / Math.max(1, blockBytes)));
     long spare =
         blocks < SPARE_FROM_BLOCKS ? 0 : blockBytes * Math.min(2 * blocks, SPARE_UP_TO_BLOCKS);
-    if (usedSharedBytes(launch) == 0) {
+    if (SmCapacity.usedSharedBytes(launch) == 0) {
       spare = blockBytes * Math.min(4 * blocks, gpu.whole(Key.SM_MAX_BLOCKS));
     }
     int roomy = atLeast(sizes, spare);
@@ -127,17 +110,9 @@ public final class Occupancies {
         .orElse(sizes[sizes.length - 1]);
   }
 
-  private static long usedSharedBytes(Launch launch) {
-    return (long) launch.resources().staticSharedBytes() + launch.dynamicSharedBytes();
-  }
-
   private static long sharedBytesPerBlock(Launch launch, Architecture gpu) {
-    return roundUp(
-        usedSharedBytes(launch) + gpu.whole(Key.SHARED_RESERVED_BYTES),
+    return SmCapacity.roundUp(
+        SmCapacity.usedSharedBytes(launch) + gpu.whole(Key.SHARED_RESERVED_BYTES),
         gpu.whole(Key.SHARED_UNIT_BYTES));
-  }
-
-  private static long roundUp(long value, int unit) {
-    return (value + unit - 1) / unit * unit;
   }
 }

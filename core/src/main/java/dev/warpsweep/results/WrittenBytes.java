@@ -1,7 +1,7 @@
 package dev.warpsweep.results;
 
 import com.carrotsearch.hppc.IntArrayList;
-import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.LanePattern;
@@ -24,22 +24,22 @@ final class WrittenBytes {
   private static final int PAGE_UNITS = 1 << PAGE_SHIFT;
 
   private final Trace trace;
-  private final List<Buffer> buffers;
+  private final BufferIndex buffers;
   private final List<Map<Long, BitSet>> pages = new ArrayList<>();
   private final boolean[] touched;
 
   /** A bit stands for this many bytes, as a power of two: the narrowest store. */
   private final int unitShift;
 
-  private int buffer;
+  private int buffer = BufferIndex.NONE;
   private long pageNumber = -1;
   private BitSet page = new BitSet();
 
   WrittenBytes(Trace trace) {
     this.trace = trace;
-    buffers = trace.manifest().buffers();
-    buffers.forEach(unused -> pages.add(new HashMap<>()));
-    touched = new boolean[buffers.size()];
+    buffers = new BufferIndex(trace.manifest().buffers());
+    trace.manifest().buffers().forEach(unused -> pages.add(new HashMap<>()));
+    touched = new boolean[buffers.count()];
     int widths = 16;
     for (int launch = 0; launch < trace.manifest().launches().size(); launch++) {
       for (Site site : trace.code(launch).sites()) {
@@ -64,7 +64,7 @@ final class WrittenBytes {
       mark(trace.code(launch), chunk);
     }
     double scale = trace.manifest().launches().get(launch).grid().count() / (double) blocks;
-    long[] written = new long[buffers.size()];
+    long[] written = new long[buffers.count()];
     for (int index = 0; index < written.length; index++) {
       if (touched[index]) {
         long units = pages.get(index).values().stream().mapToLong(BitSet::cardinality).sum();
@@ -107,13 +107,10 @@ final class WrittenBytes {
   }
 
   private void mark(long address, int bytes) {
-    if (!holds(buffer, address)) {
-      buffer = 0;
+    if (!buffers.holds(buffer, address)) {
+      buffer = buffers.at(address);
       pageNumber = -1;
-      while (buffer < buffers.size() && !holds(buffer, address)) {
-        buffer++;
-      }
-      if (buffer == buffers.size()) {
+      if (buffer == BufferIndex.NONE) {
         return;
       }
     }
@@ -130,12 +127,6 @@ final class WrittenBytes {
       unit += count;
       left -= count;
     }
-  }
-
-  private boolean holds(int index, long address) {
-    return index < buffers.size()
-        && Long.compareUnsigned(address - buffers.get(index).base(), buffers.get(index).bytes())
-            < 0;
   }
 
   private static int[] stores(Script script, int[] widths) {

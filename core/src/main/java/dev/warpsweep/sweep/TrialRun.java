@@ -9,7 +9,6 @@ import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.instrument.lower.Lowering;
 import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.workload.KernelCall;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,11 +79,7 @@ final class TrialRun {
   }
 
   private static double capturedBlocks(KernelCall call, double blockRequests, Sampling sampling) {
-    double waveBlocks =
-        (double) sampling.sms()
-            * sampling.threadsPerSm()
-            / LanePattern.LANES
-            / call.warpsPerBlock();
+    double waveBlocks = (double) sampling.sms() * sampling.sm().byWarps(call.warpsPerBlock());
     return Math.min(
         (double) call.grid().count(),
         Math.max(

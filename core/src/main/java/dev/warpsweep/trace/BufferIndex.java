@@ -38,7 +38,13 @@ public final class BufferIndex {
   public int at(long address) {
     int found = Arrays.binarySearch(bases, address);
     int below = found >= 0 ? found : -found - 2;
-    return below >= 0 && address - bases[below] < get(byBase[below]).bytes() ? byBase[below] : NONE;
+    return below >= 0 && holds(byBase[below], address) ? byBase[below] : NONE;
+  }
+
+  /** Whether a buffer holds an address. {@link #NONE} holds none. */
+  public boolean holds(int index, long address) {
+    return index != NONE
+        && Long.compareUnsigned(address - get(index).base(), get(index).bytes()) < 0;
   }
 
   /** Whether any buffer lies in this kind of memory. */

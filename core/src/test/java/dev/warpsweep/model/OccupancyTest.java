@@ -2,10 +2,12 @@ package dev.warpsweep.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Resources;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -68,5 +70,27 @@ class OccupancyTest {
     assertThat(Occupancies.of(launch(1024, 18, 96 << 10), Toy.H100).carveoutBytes())
         .isEqualTo(196 << 10);
     assertThat(Occupancies.of(launch(1024, 18, 0), Toy.H100).carveoutBytes()).isEqualTo(8 << 10);
+  }
+
+  @Test
+  void theBoundForSamplingHoldsOnEveryGpuAndOnOneThatAUserDescribes() {
+    List<Architecture> gpus =
+        new ArrayList<>(Architectures.names().stream().map(Architectures::load).toList());
+    gpus.add(
+        Toy.h100(
+            "sm.max_blocks=64",
+            "sm.registers=131072",
+            "l1.size_kib=512",
+            "shared.carveouts_kib=0 480"));
+    SmCapacity roomiest = SmCapacity.mostOf(gpus);
+    for (Launch launch :
+        List.of(launch(32, 16, 0), launch(96, 200, 0), launch(256, 32, 100 << 10))) {
+      int most =
+          gpus.stream()
+              .mapToInt(gpu -> Occupancies.of(launch, gpu).blocksPerSm())
+              .max()
+              .orElseThrow();
+      assertThat(roomiest.mostBlocks(launch)).isBetween(most, most + 1);
+    }
   }
 }
