@@ -8,6 +8,7 @@ import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.model.host.HostMemory;
 import dev.warpsweep.model.l2.L2Contents;
+import dev.warpsweep.model.program.InstructionCheck;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.model.sm.Arbiter;
 import dev.warpsweep.model.sm.SmActivity;
@@ -62,7 +63,8 @@ public final class Replay {
     for (Launch launch : trace.manifest().launches()) {
       SampleScaling sample = new SampleScaling(launch);
       Optional<String> obstacle =
-          Occupancies.obstacle(launch, gpu)
+          InstructionCheck.obstacle(trace, results.size(), gpu)
+              .or(() -> Occupancies.obstacle(launch, gpu))
               .or(
                   () ->
                       sample.shortfall(

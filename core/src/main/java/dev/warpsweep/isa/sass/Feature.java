@@ -1,11 +1,12 @@
 package dev.warpsweep.isa.sass;
 
 /**
- * Hardware that only some GPUs have. An instruction that merely spells common work in one
- * generation's way, as {@code VIADD} and {@code REDG} do, needs none.
+ * Hardware that only some GPUs have, or that needs a mechanism of its own in a model. An
+ * instruction that merely spells common work in one generation's way, as {@code VIADD} and {@code
+ * REDG} do, needs none.
  */
 public enum Feature {
-  NONE("nothing special", 70),
+  SLEEP("sleeping (nanosleep)", 70),
   MATRIX_LOADS("ldmatrix and movmatrix", 75),
   TANH("tanh.approx", 75),
   INT8_TENSOR("8-bit integers on tensor cores", 75),
@@ -19,12 +20,19 @@ public enum Feature {
   WARP_REDUCTION("warp reductions (redux)", 80),
   ASYNC_BARRIER("barriers in shared memory (mbarrier)", 80),
   FP8("8-bit floats", 89),
+  FP8_TENSOR("8-bit floats in mma.sync", 89) {
+    /** The generations between have them only in their asynchronous matrix instructions. */
+    @Override
+    public boolean existsOn(int capability) {
+      return capability == 89 || capability >= 120;
+    }
+  },
   MATRIX_STORES("stmatrix", 90),
-  WIDE_ATOMICS("atomics on vectors of floats or on 128 bits", 90),
+  NEWER_ATOMICS("atomics on bfloat16, on vectors of floats and on 128 bits", 90),
   TMA("the tensor memory accelerator (TMA)", 90),
   CLUSTERS("thread block clusters", 90),
   MULTIMEM("memory of several GPUs (multimem)", 90),
-  REGISTER_TRADING("moving registers between warps (setmaxnreg)", 90),
+  REGISTER_HANDOVER("moving registers between warps (setmaxnreg)", 90),
   WARPGROUP_TENSOR("warpgroup matrix instructions (wgmma)", 90, 90),
   TENSOR_MEMORY("tensor memory (tcgen05)", 100, 110),
   BULK_STORES("bulk and asynchronous stores (st.bulk, st.async)", 100),

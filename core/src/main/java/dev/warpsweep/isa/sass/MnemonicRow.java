@@ -9,7 +9,7 @@ final class MnemonicRow {
   Throughput throughput = Throughput.ISSUE_ONLY;
   Latency latency = Latency.FIXED;
   Wait waitKind = Wait.NONE;
-  Feature feature = Feature.NONE;
+  @Nullable Feature feature;
   int flops;
   boolean branches;
   @Nullable Space space;

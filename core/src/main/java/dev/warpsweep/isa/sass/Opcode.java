@@ -9,11 +9,14 @@ import dev.warpsweep.trace.Space;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A mnemonic with its modifiers, such as {@code LDG.E.128}, and all that follows from them. There
@@ -30,6 +33,7 @@ public final class Opcode {
   private final List<String> modifiers;
   private final int matrixFmas;
   private final Throughput throughput;
+  private final List<Feature> features;
 
   private Opcode(String text) {
     this.text = text;
@@ -40,6 +44,7 @@ public final class Opcode {
     int scale = is(Mnemonic.HMMA) && has("884") && !has("F32") ? 2 : 1;
     matrixFmas = scale * matrixFmas(modifiers);
     throughput = chooseThroughput();
+    features = findFeatures();
   }
 
   public static Opcode of(String text) {
@@ -52,6 +57,13 @@ public final class Opcode {
 
   public Mnemonic mnemonic() {
     return mnemonic;
+  }
+
+  /**
+   * False if the table lacks the mnemonic, or if a matrix product has no shape that can be read.
+   */
+  public boolean isKnown() {
+    return mnemonic != Mnemonic.UNKNOWN && (matrixFmas > 0 || !isMatrixProduct());
   }
 
   public List<String> modifiers() {
@@ -119,8 +131,8 @@ public final class Opcode {
   }
 
   /** The hardware that it needs, which tells the compute capabilities that have it. */
-  public Feature feature() {
-    return mnemonic.row.feature;
+  public List<Feature> features() {
+    return features;
   }
 
   /** Empty for an instruction that addresses no memory. */
@@ -176,6 +188,33 @@ public final class Opcode {
       case QMMA -> has("F32") && !has("SF") ? Throughput.TENSOR_8_BIT_FLOAT_SUMS : plain;
       case IMMA -> hasAny("S4", "U4") ? Throughput.TENSOR_4_BIT : plain;
       default -> plain;
+    };
+  }
+
+  private List<Feature> findFeatures() {
+    return Stream.concat(
+            Stream.ofNullable(mnemonic.row.feature), modifiers.stream().map(this::featureNamedBy))
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+
+  private @Nullable Feature featureNamedBy(String modifier) {
+    Access access = mnemonic.row.access;
+    boolean atomic = access == Access.ATOMIC || access == Access.REDUCTION;
+    return switch (modifier) {
+      case "TANH" -> Feature.TANH;
+      case "BF16", "BF16_V2" -> Feature.BFLOAT16;
+      case "TF32" -> Feature.TF32;
+      case "E4M3", "E5M2" -> Feature.FP8;
+      case "E2M1", "E2M3", "E3M2" -> isMatrixProduct() ? Feature.SCALED_TENSOR : Feature.FP4_FP6;
+      case "SF" -> isMatrixProduct() ? Feature.SCALED_TENSOR : null;
+      case "SP" -> isMatrixProduct() ? Feature.SPARSE_TENSOR : null;
+      case "S4", "U4" -> isMatrixProduct() ? Feature.INT4_TENSOR : null;
+      case "BF16x2", "BF16x4", "BF16x8", "F16x4", "F16x8", "F32x2", "F32x4", "128" ->
+          atomic ? Feature.NEWER_ATOMICS : null;
+      case "256" -> access != null ? Feature.WIDE_ACCESSES : null;
+      default -> null;
     };
   }
 

@@ -78,11 +78,11 @@ final class Traced {
     opcode = Opcode.of(in.word("an opcode"));
     Optional<MemoryOperation> memory = opcode.memory();
     texture = memory.isPresent() && memory.get().space() == Space.TEXTURE;
-    if (opcode.feature() == Feature.TMA) {
+    if (opcode.features().contains(Feature.TMA)) {
       throw in.error(opcode + " is a bulk (TMA) copy, which warpsweep does not model");
     }
     sources = registers(in, "a count of source registers");
-    if (opcode.feature() == Feature.WARPGROUP_TENSOR) {
+    if (opcode.features().contains(Feature.WARPGROUP_TENSOR)) {
       throw in.error(opcode + " is a wgmma instruction, which warpsweep does not model");
     }
     hasAddresses = in.count("an access width", 1 << 10) != 0;

@@ -1,0 +1,80 @@
+package dev.warpsweep.model.program;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.isa.sass.Feature;
+import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.Script;
+import dev.warpsweep.trace.Trace;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Finds an instruction that a launch executes and that cannot be given a time on some GPU. */
+public final class InstructionCheck {
+  /** The model has no mechanism for these, so their instructions would seem to cost nothing. */
+  private static final Set<Feature> NOT_MODELLED =
+      EnumSet.of(
+          Feature.SLEEP,
+          Feature.ASYNC_BARRIER,
+          Feature.TMA,
+          Feature.CLUSTERS,
+          Feature.MULTIMEM,
+          Feature.WARPGROUP_TENSOR,
+          Feature.TENSOR_MEMORY,
+          Feature.BULK_STORES);
+
+  private InstructionCheck() {}
+
+  /** Why the launch cannot be replayed, if it cannot. Code that no warp reaches is no obstacle. */
+  public static Optional<String> obstacle(Trace trace, int launch, Architecture gpu) {
+    List<List<Instruction>> stretches = trace.code(launch).stretches();
+    Map<Integer, String> byStretch = new HashMap<>();
+    for (int stretch = 0; stretch < stretches.size(); stretch++) {
+      for (Instruction instruction : stretches.get(stretch)) {
+        Optional<String> obstacle = obstacle(Opcode.of(instruction), gpu);
+        if (obstacle.isPresent()) {
+          byStretch.putIfAbsent(stretch, obstacle.get());
+        }
+      }
+    }
+    return byStretch.isEmpty() ? Optional.empty() : firstReached(byStretch, trace.chunks(launch));
+  }
+
+  private static Optional<String> obstacle(Opcode opcode, Architecture gpu) {
+    if (!opcode.isKnown()) {
+      return Optional.of("executes " + opcode + ", an instruction that warpsweep does not know");
+    }
+    for (Feature feature : opcode.features()) {
+      if (!feature.existsOn(gpu.capability())) {
+        return Optional.of(
+            "executes %s, but sm_%d lacks %s"
+                .formatted(opcode, gpu.capability(), feature.description()));
+      } else if (NOT_MODELLED.contains(feature)) {
+        return Optional.of(
+            "executes %s, but warpsweep does not model %s"
+                .formatted(opcode, feature.description()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<String> firstReached(
+      Map<Integer, String> byStretch, Iterator<Chunk> chunks) {
+    while (chunks.hasNext()) {
+      for (Script script : chunks.next().scripts()) {
+        for (int stretch : script.route().stretches()) {
+          if (byStretch.containsKey(stretch)) {
+            return Optional.of(byStretch.get(stretch));
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+}
