@@ -49,12 +49,7 @@ public record Program(
     }
     List<PtxVariable> globals =
         kernels.stream().flatMap(kernel -> kernel.globals().stream()).distinct().toList();
-    List<Buffer> buffers = new ArrayList<>();
-    for (Allocation buffer : variant.buffers()) {
-      long base = Buffer.baseAfter(buffers);
-      buffers.add(
-          new Buffer(buffer.name(), base, buffer.bytes(), buffer.memory(), buffer.texture()));
-    }
+    List<Buffer> buffers = Allocation.layOut(variant.buffers());
     globals.forEach(global -> buffers.add(bufferAfter(buffers, global)));
     Map<PtxVariable, Allocation> fills = new LinkedHashMap<>();
     variant.constants().forEach(constant -> fills.put(variableFor(constant, module), constant));

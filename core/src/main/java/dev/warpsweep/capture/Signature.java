@@ -13,6 +13,7 @@ final class Signature {
   private Signature() {}
 
   static void check(PtxFunction entry, KernelCall call) {
+    refuseWhatCaptureLacks(call);
     List<PtxVariable> parameters = entry.parameterVariables();
     if (call.arguments().size() != parameters.size()) {
       throw refusal(
@@ -40,6 +41,16 @@ final class Signature {
               + ", expected "
               + threads(required)
               + " threads (its .reqntid)");
+    }
+  }
+
+  private static void refuseWhatCaptureLacks(KernelCall call) {
+    if (call.cooperative()) {
+      throw refusal(call, "cooperative: a cooperative launch cannot be captured");
+    } else if (call.cluster().count() > 1) {
+      throw refusal(call, "cluster: a launch in clusters cannot be captured");
+    } else if (call.tensorMaps().findAny().isPresent()) {
+      throw refusal(call, "tensor_map: a launch with a tensor map cannot be captured");
     }
   }
 

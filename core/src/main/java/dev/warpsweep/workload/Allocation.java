@@ -6,6 +6,9 @@ import dev.warpsweep.trace.Texture;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntToLongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -65,17 +68,30 @@ public record Allocation(
     fill.write(type, first, elements, out.order(ByteOrder.LITTLE_ENDIAN));
   }
 
+  /** See {@link Fill#at}. */
+  public Allocation at(IntToLongFunction addressOfBuffer) {
+    return with(fill.at(addressOfBuffer));
+  }
+
   Allocation withDataFile(UnaryOperator<String> moved) {
     return fill instanceof Fill.File file
-        ? new Allocation(
-            name,
-            type,
-            count,
-            new Fill.File(moved.apply(file.path()), file.offset(), file.sha256()),
-            memory,
-            pinned,
-            image)
+        ? with(new Fill.File(moved.apply(file.path()), file.offset(), file.sha256()))
         : this;
+  }
+
+  private Allocation with(Fill other) {
+    return new Allocation(name, type, count, other, memory, pinned, image);
+  }
+
+  /** The buffers as a trace lays them out, in a list that may be added to. */
+  public static List<Buffer> layOut(List<Allocation> allocations) {
+    List<Buffer> buffers = new ArrayList<>();
+    for (Allocation each : allocations) {
+      buffers.add(
+          new Buffer(
+              each.name, Buffer.baseAfter(buffers), each.bytes(), each.memory, each.texture()));
+    }
+    return buffers;
   }
 
   /** Its shape as a trace records it; null for a plain buffer. */

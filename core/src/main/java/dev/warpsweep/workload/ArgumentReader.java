@@ -1,31 +1,36 @@
 package dev.warpsweep.workload;
 
-import dev.warpsweep.Spelling;
 import dev.warpsweep.io.yaml.Entry;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Reads the arguments of a variant's launches, and gathers the buffers that they name. */
 final class ArgumentReader {
   private static final int MAX_BYTES = 32764;
   private static final int MAX_NESTING = 8;
   private static final List<String> SCALAR_KEYS =
-      List.of("name", "type", "value", "count", "texture", "surface", "file", "fields");
+      List.of(
+          "name", "type", "value", "count", "texture", "surface", "file", "points_to", "fields");
 
   private record Laid(Argument argument, int alignment) {}
 
-  private final VariantScope scope;
-  private final AllocationReader allocations;
+  private final Function<String, DataFile> files;
   private final List<Allocation> buffers = new ArrayList<>();
   private final Map<String, Laid> declared = new LinkedHashMap<>();
 
-  ArgumentReader(VariantScope scope, AllocationReader allocations) {
-    this.scope = scope;
-    this.allocations = allocations;
+  ArgumentReader(Function<String, DataFile> files) {
+    this.files = files;
+  }
+
+  /** Reads a module variable, which may point into the buffers read so far. */
+  Allocation constant(Entry entry, VariantScope scope) {
+    return new AllocationReader(scope, files, buffers).read(entry, false);
   }
 
   List<Allocation> buffers() {
@@ -33,11 +38,11 @@ final class ArgumentReader {
   }
 
   /** Reads one list of arguments. Later lists may name its buffers, and its values too. */
-  List<Argument> read(List<Entry> entries) {
+  List<Argument> read(List<Entry> entries, VariantScope scope) {
     Set<String> described = new HashSet<>();
     List<Argument> arguments = new ArrayList<>();
     for (Entry entry : entries) {
-      Laid laid = lay(entry, 0);
+      Laid laid = lay(entry, 0, scope);
       String name = laid.argument().name();
       if (!isReference(entry) && entry.has("name")) {
         if (!described.add(name)) {
@@ -54,24 +59,26 @@ final class ArgumentReader {
     return !entry.isMap() || entry.map().keySet().equals(Set.of("name"));
   }
 
-  private Laid lay(Entry entry, int nesting) {
+  private Laid lay(Entry entry, int nesting, VariantScope scope) {
     if (isReference(entry)) {
-      String name = scope.word(entry.isMap() ? entry.get("name") : entry, word -> word);
-      Laid laid = declared.get(name);
-      if (laid == null) {
-        throw entry.error(Spelling.unknown("buffer", name, declared.keySet()));
-      }
-      return laid;
+      String name = scope.oneOf(entry.isMap() ? entry.get("name") : entry, declared.keySet());
+      return Objects.requireNonNull(declared.get(name));
     } else if (entry.has("fields")) {
-      return struct(entry, nesting);
+      return struct(entry, nesting, scope);
     } else if (AllocationReader.describes(entry)) {
-      Allocation buffer = allocations.read(entry);
+      Allocation buffer = new AllocationReader(scope, files, buffers).read(entry, true);
+      if (entry.has("tensor_map")) {
+        TensorMap map = TensorMap.read(entry, buffer.type(), scope);
+        List<Argument.Part> parts = List.of(new Argument.Tensor(0, indexOf(buffer, entry), map));
+        return new Laid(new Argument(buffer.name(), TensorMap.BYTES, parts), TensorMap.BYTES);
+      }
       List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, entry)));
       return new Laid(new Argument(buffer.name(), Long.BYTES, parts), Long.BYTES);
     }
     entry.allowOnly(SCALAR_KEYS);
     if (!entry.has("value")) {
-      throw entry.error("expected one of the keys value, count, texture, surface, file or fields");
+      throw entry.error(
+          "expected one of the keys value, count, texture, surface, file, points_to or fields");
     }
     ElementType type = scope.word(entry.get("type"), ElementType::named);
     List<Argument.Part> parts = new ArrayList<>();
@@ -83,7 +90,7 @@ final class ArgumentReader {
   }
 
   /** Lays fields out as C does. */
-  private Laid struct(Entry entry, int nesting) {
+  private Laid struct(Entry entry, int nesting, VariantScope scope) {
     entry.allowOnly(List.of("name", "fields", "align"));
     int alignment =
         entry.find("align").map(align -> scope.whole(align, 1, 128)).orElse(1L).intValue();
@@ -95,10 +102,10 @@ final class ArgumentReader {
     int size = 0;
     List<Argument.Part> parts = new ArrayList<>();
     for (Entry field : entry.list("fields")) {
-      Laid laid = lay(field, nesting + 1);
+      Laid laid = lay(field, nesting + 1, scope);
       size = roundUp(size, laid.alignment());
       for (Argument.Part part : laid.argument().parts()) {
-        parts.add(moved(part, size));
+        parts.add(part.moved(size));
       }
       size += laid.argument().size();
       alignment = Math.max(alignment, laid.alignment());
@@ -110,12 +117,6 @@ final class ArgumentReader {
     return new Laid(
         new Argument(nameOf(entry), roundUp(Math.max(size, 1), alignment), List.copyOf(parts)),
         alignment);
-  }
-
-  private static Argument.Part moved(Argument.Part part, int bytes) {
-    return part instanceof Argument.Scalar scalar
-        ? new Argument.Scalar(part.offset() + bytes, scalar.type(), scalar.bits())
-        : new Argument.Reference(part.offset() + bytes, ((Argument.Reference) part).buffer());
   }
 
   private int indexOf(Allocation buffer, Entry entry) {

@@ -19,6 +19,8 @@ public enum ElementType {
   UINT32(4, "<u4", "unsigned", "unsigned int", "uint32_t", "uint"),
   INT64(8, "<i8", "long", "long long", "int64_t", "ptrdiff_t"),
   UINT64(8, "<u8", "unsigned long", "unsigned long long", "size_t", "uint64_t"),
+  FLOAT8_E4M3(1, "|V1", "__nv_fp8_e4m3"),
+  FLOAT8_E5M2(1, "|V1", "__nv_fp8_e5m2"),
   FLOAT16(2, "<f2", "half", "__half"),
   BFLOAT16(2, "<V2", "__nv_bfloat16", "nv_bfloat16"),
   FLOAT32(4, "<f4", "float"),
@@ -68,7 +70,7 @@ public enum ElementType {
   }
 
   public boolean isFloat() {
-    return compareTo(FLOAT16) >= 0;
+    return name().contains("FLOAT");
   }
 
   public boolean isUnsigned() {
@@ -95,11 +97,18 @@ public enum ElementType {
   /** The bits of the nearest value of this floating-point type, ties to even. */
   long bitsOf(double value) {
     return switch (this) {
+      case FLOAT8_E4M3 -> saturated(FloatFormat.E4M3, value);
+      case FLOAT8_E5M2 -> saturated(FloatFormat.E5M2, value);
       case FLOAT16 -> FloatFormat.F16.encode(value);
       case BFLOAT16 -> FloatFormat.BF16.encode(value);
       case FLOAT32 -> FloatFormat.F32.encode(value);
       default -> FloatFormat.F64.encode(value);
     };
+  }
+
+  /** CUDA's conversions to 8 bits stop at the largest number. */
+  private static long saturated(FloatFormat format, double value) {
+    return format.encode(Math.copySign(Math.min(Math.abs(value), format.maxFinite()), value));
   }
 
   /** Puts the low bytes of {@code bits}. */

@@ -9,11 +9,17 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntToLongFunction;
 
 /** What a buffer holds before the first launch. Any range can be made without those before it. */
 public sealed interface Fill extends Serializable {
   /** Puts {@code count} elements, from element {@code first} on, in a little-endian buffer. */
   void write(ElementType type, long first, int count, ByteBuffer out);
+
+  /** The same contents for buffers that lie elsewhere than in the trace, as they do on a GPU. */
+  default Fill at(IntToLongFunction addressOfBuffer) {
+    return this;
+  }
 
   /** Every element is zero. */
   record Zeros() implements Fill {
@@ -59,6 +65,42 @@ public sealed interface Fill extends Serializable {
       for (long i = first; i < first + count; i++) {
         type.put(out, bits.get((int) (i % bits.size())));
       }
+    }
+  }
+
+  /**
+   * Addresses within buffers. Element {@code i} points into target {@code i % targets.size()}, at
+   * the element of it that {@code indices} gives for {@code i}.
+   */
+  record Pointers(List<Pointee> targets, Fill indices) implements Fill {
+    /**
+     * An element of {@link Variant#buffers}.
+     *
+     * @param address where it starts: in the trace's layout, unless {@link Fill#at} gave another
+     */
+    public record Pointee(int buffer, long address, int elementBytes) implements Serializable {}
+
+    @Override
+    public void write(ElementType type, long first, int count, ByteBuffer out) {
+      int start = out.position();
+      indices.write(type, first, count, out);
+      for (int i = 0; i < count; i++) {
+        Pointee target = targets.get((int) ((first + i) % targets.size()));
+        int at = start + i * Long.BYTES;
+        out.putLong(at, target.address + out.getLong(at) * target.elementBytes);
+      }
+    }
+
+    @Override
+    public Fill at(IntToLongFunction addressOfBuffer) {
+      return new Pointers(
+          targets.stream()
+              .map(
+                  old ->
+                      new Pointee(
+                          old.buffer, addressOfBuffer.applyAsLong(old.buffer), old.elementBytes))
+              .toList(),
+          indices);
     }
   }
 

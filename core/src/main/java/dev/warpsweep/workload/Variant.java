@@ -2,6 +2,7 @@ package dev.warpsweep.workload;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -43,7 +44,12 @@ public record Variant(
       List<String> include,
       List<String> flags,
       int maxRegisters)
-      implements Serializable {}
+      implements Serializable {
+    /** Whether it is machine code already, with nothing to compile. */
+    public boolean isCubin() {
+      return path.toLowerCase(Locale.ROOT).endsWith(".cubin");
+    }
+  }
 
   /** The files that its buffers and constants are filled from. */
   public List<String> dataFiles() {

@@ -8,8 +8,10 @@ import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.expr.Arithmetic;
 import dev.warpsweep.workload.expr.Expression;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -29,7 +31,7 @@ final class VariantScope {
   /**
    * Variants share the last three.
    *
-   * @param typed what the text of each parameter's value means
+   * @param typed remembers what the text of a parameter's value means
    * @param arch the GPU's figures, as {@code arch.KEY}
    * @param parser that of the file's language
    */
@@ -46,13 +48,68 @@ final class VariantScope {
     this.parser = parser;
   }
 
+  Map<String, String> params() {
+    return params;
+  }
+
+  /** The names that a list gives, each of which must be a parameter's. */
+  List<String> paramsAmong(List<Entry> names) {
+    for (Entry name : names) {
+      if (!params.containsKey(name.text())) {
+        throw name.error(Spelling.unknown("parameter", name.text(), params.keySet()));
+      }
+    }
+    return names.stream().map(Entry::text).toList();
+  }
+
+  /** Checks a name for {@link #with}. */
+  String newName(String name) {
+    if (!WORD.matcher(name).matches() || params.containsKey(name)) {
+      throw new BadInputException(
+          "found '" + name + "', expected a name that no parameter or outer index has");
+    }
+    return name;
+  }
+
+  /** The scope inside a loop, whose index reads as one more parameter. */
+  VariantScope with(String index, long trip) {
+    Map<String, String> more = new LinkedHashMap<>(params);
+    more.put(index, Long.toString(trip));
+    return new VariantScope(
+        () -> variant.get() + " at " + index + "=" + trip, more, typed, arch, parser);
+  }
+
+  /** One of {@code names}: as it stands, in a parameter, or chosen as in {@code odd ? a : b}. */
+  String oneOf(Entry entry, Set<String> names) {
+    String word = word(entry, text -> text);
+    String name =
+        names.contains(word) || !word.contains("?")
+            ? word
+            : evaluate(entry, names, Object::toString);
+    if (!names.contains(name)) {
+      throw entry.error(Spelling.unknown("buffer", name, names));
+    }
+    return name;
+  }
+
+  boolean holds(Entry condition) {
+    return whole(condition) != 0;
+  }
+
   <T> T evaluate(Entry entry, Function<Object, T> reader) {
+    return evaluate(entry, Set.of(), reader);
+  }
+
+  /** Each of {@code words} stands for itself. */
+  private <T> T evaluate(Entry entry, Set<String> words, Function<Object, T> reader) {
     return entry.as(
         text -> {
           Expression expression = parser.apply(text);
           Map<String, Object> values = new HashMap<>();
           for (String name : expression.names()) {
-            values.put(name, valueOf(name));
+            values.put(
+                name,
+                words.contains(name) && !params.containsKey(name) ? name : valueOf(name, words));
           }
           try {
             return reader.apply(expression.value(values));
@@ -63,12 +120,16 @@ final class VariantScope {
         });
   }
 
-  private Object valueOf(String name) {
-    Object value = params.containsKey(name) ? typed.get(params.get(name)) : arch.get(name);
+  private Object valueOf(String name, Set<String> words) {
+    Object value =
+        params.containsKey(name)
+            ? typed.computeIfAbsent(params.get(name), Scalars::typed)
+            : arch.get(name);
     if (value != null) {
       return value;
     }
-    List<String> known = Stream.concat(params.keySet().stream(), arch.keySet().stream()).toList();
+    List<String> known =
+        Stream.of(params.keySet(), arch.keySet(), words).flatMap(Set::stream).toList();
     throw new BadInputException(Spelling.unknown("name", name, known));
   }
 

@@ -5,14 +5,11 @@ import dev.warpsweep.Spelling;
 import dev.warpsweep.io.yaml.Entry;
 import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.io.yaml.YamlFile;
-import dev.warpsweep.trace.Launch;
 import dev.warpsweep.workload.expr.Expression;
 import dev.warpsweep.workload.t1.T1;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,6 +22,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A workload file: kernels, how to launch them, and the parameters to sweep. */
 public final class Workload {
@@ -35,31 +33,22 @@ public final class Workload {
 
   private static final String KERNEL = "kernel";
   private static final List<String> KEYS =
-      List.of(
-          KERNEL,
-          "source",
-          "params",
-          "where",
-          "grid",
-          "block",
-          "shared_bytes",
-          "max_registers",
-          "args",
-          "constants",
-          "defines",
-          "include",
-          "flags",
-          "problem",
-          "group",
-          "launches",
-          "buffers",
-          "carveout");
-  private static final List<String> LAUNCH_KEYS =
-      List.of(KERNEL, "grid", "block", "shared_bytes", "carveout", "args", "repeat");
+      Stream.of(
+              List.of(
+                  "source",
+                  "params",
+                  "where",
+                  "problem",
+                  "group",
+                  "buffers",
+                  "constants",
+                  "launches"),
+              LaunchReader.KEYS,
+              SourceReader.KEYS)
+          .flatMap(List::stream)
+          .toList();
   private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
   private static final Pattern VALUE = Pattern.compile("[\\w .,:<>()+*/-]{1,256}");
-  private static final Pattern KERNEL_NAME =
-      Pattern.compile("[\\w$:]+\\s*(<[\\w\\s.,:<>()+*/%!=&|?-]*>)?");
 
   private final Path file;
   private final Entry root;
@@ -175,7 +164,7 @@ public final class Workload {
   public List<Variant> variants(Map<String, ?> arch) {
     List<Variant> variants = variantsByArch.get(readOf(arch));
     if (variants == null) {
-      variants = expand(arch, paramsUnder("problem"));
+      variants = expand(arch, List.of());
       List<String> sizes = root.has("problem") ? List.of() : sizesAmong(widened, variants);
       variants = sizes.isEmpty() ? variants : expand(arch, sizes);
       variantsByArch.put(readOf(arch), variants);
@@ -219,13 +208,11 @@ public final class Workload {
     List<Entry> conditions = root.list("where");
     // Millions of combinations may pass through here, so no text is read twice.
     Map<String, Object> typed = new HashMap<>();
-    axes.values().forEach(texts -> texts.forEach(text -> typed.put(text, Scalars.typed(text))));
     Map<String, Object> figures = new LinkedHashMap<>();
     arch.forEach((key, value) -> figures.put("arch." + key, value));
     Function<Map<String, String>, VariantScope> scopeOf =
         params -> new VariantScope(() -> nameOf(params), params, typed, figures, parser);
-    Predicate<VariantScope> kept =
-        scope -> conditions.stream().allMatch(condition -> scope.whole(condition) != 0);
+    Predicate<VariantScope> kept = scope -> conditions.stream().allMatch(scope::holds);
     List<Map<String, String>> points =
         Axes.product(axes)
             .filter(params -> kept.test(scopeOf.apply(params)))
@@ -240,18 +227,15 @@ public final class Workload {
                   + MAX_VARIANTS
                   + " variants; narrow them with 'where' or --param");
     }
-    List<Variant> variants = new ArrayList<>();
     long launches = 0;
     for (Map<String, String> params : points) {
-      Variant variant = variant(nameOf(params), params, problem, scopeOf.apply(params));
-      variants.add(variant);
-      launches += variant.launches().size();
+      launches += new LaunchReader(root, scopeOf.apply(params)).count();
       if (launches > MAX_LAUNCHES_IN_ALL) {
         throw root.get("launches")
             .error("more than the limit of " + MAX_LAUNCHES_IN_ALL + " launches in all variants");
       }
     }
-    return List.copyOf(variants);
+    return points.stream().map(params -> variant(scopeOf.apply(params), problem)).toList();
   }
 
   private String nameOf(Map<String, String> params) {
@@ -262,102 +246,25 @@ public final class Workload {
             .collect(Collectors.joining(";"));
   }
 
-  private Variant variant(
-      String name, Map<String, String> params, List<String> problem, VariantScope scope) {
-    AllocationReader allocations =
-        new AllocationReader(
-            scope, path -> dataFiles.computeIfAbsent(path, unused -> DataFile.read(beside(path))));
-    ArgumentReader arguments = new ArgumentReader(scope, allocations);
-    arguments.read(root.list("buffers"));
-    List<Argument> common = arguments.read(root.list("args"));
-    List<KernelCall> launches = new ArrayList<>();
-    for (Entry launch : root.has("launches") ? root.list("launches") : List.of(root)) {
-      launch.allowOnly(launch.equals(root) ? KEYS : LAUNCH_KEYS);
-      boolean ownArguments = !launch.equals(root) && launch.has("args");
-      KernelCall call =
-          call(launch, scope, ownArguments ? arguments.read(launch.list("args")) : common);
-      long repeats =
-          launch.find("repeat").map(count -> scope.whole(count, 0, MAX_LAUNCHES)).orElse(1L);
-      launches.addAll(Collections.nCopies((int) repeats, call));
-      if (launches.size() > MAX_LAUNCHES) {
-        throw launch.error("more than the limit of " + MAX_LAUNCHES + " launches");
-      }
-    }
-    if (launches.isEmpty()) {
-      throw root.get("launches").error("expected at least one launch");
-    }
+  private Variant variant(VariantScope scope, List<String> sizes) {
+    ArgumentReader arguments =
+        new ArgumentReader(
+            path -> dataFiles.computeIfAbsent(path, unused -> DataFile.read(beside(path))));
+    arguments.read(root.list("buffers"), scope);
+    List<Argument> common = arguments.read(root.list("args"), scope);
+    List<KernelCall> launches = new LaunchReader(root, scope).read(arguments, common);
+    boolean template = launches.stream().anyMatch(call -> call.kernel().contains("<"));
     return new Variant(
         name(),
-        name,
-        params,
+        nameOf(scope.params()),
+        scope.params(),
         swept,
-        problem,
+        root.has("problem") ? scope.paramsAmong(root.list("problem")) : sizes,
         root.find("group").map(Entry::text).orElse(name()),
-        source(params, scope, launches.stream().anyMatch(call -> call.kernel().contains("<"))),
+        new SourceReader(root, this::beside).read(scope, template),
         arguments.buffers(),
-        root.list("constants").stream().map(allocations::read).toList(),
-        List.copyOf(launches));
-  }
-
-  /** What a launch leaves out, it takes from the top of the file. */
-  private KernelCall call(Entry launch, VariantScope scope, List<Argument> arguments) {
-    Function<String, Optional<Entry>> optional = key -> launch.find(key).or(() -> root.find(key));
-    Function<String, Entry> required = key -> optional.apply(key).orElseGet(() -> launch.get(key));
-    Entry kernel = required.apply(KERNEL);
-    if (kernel.isList() && launch.has(KERNEL) && !launch.equals(root)) {
-      throw kernel.error("found a list, expected one kernel; name a parameter to sweep it");
-    }
-    String name = scope.substitute(kernel.isList() ? scope.substitute(KERNEL) : kernel.text());
-    if (!KERNEL_NAME.matcher(name).matches()) {
-      throw kernel.error(
-          "found '" + name + "', expected a name such as saxpy or \"sgemm<BM, BN>\"");
-    }
-    return new KernelCall(
-        name,
-        scope.extent(required.apply("grid"), 0, Integer.MAX_VALUE),
-        scope.extent(required.apply("block"), 0, Integer.MAX_VALUE),
-        optional
-            .apply("shared_bytes")
-            .map(bytes -> (int) scope.whole(bytes, 0, Integer.MAX_VALUE))
-            .orElse(0),
-        optional
-            .apply("carveout")
-            .map(pct -> (int) scope.whole(pct, Launch.DRIVER_CHOOSES, 100))
-            .orElse(Launch.DRIVER_CHOOSES),
-        arguments);
-  }
-
-  private Variant.Source source(Map<String, String> params, VariantScope scope, boolean template) {
-    Map<String, String> defines = new LinkedHashMap<>(params);
-    if (template || root.has("defines")) {
-      defines.keySet().retainAll(paramsUnder("defines"));
-    }
-    defines.remove(KERNEL);
-    return new Variant.Source(
-        scope.word(root.get("source"), path -> existing(path, "file", Files::isRegularFile)),
-        defines,
-        root.list("include").stream()
-            .map(folder -> folder.as(path -> existing(path, "folder", Files::isDirectory)))
-            .toList(),
-        root.find("flags").map(flags -> CompilerFlags.read(flags, scope)).orElse(List.of()),
-        root.find("max_registers").map(count -> (int) scope.whole(count, 0, 255)).orElse(0));
-  }
-
-  private List<String> paramsUnder(String key) {
-    for (Entry entry : root.list(key)) {
-      if (!axes.containsKey(entry.text())) {
-        throw entry.error(Spelling.unknown("parameter", entry.text(), axes.keySet()));
-      }
-    }
-    return root.list(key).stream().map(Entry::text).toList();
-  }
-
-  private String existing(String relative, String kind, Predicate<Path> exists) {
-    Path path = beside(relative);
-    if (!exists.test(path)) {
-      throw new BadInputException("no such " + kind + ": " + path);
-    }
-    return path.toString();
+        root.list("constants").stream().map(entry -> arguments.constant(entry, scope)).toList(),
+        launches);
   }
 
   private Path beside(String relative) {

@@ -127,6 +127,8 @@ class CompiledTest {
             "args: found 0, expected 1",
             "kernel: k\ngrid: 1\nblock: 1\nargs: [{name: n, type: int32, value: 1}]",
             "'n' has 4 bytes, expected 8",
+            "kernel: k\ncooperative: true\n" + LAUNCH,
+            "a cooperative launch cannot be captured",
             "kernel: k\n" + LAUNCH,
             "expected at most 16 threads");
     refusals.forEach(

@@ -59,4 +59,11 @@ class FillTest {
         (value, bits) -> assertThat(ElementType.FLOAT16.bitsOf(value)).isEqualTo((long) bits));
     assertThat(ElementType.BFLOAT16.bitsOf(-3.140625)).isEqualTo(0xc049);
   }
+
+  @Test
+  void eightBitFloatsStopAtTheirLargestNumber() {
+    assertThat(range(new Fill.Iota(300), ElementType.FLOAT8_E4M3, 0, 3).array())
+        .containsExactly(0, 0x79, 0x7e);
+    assertThat(ElementType.FLOAT8_E5M2.bitsOf(-1e9)).isEqualTo(0xfb);
+  }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +125,112 @@ class WorkloadTest {
   }
 
   @Test
+  void aLoopsIndexChoosesBuffersValuesAndShapes() throws IOException {
+    List<KernelCall> launches =
+        variants(
+                SHAPE
+                    + """
+        buffers: [{name: a, type: int32, count: 4}, {name: b, type: int32, count: 4}]
+        launches:
+          - repeat: 3
+            index: step
+            args: ["step % 2 ? b : a", {type: int32, value: 10 * step}]
+            launches:
+              - {kernel: "relax<step>"}
+              - {repeat: step, index: level, grid: 8 >> level}
+        """)
+            .get(0)
+            .launches();
+    assertThat(launches)
+        .extracting(
+            call ->
+                "%s %d %d %d"
+                    .formatted(
+                        call.kernel(),
+                        call.grid().x(),
+                        bytes(call.arguments().get(0)).getLong(),
+                        bytes(call.arguments().get(1)).getInt()))
+        .containsExactly(
+            "relax<0> 1 1000 0",
+            "relax<1> 1 1001 10",
+            "k 8 1001 10",
+            "relax<2> 1 1000 20",
+            "k 8 1000 20",
+            "k 4 1000 20");
+  }
+
+  @Test
+  void pointersLeadIntoBuffersWhereverThoseLie() throws IOException {
+    List<Allocation> buffers =
+        variants(
+                SHAPE
+                    + """
+        buffers: [{name: a, type: float32, count: 300}, {name: b, type: int8, count: 1}]
+        args:
+          - {name: both, points_to: [b, a]}
+          - {name: batch, points_to: a, count: 3, fill: iota, step: 100}
+          - {name: ring, points_to: ring, value: [1, 0]}
+        """)
+            .get(0)
+            .buffers();
+    long[] bases = Allocation.layOut(buffers).stream().mapToLong(Buffer::base).toArray();
+    assertThat(addresses(buffers.get(2))).containsExactly(bases[1], bases[0]);
+    assertThat(addresses(buffers.get(3))).containsExactly(bases[0], bases[0] + 400, bases[0] + 800);
+    assertThat(addresses(buffers.get(4))).containsExactly(bases[4] + 8, bases[4]);
+    assertThat(addresses(buffers.get(3).at(buffer -> 5000 + buffer)))
+        .containsExactly(5000, 5400, 5800);
+  }
+
+  /** Element by element, since any range must come out the same. */
+  private static long[] addresses(Allocation buffer) {
+    ByteBuffer out = ByteBuffer.allocate((int) buffer.bytes());
+    LongStream.range(0, buffer.count()).forEach(index -> buffer.write(index, 1, out));
+    return IntStream.range(0, (int) buffer.count())
+        .mapToLong(index -> out.getLong(8 * index))
+        .toArray();
+  }
+
+  @Test
+  void aLaunchMayBeCooperativeInClustersAndTakeTensorMaps() throws IOException {
+    List<Variant> variants =
+        variants(
+            """
+        kernel: k
+        params: {C: [1, 2, 3], W: [64, 128]}
+        grid: 4
+        block: 32
+        cluster: C
+        cooperative: C == 1
+        args: [{name: a, type: float16, tensor_map: [256, 8], box: [W, 2], swizzle: 128}]
+        """);
+    KernelCall call = variants.get(2).launches().get(0);
+    assertThat(call.cluster()).hasToString("2x1x1");
+    assertThat(call.cooperative()).isFalse();
+    assertThat(variants.get(0).launches().get(0).cooperative()).isTrue();
+    assertThat(call.arguments().get(0).size()).isEqualTo(128);
+    assertThat(call.tensorMaps())
+        .containsExactly(
+            new TensorMap(ElementType.FLOAT16, List.of(256L, 8L), List.of(64, 2), 128, 0));
+    assertThat(variants.get(2).buffers().get(0).bytes()).isEqualTo(4096);
+    assertThat(variants.get(2).flaw()).isEmpty();
+    assertThat(variants.get(3).flaw().orElseThrow()).contains("wider than its swizzle");
+    assertThat(variants.get(4).flaw()).contains("cluster 3x1x1 does not divide grid 4x1x1");
+  }
+
+  @Test
+  void aCubinTakesNothingMeantForTheCompiler() throws IOException {
+    Files.writeString(folder.resolve("k.cubin"), "");
+    String text = SHAPE + "source: k.cubin\nparams: {N: 1}\n";
+    Path file = Files.writeString(folder.resolve("c.yaml"), text);
+    Variant.Source source = Workload.read(file).variants(Map.of()).get(0).source();
+    assertThat(source.isCubin()).isTrue();
+    assertThat(source.defines()).isEmpty();
+    Files.writeString(file, text + "max_registers: 32");
+    assertThatThrownBy(() -> Workload.read(file).variants(Map.of()))
+        .hasMessageContaining("max_registers: has no meaning for a .cubin");
+  }
+
+  @Test
   void aStructIsPaddedAsInC() throws IOException {
     Argument struct =
         variants(
@@ -197,6 +305,12 @@ class WorkloadTest {
       args: [{name: a, type: float*, count: 1}]     | 'count' makes it a pointer
       args: [{name:a, type: int8, count: 1}]        | a colon needs a space
       args: [a]                                     | unknown buffer 'a'
+      args: [{name: p, points_to: q}]               | unknown buffer 'q'
+      args: [{name: p, points_to: p, value: 2}]     | points outside the 1 elements
+      launches: [{index: i}]                        | has a meaning only with repeat
+      launches: [{repeat: 101, launches: [{repeat: 100}]}] | limit of 10000 launches
+      launches: [{repeat: 1 << 60, launches: []}]   | limit of 10000 launches
+      launches: [{repeat: 2, index: i, grid: 1 / i}] | for default at i=0, '1 / i' divides by zero
       """)
   void aMistakeIsRefusedWithItsPlace(String line, String message) {
     assertThatThrownBy(() -> variants(SHAPE + line))

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which {@link Targets} each register of one launch may point into. Whatever is computed from a
  * pointer counts as pointing where it does. Memory is a single cell that holds every pointer ever
- * stored, since a workload cannot put one there.
+ * stored or filled in.
  */
 final class Provenance {
   private final @Nullable BitSet[] targets;

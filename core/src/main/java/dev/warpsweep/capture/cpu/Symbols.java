@@ -6,7 +6,10 @@ import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.workload.Allocation;
+import dev.warpsweep.workload.Fill;
 import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The addresses and first contents of a module's functions and variables. */
@@ -46,6 +49,14 @@ final class Symbols {
   /** The buffers that initial values point to. */
   static BitSet pointedTo(Program program) {
     BitSet targets = new BitSet();
+    for (List<Allocation> some :
+        List.of(program.variant().buffers(), program.variant().constants())) {
+      for (Allocation allocation : some) {
+        if (allocation.fill() instanceof Fill.Pointers pointers) {
+          pointers.targets().forEach(target -> targets.set(Targets.ofBuffer(target.buffer())));
+        }
+      }
+    }
     for (PtxVariable variable : program.module().variables()) {
       for (PtxVariable.Pointer pointer : variable.initialiser().pointers()) {
         program

@@ -88,7 +88,8 @@ public final class GpuBackend implements Backend {
     void fill() {
       for (Allocation allocation : program.variant().buffers()) {
         long address = memory.allocate(allocation.bytes());
-        write(allocation, address);
+        // A buffer may point into itself, and into those before it.
+        write(allocation.at(index -> index < buffers.size() ? addressOf(index) : address), address);
         Allocation.Image shape = allocation.image();
         if (shape == null) {
           add(address, null);
@@ -102,16 +103,16 @@ public final class GpuBackend implements Backend {
       program.globals().forEach(global -> add(module.loaded().addressOf(global.name()), null));
       program
           .fills()
-          .forEach((variable, fill) -> write(fill, module.loaded().addressOf(variable.name())));
+          .forEach(
+              (variable, fill) ->
+                  write(fill.at(this::addressOf), module.loaded().addressOf(variable.name())));
     }
 
     @Override
     public void run(int launch, Recording recording) {
       KernelCall call = program.variant().launches().get(launch);
       List<byte[]> parameters =
-          call.arguments().stream()
-              .map(argument -> argument.bytes(index -> buffers.get(index).address()))
-              .toList();
+          call.arguments().stream().map(argument -> argument.bytes(this::addressOf)).toList();
       try {
         module.record(program.kernels().get(launch), call, parameters, buffers, recording, false);
       } catch (CudaException e) {
@@ -132,6 +133,10 @@ public final class GpuBackend implements Backend {
       } finally {
         freeMib.release(mib);
       }
+    }
+
+    private long addressOf(int buffer) {
+      return buffers.get(buffer).address();
     }
 
     private void add(long address, @Nullable DeviceImage image) {

@@ -74,7 +74,7 @@ public final class ImageObject implements AutoCloseable {
   private static int formatOf(ElementType type) {
     return switch (type) {
       case INT8 -> CUarray_format.CU_AD_FORMAT_SIGNED_INT8;
-      case UINT8 -> CUarray_format.CU_AD_FORMAT_UNSIGNED_INT8;
+      case UINT8, FLOAT8_E4M3, FLOAT8_E5M2 -> CUarray_format.CU_AD_FORMAT_UNSIGNED_INT8;
       case INT16 -> CUarray_format.CU_AD_FORMAT_SIGNED_INT16;
       case UINT16, BFLOAT16 -> CUarray_format.CU_AD_FORMAT_UNSIGNED_INT16;
       case INT32 -> CUarray_format.CU_AD_FORMAT_SIGNED_INT32;

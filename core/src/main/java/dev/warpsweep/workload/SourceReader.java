@@ -1,0 +1,59 @@
+package dev.warpsweep.workload;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.yaml.Entry;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Reads what a variant compiles, and how.
+ *
+ * @param beside resolves a path that the file gives
+ */
+record SourceReader(Entry root, Function<String, Path> beside) {
+  /** The keys that tell the compiler something. */
+  static final List<String> KEYS = List.of("defines", "include", "flags", "max_registers");
+
+  Variant.Source read(VariantScope scope, boolean template) {
+    Variant.Source source =
+        new Variant.Source(
+            scope.word(root.get("source"), path -> existing(path, "file", Files::isRegularFile)),
+            defines(scope, template),
+            root.list("include").stream()
+                .map(folder -> folder.as(path -> existing(path, "folder", Files::isDirectory)))
+                .toList(),
+            root.find("flags").map(flags -> CompilerFlags.read(flags, scope)).orElse(List.of()),
+            root.find("max_registers").map(count -> (int) scope.whole(count, 0, 255)).orElse(0));
+    if (!source.isCubin()) {
+      return source;
+    }
+    for (String key : KEYS) {
+      if (!root.list(key).isEmpty()) {
+        throw root.get(key).error("has no meaning for a .cubin, which is compiled already");
+      }
+    }
+    return new Variant.Source(source.path(), Map.of(), List.of(), List.of(), 0);
+  }
+
+  private Map<String, String> defines(VariantScope scope, boolean template) {
+    Map<String, String> defines = new LinkedHashMap<>(scope.params());
+    if (template || root.has("defines")) {
+      defines.keySet().retainAll(scope.paramsAmong(root.list("defines")));
+    }
+    defines.remove("kernel");
+    return defines;
+  }
+
+  private String existing(String relative, String kind, Predicate<Path> exists) {
+    Path path = beside.apply(relative);
+    if (!exists.test(path)) {
+      throw new BadInputException("no such " + kind + ": " + path);
+    }
+    return path.toString();
+  }
+}
