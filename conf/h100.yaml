@@ -18,6 +18,21 @@ sm:
   special_lanes: 16          # [guide]
   tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
   branch_cycles: 7           # [fit] within the stalls sampled at branch targets
+  switch_path_cycles: 25     # [fit] several workloads
+  reconverge_cycles: 8       # [fit]
+  group_issue_cycles: 8      # [fit] hash-probe, and a probe of votes
+  compare_cycles: 11         # [fit]
+  match_values: 16           # [assumed] half of the lanes
+  function_cycles: 17        # [fit]
+  special_register_cycles: 25 # [fit]
+  operand_read_cycles: 8     # [fit]
+  memory_issue_cycles: 4     # [fit]
+  memory_word_cycles: 2      # [fit]
+  pipe_norm: 3               # [fit] several workloads
+  multiply_in_norm: false    # [fit]
+  pipe_backlog_cycles: 16    # [fit]
+  run_ahead_cycles: 24       # [fit]
+  run_cycles: 32             # [fit]
   barrier_cycles: 8          # [probe] timed barriers
   arrival_cycles: 2          # [probe] timed barriers
   fetch_cycles: 2.9          # [probe] timed straight code
@@ -31,6 +46,9 @@ shared:
   carveouts_kib: [0, 8, 16, 32, 64, 100, 132, 164, 196, 228]  # [occ]
   reserved_bytes: 1024       # [occ]
   unit_bytes: 128            # [occ]
+  spare_from_blocks: 3       # [fit] the carve-outs of Hopper's driver
+  spare_up_to_blocks: 24     # [fit] the same
+  spare_pct: 52              # [fit] the same
   latency_cycles: 25         # [probe] sampled stalls after a load
 l1:
   size_kib: 256              # [guide]
@@ -44,10 +62,15 @@ l1:
   request_cycles: 1          # [probe] probe-bank-strides
   queue_requests: 64         # [fit] 32 warps that share the unit stay level
   backlog_requests: 24       # [fit] merged writes
+  narrow_backlog_divisor: 3  # [fit] demosaic, and a probe of strided stores
+  write_hold_cycles: 6       # [fit] mostly Rodinia's Gaussian elimination
+  partial_fill_passes: 0.5   # [fit] several workloads
   in_flight: 1792            # [fit] about as many as L1 has lines
 texture:
   latency_cycles: 113        # [probe] calibrate
   quad_cycles: 1             # [probe] filter-texture
+  in_flight: 128             # [fit] three workloads
+  queue_requests: 16         # [assumed]
 constant:
   size_kib: 2                # [mt4g]
   latency_cycles: 21         # [mt4g]
@@ -55,10 +78,15 @@ constant:
   miss_cycles: 105           # [mt4g]
   fill_cycles: 16            # [probe] constant-table
   uniform_fill_cycles: 35    # [fit] one variant of constant-table
+  uniform_lines: 7           # [fit] nearest-centroid; a probe shows four to seven
+  uniform_miss_cycles: 58    # [fit]
+  uniform_share_rounds: 1    # [fit] one variant of constant-table
+  queue_requests: 16         # [assumed]
 crossbar:
   send_bytes: 32             # [probe] one SM writing
   return_bytes: 128          # [probe] one SM reading L2
   merged_reads: 4            # [probe] probe-l1-capacity
+  least_merged_reads: 2      # [fit] several workloads
   merge_cycles: 60           # [fit]
   queue_cycles: 200          # [fit]
 l2:
@@ -86,6 +114,7 @@ dram:
   refresh_interval_ns: 3900  # [assumed] usual for HBM
   refresh_pct: 7             # [probe] probe-l2-capacity
   write_batch_ns: 500        # [fit] the latency of reads among writes suggests 650
+  idles_behind_writes: true  # [fit] diffuseProject of cuda-samples, and a probe of half lines
   ecc: true                  # [probe] strided-write
 host:
   pinned_gb_per_s: 41.6      # [probe] copies

@@ -15,7 +15,6 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,7 +47,7 @@ public final class Architectures {
     for (Key key : Key.values()) {
       Object value = architecture.values().get(key.dotted());
       String shown = value instanceof Double real ? Key.plain(real) : String.valueOf(value);
-      text.append("%-27s %-8s %s\n".formatted(key.dotted(), shown, key.description()));
+      text.append("%-29s %-8s %s\n".formatted(key.dotted(), shown, key.description()));
     }
     int[] carveouts = architecture.carveoutsBytes();
     int sizeKib = architecture.whole(Key.L1_SIZE_KIB);
@@ -84,15 +83,7 @@ public final class Architectures {
     if (depth > MAX_DEPTH) {
       throw root.error("extends itself, or more than " + MAX_DEPTH + " files in a row");
     }
-    Map<String, Object> given =
-        new HashMap<>(
-            Map.of(
-                Key.L1_RESERVED_KIB.dotted(),
-                0L,
-                Key.L2_LEFT_DIRTY_KIB.dotted(),
-                0L,
-                Key.SM_TENSOR_HALF_SUM_RATIO.dotted(),
-                1.0));
+    Map<String, Object> given = new HashMap<>();
     root.find("extends")
         .ifPresent(base -> given.putAll(base.as(text -> load(text, folder, depth + 1)).values()));
     root.dotted()
@@ -102,12 +93,11 @@ public final class Architectures {
                 given.put(dotted, parse(dotted, entry));
               }
             });
-    Map<String, Object> values = new LinkedHashMap<>();
+    Map<String, Object> values = Key.withDefaults(given);
     for (String dotted : Key.names()) {
-      if (!given.containsKey(dotted)) {
+      if (!values.containsKey(dotted)) {
         throw root.error("lacks " + dotted + "; give every key, or name another GPU in extends");
       }
-      values.put(dotted, given.get(dotted));
     }
     Architecture.Checked checked =
         root.find("checked")

@@ -7,11 +7,19 @@ import dev.warpsweep.cache.SectoredCache;
 import dev.warpsweep.io.yaml.Scalars;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** A hardware quantity. Its name in files and in {@code --set} is that of its constant, dotted. */
+/**
+ * A hardware quantity. Its name in files and in {@code --set} is that of its constant, dotted.
+ *
+ * <p>A key that is added must give a default, before its description: the value that stands in
+ * where a user's file or stored results lack the key.
+ */
 public enum Key {
   SM_TARGET(whole(70, 999), "The compute capability: 90 is sm_90. Below 75 it is given sm_75 code"),
   SM_COUNT(whole(1, 1024), "Streaming multiprocessors"),
@@ -31,8 +39,36 @@ public enum Key {
   SM_TENSOR_FMAS(
       real(1, 1 << 16), "Multiply-adds of halves into float sums a cycle, through mma.sync"),
   SM_TENSOR_HALF_SUM_RATIO(
-      real(1, 16), "How many times faster that is into half sums: 2 on GeForce; 1 if not given"),
+      real(1, 16), "1", "How many times faster that is into half sums: 2 on GeForce"),
   SM_BRANCH_CYCLES(real(0, 1000), "What a taken branch adds to its warp's time"),
+  SM_SWITCH_PATH_CYCLES(
+      real(0, 1000), "25", "What turning to lanes that waited adds to a diverged warp"),
+  SM_RECONVERGE_CYCLES(real(0, 1000), "8", "What reconverging takes beyond its stall count"),
+  SM_GROUP_ISSUE_CYCLES(
+      real(1, 1000), "8", "How long letting one group of a vote through holds the issue port"),
+  SM_COMPARE_CYCLES(
+      real(0, 1000), "11", "What each turn of a match or warp reduction adds to its latency"),
+  SM_MATCH_VALUES(
+      whole(1, 32), "16", "The distinct values of a match, where the trace does not say"),
+  SM_FUNCTION_CYCLES(
+      real(0, 1000), "17", "The latency of other arithmetic that reports to a scoreboard"),
+  SM_SPECIAL_REGISTER_CYCLES(real(0, 1000), "25", "The latency of reading a special register"),
+  SM_OPERAND_READ_CYCLES(
+      real(0, 1000), "8", "Until an instruction that has left its queue has read its registers"),
+  SM_MEMORY_ISSUE_CYCLES(
+      real(0, 1000), "4", "The interval at which a warp can hand on memory instructions"),
+  SM_MEMORY_WORD_CYCLES(
+      real(0, 1000), "2", "What each further word of a lane's stored data adds to that"),
+  SM_PIPE_NORM(
+      real(1, 64), "3", "Code holds a scheduler for this norm of its pipes' demands; 1 sums them"),
+  SM_MULTIPLY_IN_NORM(
+      truth(), "false", "Whether integer multiplies count in that norm as a pipe of their own"),
+  SM_PIPE_BACKLOG_CYCLES(
+      real(0, 1000), "16", "The work that a pipe can have booked before the next warp must wait"),
+  SM_RUN_AHEAD_CYCLES(
+      real(8, 1000), "24", "How far a warp that nothing holds up runs on before others get a turn"),
+  SM_RUN_CYCLES(
+      real(1, 1000), "32", "The longest run of arithmetic that a warp issues in one turn"),
   SM_BARRIER_CYCLES(real(0, 1000), "From the last warp's arrival at a barrier to the release"),
   SM_ARRIVAL_CYCLES(real(0, 1000), "The interval at which warps can arrive at barriers"),
   SM_FETCH_CYCLES(
@@ -46,11 +82,17 @@ public enum Key {
   SHARED_CARVEOUTS_KIB(wholeList(), "The sizes that shared memory can take out of l1.size_kib"),
   SHARED_RESERVED_BYTES(whole(0, 1 << 16), "Shared memory that the system takes for each block"),
   SHARED_UNIT_BYTES(whole(1, 1 << 16), "A block's shared memory is rounded up to this"),
+  SHARED_SPARE_FROM_BLOCKS(
+      whole(0, 1024),
+      "3",
+      "From this many resident blocks, the driver's carve-out holds twice as many"),
+  SHARED_SPARE_UP_TO_BLOCKS(whole(0, 1024), "24", "But no more than this many"),
+  SHARED_SPARE_PCT(
+      real(0, 100), "52", "And only while that takes at most this share of l1.size_kib"),
   SHARED_LATENCY_CYCLES(real(1, 1000), "A dependent load with no conflict"),
   L1_SIZE_KIB(
       whole(1, 1 << 13), "L1 and shared memory together: the cache is what the carve-out leaves"),
-  L1_RESERVED_KIB(
-      whole(0, 1 << 13), "What the cache never uses of that, up to half; 0 if not given"),
+  L1_RESERVED_KIB(whole(0, 1 << 13), "0", "What the cache never uses of that, up to half"),
   L1_WAYS(whole(1, SectoredCache.MAX_WAYS), "Lines in a set"),
   L1_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),
   L1_SECTOR_BYTES(whole(1, 1 << 16), "The least that a miss fetches: 32, 64 or 128"),
@@ -61,9 +103,20 @@ public enum Key {
   L1_QUEUE_REQUESTS(whole(1, 1024), "Instructions that can wait for the unit before a warp stalls"),
   L1_BACKLOG_REQUESTS(
       whole(1, 256), "Requests that can wait to leave for L2; a write can join one that waits"),
+  L1_NARROW_BACKLOG_DIVISOR(
+      whole(1, 256), "3", "Writes of bytes and halves join only the newest backlog / this"),
+  L1_WRITE_HOLD_CYCLES(
+      real(0, 1000),
+      "6",
+      "How long a write waits for the next to its line, even if it could leave"),
+  L1_PARTIAL_FILL_PASSES(
+      real(0, 100), "0.5", "Passes of the data array that filling part of a line takes"),
   L1_IN_FLIGHT(whole(1, 1792), "Requests to L2 that an SM can have unanswered"),
   TEXTURE_LATENCY_CYCLES(real(1, 10_000), "A dependent fetch that hits"),
   TEXTURE_QUAD_CYCLES(real(0.1, 100), "Filtering for four lanes"),
+  TEXTURE_IN_FLIGHT(whole(1, 1024), "128", "Fetches that the unit holds, in order"),
+  TEXTURE_QUEUE_REQUESTS(
+      whole(1, 1024), "16", "Fetches that can wait for the unit before a warp stalls"),
   CONSTANT_SIZE_KIB(whole(1, 1024), "The SM's constant cache"),
   CONSTANT_LATENCY_CYCLES(real(1, 1000), "A dependent load that hits"),
   CONSTANT_ADDRESS_CYCLES(real(0.1, 100), "What each distinct address of a load holds the cache"),
@@ -71,10 +124,23 @@ public enum Key {
   CONSTANT_FILL_CYCLES(real(0.1, 1000), "The interval at which the next level supplies lines"),
   CONSTANT_UNIFORM_FILL_CYCLES(
       real(0.1, 10_000), "The same for loads through the uniform datapath"),
+  CONSTANT_UNIFORM_LINES(
+      whole(1, SectoredCache.MAX_WAYS),
+      "7",
+      "The lines that each scheduler keeps for uniform loads"),
+  CONSTANT_UNIFORM_MISS_CYCLES(real(0, 10_000), "58", "A dependent uniform load that misses them"),
+  CONSTANT_UNIFORM_SHARE_ROUNDS(
+      real(0, 1e6),
+      "1",
+      "A uniform load can share a fill that is due within this many refills of all those lines"),
+  CONSTANT_QUEUE_REQUESTS(
+      whole(1, 1024), "16", "Loads that can wait for the cache before a warp stalls"),
   CROSSBAR_SEND_BYTES(real(1, 1024), "What an SM can send to L2 in a cycle"),
   CROSSBAR_RETURN_BYTES(real(1, 1024), "What an SM can take from L2 in a cycle"),
   CROSSBAR_MERGED_READS(
       whole(1, 64), "How many SMs of a GPC can share one L2 read; 1 for no merging"),
+  CROSSBAR_LEAST_MERGED_READS(
+      whole(1, 64), "2", "For part of a line it is fewer, in proportion, down to this"),
   CROSSBAR_MERGE_CYCLES(
       real(0, 10_000), "How long before a read's answer another can still join it"),
   CROSSBAR_QUEUE_CYCLES(
@@ -86,8 +152,7 @@ public enum Key {
   L2_FILL_BYTES(whole(1, 1 << 16), "The least that a read miss fetches: 32, 64 or 128"),
   L2_REPLACEMENT(policy(), policies()),
   L2_DIRTY_PCT(real(1, 100), "The share of a set that may be dirty before lines are written back"),
-  L2_LEFT_DIRTY_KIB(
-      whole(0, 1 << 20), "Dirty data that earlier work leaves in a cold L2; 0 if not given"),
+  L2_LEFT_DIRTY_KIB(whole(0, 1 << 20), "0", "Dirty data that earlier work leaves in a cold L2"),
   L2_PARTITIONS(whole(1, 2), "Halves, each of which copies what its SMs use of the other's lines"),
   L2_SLICES(whole(1, 1024), "Slices in all partitions"),
   L2_CLOCK_MHZ(real(100, 10_000), "A slice looks up one request a cycle"),
@@ -106,6 +171,8 @@ public enum Key {
   DRAM_REFRESH_INTERVAL_NS(real(100, 1e6), "How often a channel stops to refresh"),
   DRAM_REFRESH_PCT(real(0, 50), "The share of its time that this takes"),
   DRAM_WRITE_BATCH_NS(real(0, 1e4), "How long a channel writes at a time, while reads wait"),
+  DRAM_IDLES_BEHIND_WRITES(
+      truth(), "true", "Whether it idles while a write waits for a fill of the rest of its line"),
   DRAM_ECC(truth(), "Whether a partly written sector must be read before it is written back"),
   HOST_PINNED_GB_PER_S(real(0.1, 1e4), "Large copies from pinned memory to the device"),
   HOST_PINNED_BACK_GB_PER_S(real(0.1, 1e4), "The same from the device"),
@@ -118,12 +185,19 @@ public enum Key {
   @SuppressWarnings("ImmutableEnumChecker") // A record of an enum and two numbers.
   private final Kind kind;
 
+  private final @Nullable String defaultText;
   private final String description;
+
   // Files call GPCs clusters. The code keeps that word for thread block clusters.
   private final String dotted =
       name().toLowerCase(Locale.ROOT).replaceFirst("_", ".").replace("gpcs", "clusters");
 
   Key(Kind kind, String description) {
+    this(kind, null, description);
+  }
+
+  Key(Kind kind, @Nullable String defaultText, String description) {
+    this.defaultText = defaultText;
     this.kind = kind;
     this.description = description;
   }
@@ -135,6 +209,20 @@ public enum Key {
 
   public String description() {
     return description;
+  }
+
+  /** The values given, and the default of each key that they lack, in the order of the keys. */
+  public static Map<String, Object> withDefaults(Map<String, Object> given) {
+    Map<String, Object> values = new LinkedHashMap<>();
+    for (Key key : values()) {
+      if (given.containsKey(key.dotted)) {
+        values.put(key.dotted, given.get(key.dotted));
+      } else if (key.defaultText != null) {
+        values.put(key.dotted, key.parse(key.defaultText));
+      }
+    }
+    values.putAll(given);
+    return values;
   }
 
   public static List<String> names() {

@@ -69,7 +69,8 @@ final class Features {
         "bytes",
         "The size of the buffers that it touches",
         row -> Stream.of(row.buffers()).mapToLong(BufferUse::bytes).sum());
-    Map<String, Object> example = results.info().hardware().get(0).values();
+    Map<String, Object> defaults = Key.withDefaults(Map.of());
+    Map<String, Object> example = Key.withDefaults(results.info().hardware().get(0).values());
     for (Key key : Key.values()) {
       Object value = example.get(key.dotted());
       Column.Type type =
@@ -81,7 +82,11 @@ final class Features {
           type,
           "",
           key.description(),
-          row -> results.hardware(row).values().get(key.dotted()));
+          row ->
+              results
+                  .hardware(row)
+                  .values()
+                  .getOrDefault(key.dotted(), defaults.get(key.dotted())));
     }
     Stream.of(Figure.values())
         .filter(OUTCOMES::contains)

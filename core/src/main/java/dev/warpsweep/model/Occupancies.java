@@ -9,12 +9,6 @@ import java.util.Optional;
 /** The occupancy calculator, and the carve-out that the driver picks. */
 public final class Occupancies {
 
-  // The driver's choice, as seen on Hopper: it leaves room for up to twice the blocks that fit,
-  // while that takes no more than about half the array.
-  private static final int SPARE_FROM_BLOCKS = 3;
-  private static final int SPARE_UP_TO_BLOCKS = 24;
-  private static final double SPARE_SHARE = 0.52;
-
   private Occupancies() {}
 
   /** No block fits where {@link #obstacle} names a reason. */
@@ -82,6 +76,10 @@ public final class Occupancies {
     return bytes / gpu.whole(Key.L1_WAYS) / gpu.whole(Key.L1_LINE_BYTES);
   }
 
+  /**
+   * The driver's choice, as seen on Hopper: it leaves room for more blocks than fit, if that is
+   * cheap.
+   */
   private static int carveout(Launch launch, Architecture gpu, long blockBytes, int blocks) {
     int arrayBytes = 1024 * gpu.whole(Key.L1_SIZE_KIB);
     int[] all = gpu.carveoutsBytes();
@@ -92,12 +90,15 @@ public final class Occupancies {
     }
     long needed = blockBytes * Math.max(1, Math.min(blocks, largest / Math.max(1, blockBytes)));
     long spare =
-        blocks < SPARE_FROM_BLOCKS ? 0 : blockBytes * Math.min(2 * blocks, SPARE_UP_TO_BLOCKS);
+        blocks < gpu.whole(Key.SHARED_SPARE_FROM_BLOCKS)
+            ? 0
+            : blockBytes * Math.min(2 * blocks, gpu.whole(Key.SHARED_SPARE_UP_TO_BLOCKS));
     if (SmCapacity.usedSharedBytes(launch) == 0) {
       spare = blockBytes * Math.min(4 * blocks, gpu.whole(Key.SM_MAX_BLOCKS));
     }
+    double mostSpareBytes = arrayBytes * gpu.real(Key.SHARED_SPARE_PCT) / 100;
     int roomy = atLeast(sizes, spare);
-    for (int index = sizes.length - 1; index >= 0 && roomy > SPARE_SHARE * arrayBytes; index--) {
+    for (int index = sizes.length - 1; index >= 0 && roomy > mostSpareBytes; index--) {
       roomy = sizes[index];
     }
     return Math.max(atLeast(sizes, needed), roomy);

@@ -1,6 +1,7 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -33,7 +34,7 @@ public record Hardware(
         .collect(Collectors.joining(";"));
   }
 
-  /** The GPU again, to replay on. */
+  /** The GPU again, to replay on. Keys that are newer than the results have their defaults. */
   public Architecture architecture() {
     Map<String, String> texts = new LinkedHashMap<>();
     values.forEach(
@@ -43,7 +44,8 @@ public record Hardware(
                 value instanceof Double real
                     ? BigDecimal.valueOf(real).toPlainString()
                     : value.toString()));
-    return new Architecture(arch, Architecture.Checked.NOT_CHECKED, Map.of()).with(texts);
+    return new Architecture(arch, Architecture.Checked.NOT_CHECKED, Key.withDefaults(Map.of()))
+        .with(texts);
   }
 
   public String label() {

@@ -3,6 +3,7 @@ package dev.warpsweep.arch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.warpsweep.results.Hardware;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,5 +43,18 @@ class ArchitecturesTest {
     assertThatThrownBy(() -> load("l2: {ways: 8}\n")).hasMessageContaining("lacks sm.target");
     assertThatThrownBy(() -> load("extends: mine.yaml\n")).hasMessageContaining("extends itself");
     assertThatThrownBy(() -> Architectures.load("rtx4090")).hasMessageContaining("rtx-4090");
+  }
+
+  @Test
+  void aCompleteFileFromBeforeAKeyExistedGetsItsDefault() {
+    Architecture old = Architectures.load("src/test/resources/dev/warpsweep/arch/complete.yaml");
+    assertThat(old.values()).containsOnlyKeys(Key.names()).containsEntry("sm.pipe_norm", 3.0);
+  }
+
+  @Test
+  void soDoStoredResults() {
+    Hardware stored = new Hardware("h100", Map.of(), true, "", 1, 1, Map.of("sm.count", 8));
+    assertThat(stored.architecture().sms()).isEqualTo(8);
+    assertThat(stored.architecture().whole(Key.TEXTURE_IN_FLIGHT)).isEqualTo(128);
   }
 }

@@ -99,17 +99,18 @@ class TimingTest {
   }
 
   @Test
-  void uniformLoadsMissOnceTheyCycleThroughMoreThanAFewLines() {
+  void uniformLoadsMissOnceTheyCycleThroughMoreLinesThanTheirSchedulerKeeps() {
+    String[] settings = {"constant.uniform_lines=3", "constant.uniform_miss_cycles=200"};
     IntFunction<Double> cyclesPerLoad =
         lines -> {
           Toy toy = new Toy();
-          IntStream.range(0, 100).forEach(load -> toy.uniformLoad(64L * (load % lines)));
-          long warm = toy.run().cycles();
-          IntStream.range(100, 300).forEach(load -> toy.uniformLoad(64L * (load % lines)));
-          return (toy.run().cycles() - warm) / 200.0;
+          IntStream.range(0, lines).forEach(line -> toy.uniformLoad(64L * line));
+          return (toy.trips(warp -> 110).cycles(settings) - toy.trips(warp -> 10).cycles(settings))
+              / 100.0
+              / lines;
         };
-    assertThat(cyclesPerLoad.apply(4)).isLessThan(8);
-    assertThat(cyclesPerLoad.apply(8)).isBetween(55.0, 70.0);
+    assertThat(cyclesPerLoad.apply(3)).isLessThan(8);
+    assertThat(cyclesPerLoad.apply(4)).isCloseTo(200, withinPercentage(5));
   }
 
   @Test
@@ -145,9 +146,10 @@ class TimingTest {
 
   @Test
   void matchesTakeTurnsAtOneUnitOfTheSm() {
-    LaunchResult.Ran result = new Toy().grid(132, 16).compute("MATCH.ANY", 100).run();
+    LaunchResult.Ran result =
+        new Toy().grid(132, 16).compute("MATCH.ANY", 100).run(Toy.h100("sm.match_values=24"));
     assertThat(result.bottleneck()).isEqualTo(Bottleneck.CONSTANT);
-    assertThat(result.cycles()).isCloseTo(16 * 100 * 32, withinPercentage(15));
+    assertThat(result.cycles()).isCloseTo(16 * 100 * 24 * 2, withinPercentage(15));
   }
 
   @Test
@@ -159,14 +161,17 @@ class TimingTest {
   }
 
   @Test
-  void reconvergingTakesLongerThanItsStallCount() {
-    long plain = new Toy().compute("NOP", 100).run().cycles();
-    assertThat(new Toy().compute("BSYNC", 100).run().cycles() - plain).isGreaterThan(500);
+  void pipesThatAreEquallyBusyHoldTheSchedulerForTheNormOfTheirDemands() {
+    // For each trip, the issue port, the ALU and the FP64 pipe each have 400 cycles of work.
+    Toy toy = new Toy().grid(1, 32).trips(warp -> 10);
+    IntStream.range(0, 200).forEach(unused -> toy.compute("LOP3", 1).compute("DADD", 1));
+    assertThat(toy.cycles("sm.pipe_norm=1") - toy.cycles("sm.pipe_norm=2"))
+        .isCloseTo(Math.round(8 * 10 * 400 * (3 - Math.sqrt(3))), withinPercentage(3));
   }
 
   @Test
   void aWriteThatMeetsAFillOfTheRestOfItsLineHoldsUpDram() {
-    LongFunction<Long> cyclesWritingAt =
+    LongFunction<Toy> writingAt =
         offset ->
             new Toy()
                 .grid(8192, 8)
@@ -176,23 +181,24 @@ class TimingTest {
                     2,
                     CacheOperator.ALL,
                     (warp, lane) -> DATA + 128 * warp + 2 * lane)
-                .store(Space.GLOBAL, 2, (warp, lane) -> DATA + offset + 128 * warp + 2 * lane)
-                .run()
-                .cycles();
-    assertThat(cyclesWritingAt.apply(64))
-        .isGreaterThan(cyclesWritingAt.apply(64 + (1L << 30)) * 3 / 2);
+                .store(Space.GLOBAL, 2, (warp, lane) -> DATA + offset + 128 * warp + 2 * lane);
+    String off = "dram.idles_behind_writes=false";
+    Toy sameLine = writingAt.apply(64);
+    Toy elsewhere = writingAt.apply(64 + (1L << 30));
+    assertThat(sameLine.cycles()).isGreaterThan(sameLine.cycles(off) * 3 / 2);
+    assertThat(elsewhere.cycles()).isEqualTo(elsewhere.cycles(off));
   }
 
   @Test
-  void aFillOfOneSectorTakesHalfAPassOfTheDataArray() {
+  void aFillOfPartOfALineTakesItsShareOfAPassOfTheDataArray() {
     LaunchResult.Ran result =
         new Toy()
             .grid(13_200, 1)
             .load(Space.GLOBAL, 4, (warp, lane) -> DATA + 4096 * warp + 128 * lane)
-            .run();
+            .run(Toy.h100("l1.partial_fill_passes=0.25"));
     // All 32 lanes are in one bank, so the load itself takes 32 passes.
     assertThat(result.busyPct().get(Bottleneck.L1) / 100 * result.cycles())
-        .isCloseTo(100 * (32 + 16), withinPercentage(2));
+        .isCloseTo(100 * (32 + 8), withinPercentage(2));
   }
 
   @Test

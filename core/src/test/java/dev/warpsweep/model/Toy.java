@@ -24,26 +24,48 @@ import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.function.LongToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** Builds a one-launch trace by hand: every warp runs the same list of instructions. */
+/**
+ * Builds a one-launch trace by hand: each warp goes through stretches of instructions, by default
+ * all of them in order.
+ */
 final class Toy {
   /** With an empty L2, so that all traffic is the toy's own. */
   static final Architecture H100 =
       Architectures.load("h100").with(Map.of("l2.left_dirty_kib", "0"));
 
   static final long DATA = Buffer.FIRST_BASE;
+  private static final int COPY_SCOREBOARD = 1;
 
   /** A lane's address; negative for a lane that is not active. */
   interface Lanes {
     long address(long warp, int lane);
   }
 
-  private final List<Instruction> instructions = new ArrayList<>();
-  private final List<Lanes> requests = new ArrayList<>();
+  /** A pass of a warp through a stretch, with some of its lanes. */
+  record Pass(int stretch, int mask) {
+    static Pass of(int stretch) {
+      return new Pass(stretch, -1);
+    }
+  }
+
+  private final List<List<Instruction>> stretches = new ArrayList<>();
+  private final List<List<Request>> requests = new ArrayList<>();
+
+  /** The addresses of a site, which move on by {@code strideBytes} with each trip of a loop. */
+  private record Request(Lanes lanes, long strideBytes) {}
+
+  private LongFunction<List<Pass>> routes =
+      warp -> IntStream.range(0, stretches.size()).mapToObj(Pass::of).toList();
+  private long strideBytes;
   private List<Buffer> buffers =
       List.of(new Buffer("data", DATA, 1L << 34, Buffer.Memory.DEVICE, null));
   private List<Launch.Run> sample = List.of();
@@ -52,6 +74,39 @@ final class Toy {
   private int repeats = 1;
   private int sharedBytes;
   private Instruction.Reads reads = Instruction.Reads.NONE;
+
+  Toy() {
+    stretch();
+  }
+
+  /** Starts the next stretch. They are numbered from 0. */
+  Toy stretch() {
+    stretches.add(new ArrayList<>());
+    requests.add(new ArrayList<>());
+    return this;
+  }
+
+  /** The passes of each warp, by its number in the grid. */
+  Toy routes(LongFunction<List<Pass>> ofWarp) {
+    routes = ofWarp;
+    return this;
+  }
+
+  /** Every warp takes these stretches, with all its lanes. */
+  Toy route(int... numbers) {
+    return routes(warp -> IntStream.of(numbers).mapToObj(Pass::of).toList());
+  }
+
+  /** Each warp loops over stretch 0. */
+  Toy trips(LongToIntFunction ofWarp) {
+    return routes(warp -> Collections.nCopies(ofWarp.applyAsInt(warp), Pass.of(0)));
+  }
+
+  /** How far the addresses of each access from here on move with each trip. */
+  Toy striding(long bytes) {
+    strideBytes = bytes;
+    return this;
+  }
 
   static Architecture h100(String... settings) {
     return H100.with(
@@ -101,19 +156,20 @@ final class Toy {
   }
 
   Toy access(Space space, Access access, int width, CacheOperator cache, Lanes lanes) {
-    requests.add(lanes);
+    request(lanes);
     return add(
         "LD", access == Access.STORE ? -1 : 0, 0, -1, List.of(site(space, access, width, cache)));
   }
 
   /** A load of constant memory through the uniform datapath. */
   Toy uniformLoad(long address) {
-    requests.add((warp, lane) -> address);
+    request((warp, lane) -> address);
     return add("ULDC", -1, 0, -1, List.of(site(Space.CONSTANT, Access.LOAD, 4, CacheOperator.ALL)));
   }
 
   Toy asyncCopy(Lanes from, Lanes to) {
-    requests.addAll(List.of(from, to));
+    request(from);
+    request(to);
     Site read = site(Space.GLOBAL, Access.ASYNC_LOAD, 16, CacheOperator.L2_ONLY);
     return add(
         "LDGSTS",
@@ -131,6 +187,26 @@ final class Toy {
     return add("BAR.SYNC", -1, 0, 0, List.of());
   }
 
+  /** {@code bar.sync} on a numbered barrier, for so many warps. */
+  Toy barrier(int number, int warpCount) {
+    return add(instruction("BAR.SYNC", -1, 0, 0, number, 32 * warpCount, List.of()));
+  }
+
+  /** {@code bar.arrive}, which counts towards the barrier but does not wait for it. */
+  Toy arrive(int number, int warpCount) {
+    return add(instruction("BAR.ARV", -1, 0, 0, number, 32 * warpCount, List.of()));
+  }
+
+  /** {@code cp.async.commit_group}. */
+  Toy commitCopies() {
+    return add("LDGDEPBAR", COPY_SCOREBOARD, 0, -1, List.of());
+  }
+
+  /** {@code cp.async.wait_group}. */
+  Toy awaitCopies(int groupsLeft) {
+    return add(instruction("DEPBAR.LE", -1, 1 << COPY_SCOREBOARD, groupsLeft, -1, 0, List.of()));
+  }
+
   Toy compute(String opcode, int count) {
     IntStream.range(0, count).forEach(unused -> add(opcode, -1, 0, -1, List.of()));
     return this;
@@ -144,13 +220,18 @@ final class Toy {
     return (LaunchResult.Ran) Replay.run(trace(), gpu, ReplayOptions.DEFAULT).get(repeats - 1);
   }
 
+  /** Its cycles on an H100 with these settings. */
+  long cycles(String... settings) {
+    return run(h100(settings)).cycles();
+  }
+
   long count(Counter counter) {
     return run().total().get(counter);
   }
 
   Trace trace() {
-    Code code = new Code(List.of(instructions));
-    Route route = new Route(code, new int[] {0}, new int[] {-1});
+    Code code = new Code(stretches);
+    Map<List<Pass>, Route> known = new HashMap<>();
     List<Chunk> chunks = new ArrayList<>();
     ChunkBuilder builder = new ChunkBuilder(code, warps, chunks::add);
     for (Launch.Run run :
@@ -160,6 +241,15 @@ final class Toy {
           block++) {
         builder.beginBlock(block);
         for (int warp = 0; warp < warps; warp++) {
+          List<Pass> passes = routes.apply(block * warps + warp);
+          Route route =
+              known.computeIfAbsent(
+                  passes,
+                  unused ->
+                      new Route(
+                          code,
+                          passes.stream().mapToInt(Pass::stretch).toArray(),
+                          passes.stream().mapToInt(Pass::mask).toArray()));
           addWarp(builder, route, block * warps + warp);
         }
       }
@@ -193,19 +283,30 @@ final class Toy {
   }
 
   private void addWarp(ChunkBuilder builder, Route route, long warp) {
-    LanePattern[] patterns = new LanePattern[requests.size()];
-    long[] bases = new long[patterns.length];
-    for (int request = 0; request < patterns.length; request++) {
-      long[] addresses = new long[32];
-      int mask = 0;
-      for (int lane = 0; lane < 32; lane++) {
-        addresses[lane] = requests.get(request).address(warp, lane);
-        mask |= addresses[lane] >= 0 ? 1 << lane : 0;
+    List<LanePattern> patterns = new ArrayList<>();
+    LongStream.Builder bases = LongStream.builder();
+    int[] trips = new int[stretches.size()];
+    for (int pass = 0; pass < route.stretches().length; pass++) {
+      int stretch = route.stretches()[pass];
+      for (Request request : requests.get(stretch)) {
+        long[] addresses = new long[32];
+        int mask = 0;
+        for (int lane = 0; lane < 32; lane++) {
+          long address = request.lanes().address(warp, lane);
+          addresses[lane] = address + trips[stretch] * request.strideBytes();
+          mask |= address >= 0 ? 1 << lane : 0;
+        }
+        mask &= route.masks()[pass];
+        patterns.add(LanePattern.of(mask, addresses));
+        bases.add(mask == 0 ? 0 : addresses[Integer.numberOfTrailingZeros(mask)]);
       }
-      patterns[request] = LanePattern.of(mask, addresses);
-      bases[request] = mask == 0 ? 0 : addresses[Integer.numberOfTrailingZeros(mask)];
+      trips[stretch]++;
     }
-    builder.addWarp(route, patterns, bases);
+    builder.addWarp(route, patterns.toArray(LanePattern[]::new), bases.build().toArray());
+  }
+
+  private void request(Lanes lanes) {
+    requests.get(requests.size() - 1).add(new Request(lanes, strideBytes));
   }
 
   private static Site site(Space space, Access access, int width, CacheOperator cache) {
@@ -213,9 +314,33 @@ final class Toy {
   }
 
   private Toy add(String opcode, int sets, int waits, int barrier, List<Site> sites) {
-    instructions.add(
-        new Instruction(
-            opcode, 1, sets, -1, waits, 0, barrier, 0, reads, sites, SourceLine.UNKNOWN));
+    return add(instruction(opcode, sets, waits, 0, barrier, 0, sites));
+  }
+
+  private Toy add(Instruction instruction) {
+    stretches.get(stretches.size() - 1).add(instruction);
     return this;
+  }
+
+  private Instruction instruction(
+      String opcode,
+      int sets,
+      int waits,
+      int waitLeaves,
+      int barrier,
+      int barrierThreads,
+      List<Site> sites) {
+    return new Instruction(
+        opcode,
+        1,
+        sets,
+        -1,
+        waits,
+        waitLeaves,
+        barrier,
+        barrierThreads,
+        reads,
+        sites,
+        SourceLine.UNKNOWN);
   }
 }

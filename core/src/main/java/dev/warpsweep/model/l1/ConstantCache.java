@@ -16,8 +16,6 @@ import java.util.stream.Stream;
 public final class ConstantCache {
   private static final int LINE_SHIFT = 6;
   private static final int WAYS = 4;
-  private static final int UNIFORM_LINES = 7;
-  private static final long UNIFORM_MISS_TICKS = Clock.cycles(58);
 
   // The next level starts empty, and fetches the 64 KiB of constant memory in pieces of this size.
   private static final int PIECE_SHIFT = 8;
@@ -34,6 +32,8 @@ public final class ConstantCache {
   private final long addressTicks;
   private final long fillTicks;
   private final long uniformFillTicks;
+  private final long uniformMissLatency;
+  private final long uniformShareTicks;
   private final long hitLatency;
   private final long missLatency;
   private final long coldLatency;
@@ -41,13 +41,18 @@ public final class ConstantCache {
   public ConstantCache(Clock clock) {
     int lines = (clock.gpu().whole(Key.CONSTANT_SIZE_KIB) << 10) >> LINE_SHIFT;
     cache = new SectoredCache(lines / WAYS, WAYS, Replacement.LRU);
+    int uniformLines = clock.gpu().whole(Key.CONSTANT_UNIFORM_LINES);
     uniformCaches =
-        Stream.generate(() -> new SectoredCache(1, UNIFORM_LINES, Replacement.LRU))
+        Stream.generate(() -> new SectoredCache(1, uniformLines, Replacement.LRU))
             .limit(clock.gpu().whole(Key.SM_SCHEDULERS))
             .toArray(SectoredCache[]::new);
     addressTicks = clock.cycles(Key.CONSTANT_ADDRESS_CYCLES);
     fillTicks = clock.cycles(Key.CONSTANT_FILL_CYCLES);
     uniformFillTicks = clock.cycles(Key.CONSTANT_UNIFORM_FILL_CYCLES);
+    uniformMissLatency = clock.cycles(Key.CONSTANT_UNIFORM_MISS_CYCLES);
+    long refillTicks = uniformFillTicks * uniformLines * uniformCaches.length;
+    uniformShareTicks =
+        Math.round(refillTicks * clock.gpu().real(Key.CONSTANT_UNIFORM_SHARE_ROUNDS));
     hitLatency = clock.cycles(Key.CONSTANT_LATENCY_CYCLES);
     missLatency = clock.cycles(Key.CONSTANT_MISS_CYCLES);
     coldLatency = clock.cycles(Key.L2_LATENCY_CYCLES) + clock.ns(Key.DRAM_LATENCY_NS);
@@ -95,13 +100,13 @@ public final class ConstantCache {
     SectoredCache lines = uniformCaches[warpSlot % uniformCaches.length];
     int slot = lines.use(lineOf(address), false);
     // A fill can be shared unless so many are ahead of it that its place will have been taken.
-    long turnover = uniformFillTicks * UNIFORM_LINES * uniformCaches.length;
-    if (lines.metadata(slot) - time > turnover) {
-      return fetch(lineOf(address), uniformFillTicks, now, time) + UNIFORM_MISS_TICKS;
+
+    if (lines.metadata(slot) - time > uniformShareTicks) {
+      return fetch(lineOf(address), uniformFillTicks, now, time) + uniformMissLatency;
     }
     if (lines.valid(slot) == 0) {
       lines.setMetadata(
-          slot, fetch(lineOf(address), uniformFillTicks, now, time) + UNIFORM_MISS_TICKS);
+          slot, fetch(lineOf(address), uniformFillTicks, now, time) + uniformMissLatency);
       lines.validate(slot, 1);
     }
     return Math.max(time, lines.metadata(slot));

@@ -23,10 +23,10 @@ public final class L1Cache {
   private static final int WRITE_BITS = 16;
   private static final long WRITE_MASK = (1 << WRITE_BITS) - 1;
 
-  /** Even if the port is free, a write waits this long for each further one to its line. */
-  private static final long WRITE_HOLD = Clock.cycles(6);
-
   private static final int PREFETCH_FROM_LOOKUPS = 16;
+
+  /** Even if the port is free, a write waits this long for each further one to its line. */
+  private final long writeHoldTicks;
 
   private final SectoredCache cache;
   private final CrossbarPort port;
@@ -46,6 +46,7 @@ public final class L1Cache {
         Integer.numberOfTrailingZeros(gpu.whole(Key.L1_LINE_BYTES) / gpu.requestBytes());
     sectorsPerSegment = gpu.requestBytes() / Sectors.BYTES;
     this.loads = loads;
+    writeHoldTicks = setup.clock().cycles(Key.L1_WRITE_HOLD_CYCLES);
     roundedOut = Sectors.roundedOut(gpu.whole(Key.L1_SECTOR_BYTES));
   }
 
@@ -141,7 +142,7 @@ public final class L1Cache {
               : roundedOut[~access.wholeSectors(index) & Sectors.ALL];
       cache.validate(slot, (sectors & ~partial) << shift);
       long earlier = latestWriteOf(metadata);
-      if (port.holdsWrite(earlier, segment, step.access().widthBytes(), time - WRITE_HOLD)) {
+      if (port.holdsWrite(earlier, segment, step.access().widthBytes(), time - writeHoldTicks)) {
         port.mergeWrite(earlier, access.lowBytes(index), access.highBytes(index), time);
       } else {
         long added =

@@ -49,6 +49,7 @@ public final class CrossbarPort {
   private final long leastLatency;
   private final long queueTicks;
   private final int backlog;
+  private final int narrowBacklog;
   private long nextRequest = 1;
   private long firstUnsent = 1;
   private long firstUnanswered = 1;
@@ -70,6 +71,7 @@ public final class CrossbarPort {
     readTicks = Math.min(sendTicks, Clock.TICKS_PER_CYCLE);
     returnTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_RETURN_BYTES));
     backlog = clock.gpu().whole(Key.L1_BACKLOG_REQUESTS);
+    narrowBacklog = backlog / clock.gpu().whole(Key.L1_NARROW_BACKLOG_DIVISOR);
     queueTicks = clock.cycles(Key.CROSSBAR_QUEUE_CYCLES);
     leastLatency = clock.cycles(Key.L2_LATENCY_CYCLES);
   }
@@ -167,10 +169,10 @@ public final class CrossbarPort {
 
   /**
    * Whether a request is a write to a segment that is in the backlog at a given time. Bytes and
-   * halves of words are merged only in its newest third.
+   * halves of words are merged only in its newest part.
    */
   public boolean holdsWrite(long request, long segment, int widthBytes, long time) {
-    return request >= nextRequest - (widthBytes < Integer.BYTES ? backlog / 3 : backlog)
+    return request >= nextRequest - (widthBytes < Integer.BYTES ? narrowBacklog : backlog)
         && request >= firstUnsent
         && segment(request) == segment
         && Packet.kindOf(packet(request)) == Packet.WRITE

@@ -162,7 +162,9 @@ final class L2Slice {
   private void awaitOtherFills(int slot, int sectors, long time) {
     long metadata = cache.metadata(slot);
     long wait = LineMetadata.fillTicksLeft(metadata, time);
-    if (wait > 0 && (LineMetadata.fillSectorsOf(metadata) & sectors) == 0) {
+    if (wait > 0
+        && (LineMetadata.fillSectorsOf(metadata) & sectors) == 0
+        && timing.dramIdlesBehindWrites) {
       dram.idleUntil(time + wait);
     }
   }

@@ -13,6 +13,7 @@ import java.util.Arrays;
 final class L2Timing {
   final int dirtyWays;
   final boolean ecc;
+  final boolean dramIdlesBehindWrites;
 
   /** A mask rounded out to L2's own sectors. */
   final int[] sectorOf;
@@ -41,6 +42,7 @@ final class L2Timing {
     Architecture gpu = clock.gpu();
     dirtyWays = gpu.l2DirtyWays();
     ecc = gpu.truth(Key.DRAM_ECC);
+    dramIdlesBehindWrites = gpu.truth(Key.DRAM_IDLES_BEHIND_WRITES);
     sectorOf = Sectors.roundedOut(gpu.whole(Key.L2_SECTOR_BYTES));
     int fillBytes = Math.max(gpu.whole(Key.L2_FILL_BYTES), gpu.whole(Key.L2_SECTOR_BYTES));
     fillOf = Sectors.roundedOut(Math.min(fillBytes, gpu.whole(Key.L2_LINE_BYTES)));
@@ -56,7 +58,8 @@ final class L2Timing {
     dramLatency = clock.ns(Key.DRAM_LATENCY_NS);
     hostLatency = clock.ns(Key.HOST_LATENCY_NS);
     int readers = gpu.whole(Key.CROSSBAR_MERGED_READS);
-    Arrays.setAll(mergedReads, sectors -> Math.max(Math.min(2, readers), readers * sectors / 4));
+    int least = Math.min(readers, gpu.whole(Key.CROSSBAR_LEAST_MERGED_READS));
+    Arrays.setAll(mergedReads, sectors -> Math.max(least, readers * sectors / 4));
     mergeCloses = hitLatency - clock.cycles(Key.CROSSBAR_MERGE_CYCLES);
   }
 }

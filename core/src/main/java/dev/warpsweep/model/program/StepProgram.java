@@ -29,27 +29,9 @@ import java.util.stream.IntStream;
  * settles is worked out here once, so that a replay spends its time on memory instructions.
  */
 public final class StepProgram {
-  /** Longer runs are cut, so that a scheduler's warps take turns. */
-  private static final int RUN_CYCLES = 32;
-
-  // Results that arrive through a scoreboard after a time that no other warp changes much.
-  private static final int SPECIAL_REGISTER_CYCLES = 25;
-  private static final int FUNCTION_CYCLES = 17;
-  private static final int OPERAND_READ_CYCLES = 8;
-  private static final int COMPARE_CYCLES = 11;
-
-  /** What a BSYNC takes beyond its stall count, even if no lane had left. */
-  private static final int RECONVERGE_CYCLES = 8;
-
-  /** For a match whose groups the trace does not give. */
-  private static final int ASSUMED_DISTINCT_VALUES = LanePattern.LANES / 2;
 
   private static final long INSTRUCTION_BYTES = 16;
   private static final int LINE_INSTRUCTIONS = 8;
-
-  // A scheduler hands on a memory instruction in this time, and each further word of its data.
-  private static final int MEMORY_PORT_CYCLES = 4;
-  private static final int MEMORY_WORD_CYCLES = 2;
 
   /** The first step of each stretch. */
   public final Step[] stretches;
@@ -137,7 +119,7 @@ public final class StepProgram {
       cutter.first.turnTicks =
           instructions.get(0).writeScoreboard() == Instruction.NONE
               ? 0
-              : Clock.cycles(COMPARE_CYCLES);
+              : Clock.cycles(gpu.real(Key.SM_COMPARE_CYCLES));
     }
     double crowding = crowding(demand, singleCycleAluTicks(instructions));
     for (Step step = cutter.first; step != null; step = step.next) {
@@ -160,9 +142,9 @@ public final class StepProgram {
 
   /**
    * How much longer than its busiest pipe a stretch holds a scheduler. A warp issues in order, so
-   * pipes that are nearly as busy get in each other's way; measured kernels follow a 3-norm.
+   * pipes that are nearly as busy get in each other's way. A norm of their demands stands for that.
    */
-  private static double crowding(long[] demand, long singleCycleAluTicks) {
+  private double crowding(long[] demand, long singleCycleAluTicks) {
     long[] rivals = demand.clone();
     // A pipe that takes one instruction a cycle adds nothing to the issue port's own limit.
     rivals[Pipe.ALU.ordinal()] -= singleCycleAluTicks;
@@ -171,14 +153,17 @@ public final class StepProgram {
     int even = Pipe.EVEN_REGISTERS.ordinal();
     int odd = Pipe.ODD_REGISTERS.ordinal();
     rivals[demand[even] < demand[odd] ? even : odd] = 0;
-    // Integer multiplies use the FMA pipe's lanes, and measured kernels fit better without them
-    // here.
-    rivals[Pipe.FMA_HEAVY.ordinal()] = 0;
+    if (!gpu.truth(Key.SM_MULTIPLY_IN_NORM)) {
+      // Integer multiplies already count in the FMA pipe, whose lanes they use.
+      rivals[Pipe.FMA_HEAVY.ordinal()] = 0;
+    }
     // Special functions wait in a queue of their own, which holds up no other pipe.
     rivals[Pipe.SPECIAL.ordinal()] = 0;
     double most = (double) Arrays.stream(demand).max().orElseThrow();
-    double cubes = Arrays.stream(rivals).mapToDouble(ticks -> (double) ticks * ticks * ticks).sum();
-    return most == 0 ? 1 : Math.max(1, StrictMath.cbrt(cubes) / most);
+    double norm = gpu.real(Key.SM_PIPE_NORM);
+    double sum =
+        Arrays.stream(rivals).mapToDouble(ticks -> StrictMath.pow(ticks / most, norm)).sum();
+    return most == 0 ? 1 : Math.max(1, StrictMath.pow(sum, 1 / norm));
   }
 
   /**
@@ -239,7 +224,8 @@ public final class StepProgram {
 
     void add(Instruction instruction) {
       int waits = instruction.waitMask() & mayBeBusy;
-      boolean full = Math.max(step.issueTicks, step.pipeTicks) >= Clock.cycles(RUN_CYCLES);
+      boolean full =
+          Math.max(step.issueTicks, step.pipeTicks) >= Clock.cycles(gpu.real(Key.SM_RUN_CYCLES));
       if (step.action != Action.NONE
           || step.closesGroup
           || full
@@ -247,8 +233,10 @@ public final class StepProgram {
         cut();
       }
       await(instruction, waits);
-      int rejoining =
-          Opcode.of(instruction).waitKind() == Wait.RECONVERGENCE ? RECONVERGE_CYCLES : 0;
+      double rejoining =
+          Opcode.of(instruction).waitKind() == Wait.RECONVERGENCE
+              ? gpu.real(Key.SM_RECONVERGE_CYCLES)
+              : 0;
       long stall = Clock.cycles(Math.max(1, instruction.stallCycles()) + rejoining);
       step.issueTicks += issueTicks(instruction);
       step.ticks += stall;
@@ -291,13 +279,16 @@ public final class StepProgram {
       double cycles =
           switch (opcode.latency()) {
             case CONSTANT -> gpu.real(Key.CONSTANT_LATENCY_CYCLES);
-            case SPECIAL_REGISTER -> SPECIAL_REGISTER_CYCLES;
-            case LANE_COMPARE -> FUNCTION_CYCLES + COMPARE_CYCLES * constantTurns(opcode);
+            case SPECIAL_REGISTER -> gpu.real(Key.SM_SPECIAL_REGISTER_CYCLES);
+            case LANE_COMPARE ->
+                gpu.real(Key.SM_FUNCTION_CYCLES)
+                    + gpu.real(Key.SM_COMPARE_CYCLES) * constantTurns(opcode);
             default ->
-                FUNCTION_CYCLES + (opcode.pipe() == Pipe.SPECIAL ? 0 : opcode.pipeCycles(gpu));
+                gpu.real(Key.SM_FUNCTION_CYCLES)
+                    + (opcode.pipe() == Pipe.SPECIAL ? 0 : opcode.pipeCycles(gpu));
           };
       expect(fixedReady, instruction.writeScoreboard(), cycles);
-      expect(fixedReady, instruction.readScoreboard(), OPERAND_READ_CYCLES);
+      expect(fixedReady, instruction.readScoreboard(), gpu.real(Key.SM_OPERAND_READ_CYCLES));
     }
 
     private void timed(Instruction instruction, Action action, long stall) {
@@ -340,9 +331,13 @@ public final class StepProgram {
               .mapToInt(Site::widthBytes)
               .max()
               .orElse(1);
+      int furtherWords = (storedBytes - 1) / Integer.BYTES;
       long start = Math.max(clock, memoryPortFree);
       memoryPortFree =
-          start + Clock.cycles(MEMORY_PORT_CYCLES + (storedBytes - 1) / 4 * MEMORY_WORD_CYCLES);
+          start
+              + Clock.cycles(
+                  gpu.real(Key.SM_MEMORY_ISSUE_CYCLES)
+                      + furtherWords * gpu.real(Key.SM_MEMORY_WORD_CYCLES));
       return start - clock;
     }
 
@@ -411,18 +406,21 @@ public final class StepProgram {
 
   /**
    * A multiply with a 64-bit product keeps the dispatch port for all of its four cycles, and
-   * turning to another group of a warp's lanes keeps it for eight.
+   * turning to another group of a warp's lanes keeps it too.
    */
-  private static long issueTicks(Instruction instruction) {
+  private long issueTicks(Instruction instruction) {
     Opcode opcode = Opcode.of(instruction);
     boolean turns = opcode.is(Mnemonic.WARPSYNC) && opcode.hasAny("EXCLUSIVE", "COLLECTIVE");
-    return Clock.cycles(turns ? 8 : opcode.throughput() == Throughput.WIDE_MULTIPLY ? 4 : 1);
+    return Clock.cycles(
+        turns
+            ? gpu.real(Key.SM_GROUP_ISSUE_CYCLES)
+            : opcode.throughput() == Throughput.WIDE_MULTIPLY ? 4 : 1);
   }
 
   /** The unit in front of the constant cache serves all that must compare the lanes of a warp. */
-  private static int constantTurns(Opcode opcode) {
+  private int constantTurns(Opcode opcode) {
     return switch (opcode.mnemonic()) {
-      case MATCH -> opcode.has("ANY") ? ASSUMED_DISTINCT_VALUES : 1;
+      case MATCH -> opcode.has("ANY") ? gpu.whole(Key.SM_MATCH_VALUES) : 1;
       case LDC, S2UR, REDUX, B2R, BRX -> 1;
       case RET -> 2;
       default -> 0;

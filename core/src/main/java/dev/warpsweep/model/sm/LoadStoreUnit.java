@@ -31,15 +31,8 @@ final class LoadStoreUnit {
   private static final long LOCAL_BASE = 1L << 47;
 
   private static final int LEAST_STACK_BYTES = 1024;
-  private static final long OPERAND_READ_TICKS = Clock.cycles(8);
 
   private static final int QUADS = LanePattern.LANES / 4;
-
-  /** The texture unit holds its fetches in order, so one that misses keeps out the rest. */
-  private static final int FETCHES_IN_FLIGHT = 128;
-
-  /** Texture and constant instructions have shorter queues than the others. */
-  private static final int SHORT_QUEUE = 16;
 
   /** The data array, which L1 and shared memory have in common. */
   final SerialUnit array = new SerialUnit();
@@ -56,8 +49,11 @@ final class LoadStoreUnit {
   private final InstructionQueue cachedQueue;
   private final InstructionQueue textureQueue;
 
-  /** For each fetch in the texture unit, the last request that it or an earlier one sent to L2. */
-  private final long[] lastMisses = new long[FETCHES_IN_FLIGHT];
+  /**
+   * The texture unit holds its fetches in order, so one that misses keeps out the rest. For each,
+   * this is the last request that it or an earlier one sent to L2.
+   */
+  private final long[] lastMisses;
 
   private int oldestFetch;
   private final InstructionQueue constantQueue;
@@ -71,6 +67,8 @@ final class LoadStoreUnit {
   private final @Nullable RequestLog log;
   private final int segmentShift;
   private final long wavefrontTicks;
+  private final double partialFillTicks;
+  private final long operandReadTicks;
   private final long requestTicks;
   private final long sharedLatency;
   private final long l1Latency;
@@ -97,12 +95,19 @@ final class LoadStoreUnit {
     log = setup.listener() == null ? null : new RequestLog(sm, setup, port, setup.listener());
     segmentShift = setup.segmentShift();
     wavefrontTicks = clock.cycles(Key.L1_WAVEFRONT_CYCLES);
+    partialFillTicks = wavefrontTicks * clock.gpu().real(Key.L1_PARTIAL_FILL_PASSES);
+    operandReadTicks = clock.cycles(Key.SM_OPERAND_READ_CYCLES);
+    lastMisses = new long[clock.gpu().whole(Key.TEXTURE_IN_FLIGHT)];
     requestTicks = clock.cycles(Key.L1_REQUEST_CYCLES);
     int places = clock.gpu().whole(Key.L1_QUEUE_REQUESTS);
     sharedQueue = new InstructionQueue(MemoryQueue.SHARED, places, arbiter);
     cachedQueue = new InstructionQueue(MemoryQueue.CACHED, places, arbiter);
-    textureQueue = new InstructionQueue(MemoryQueue.TEXTURE, SHORT_QUEUE, arbiter);
-    constantQueue = new InstructionQueue(MemoryQueue.CONSTANT, SHORT_QUEUE, arbiter);
+    textureQueue =
+        new InstructionQueue(
+            MemoryQueue.TEXTURE, clock.gpu().whole(Key.TEXTURE_QUEUE_REQUESTS), arbiter);
+    constantQueue =
+        new InstructionQueue(
+            MemoryQueue.CONSTANT, clock.gpu().whole(Key.CONSTANT_QUEUE_REQUESTS), arbiter);
     this.port = port;
     sharedLatency = clock.cycles(Key.SHARED_LATENCY_CYCLES);
     l1Latency = clock.cycles(Key.L1_LATENCY_CYCLES);
@@ -288,9 +293,12 @@ final class LoadStoreUnit {
     // through takes two. Part of a line can use banks that other passes leave idle, so a partial
     // write is free and a partial fill takes a share of a pass.
     long whole = port.wholeLines() - wholeLines;
-    long halfPasses = step.writes() ? 4 * whole : port.nextRequest() - added + whole;
-    array.take(
-        now, now, step.action() == Step.Action.ASYNC_COPY ? 0 : halfPasses * wavefrontTicks / 2);
+    long partial = port.nextRequest() - added - whole;
+    long trafficTicks =
+        step.writes()
+            ? 2 * whole * wavefrontTicks
+            : whole * wavefrontTicks + (long) (partial * partialFillTicks);
+    array.take(now, now, step.action() == Step.Action.ASYNC_COPY ? 0 : trafficTicks);
     cachedQueue.add(start);
     return time;
   }
@@ -311,9 +319,9 @@ final class LoadStoreUnit {
     long segment = firstSegmentOf(layout.addressOf(base) >> Coalescer.LINE_SHIFT);
     long filled =
         l1.access(Scoreboards.waiter(warp, step), step, access, segment, row, counts, now, start);
-    long earlierMiss = lastMisses[Math.floorMod(oldestFetch - 1, FETCHES_IN_FLIGHT)];
+    long earlierMiss = lastMisses[(oldestFetch == 0 ? lastMisses.length : oldestFetch) - 1];
     lastMisses[oldestFetch] = port.nextRequest() > added ? port.nextRequest() - 1 : earlierMiss;
-    oldestFetch = (oldestFetch + 1) % FETCHES_IN_FLIGHT;
+    oldestFetch = oldestFetch + 1 == lastMisses.length ? 0 : oldestFetch + 1;
     issued(warp, step, row, start, Math.max(filled, start + laterPasses(ticks)) + textureLatency);
     textureQueue.add(start);
     return time;
@@ -361,14 +369,14 @@ final class LoadStoreUnit {
   }
 
   /** Books the scoreboards of an instruction that leaves its queue at {@code start}. */
-  private static void issued(Warp warp, Step step, int row, long start, long ready) {
+  private void issued(Warp warp, Step step, int row, long start, long ready) {
     if (!step.writes() || step.scoreboard() != Step.UNNAMED) {
       int scoreboard = warp.scoreboardOf(step);
       warp.hold(scoreboard, ready);
       warp.rows[scoreboard] = row;
     }
     if (step.readScoreboard() != Instruction.NONE) {
-      warp.hold(step.readScoreboard(), start + OPERAND_READ_TICKS);
+      warp.hold(step.readScoreboard(), start + operandReadTicks);
       warp.rows[step.readScoreboard()] = row;
     }
   }

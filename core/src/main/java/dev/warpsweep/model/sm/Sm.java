@@ -22,11 +22,6 @@ import java.util.Objects;
  * meet at barriers.
  */
 public final class Sm {
-  /** A warp that is not held up runs on this far before the others get a turn. */
-  private static final long RUN_AHEAD_TICKS = Clock.cycles(24);
-
-  /** A warp that has diverged takes this long to turn to the lanes that waited. */
-  private static final long SWITCH_PATH_TICKS = Clock.cycles(25);
 
   // After the gates of the queues come the port's, and then those of each scheduler's pipes.
   private static final int PORT_GATE = MemoryQueue.values().length;
@@ -62,6 +57,8 @@ public final class Sm {
   private final Tally tally;
   private final int rowsPerPart;
   private final int warpsPerBlock;
+  private final long runAheadTicks;
+  private final long switchPathTicks;
   private final long branchTicks;
   private final long barrierTicks;
   private final long startTicks;
@@ -90,12 +87,17 @@ public final class Sm {
 
     port = new CrossbarPort(clock, setup.l1Sets() * clock.gpu().whole(Key.L1_WAYS));
     arbiter =
-        new Arbiter(FIRST_PIPE_GATE + schedulers * Pipe.COUNT, blocks.length, Clock.cycles(16));
+        new Arbiter(
+            FIRST_PIPE_GATE + schedulers * Pipe.COUNT,
+            blocks.length,
+            clock.cycles(Key.SM_PIPE_BACKLOG_CYCLES));
 
     memory = new LoadStoreUnit(number, setup, warps, port, arbiter, tally, coalescer);
     coldTicks = program.coldTicks;
     fetchedAt = new long[coldTicks.length];
     arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
+    runAheadTicks = clock.cycles(Key.SM_RUN_AHEAD_CYCLES);
+    switchPathTicks = clock.cycles(Key.SM_SWITCH_PATH_CYCLES);
     branchTicks = clock.cycles(Key.SM_BRANCH_CYCLES);
     barrierTicks = clock.cycles(Key.SM_BARRIER_CYCLES);
     startTicks = clock.cycles(Key.LAUNCH_WARP_CYCLES);
@@ -235,7 +237,7 @@ public final class Sm {
   /** Runs a warp until it must wait, or has gone far enough ahead of the others. */
   private void advance(Warp warp, long now, long end) {
     long time = warp.time;
-    long limit = now + RUN_AHEAD_TICKS;
+    long limit = now + runAheadTicks;
     Step step = warp.step;
     while (true) {
       if (step == null || step.waitMask() != 0 || step.groupsLeft() >= 0) {
@@ -271,7 +273,7 @@ public final class Sm {
         int stretch = warp.stretches[warp.stretch];
         time += stretch == warp.stretches[warp.stretch - 1] + 1 ? 0 : branchTicks;
         boolean wakesLanes = (warp.masks[warp.stretch] & ~warp.masks[warp.stretch - 1]) != 0;
-        time = afterInstructionFetch(stretch, time + (wakesLanes ? SWITCH_PATH_TICKS : 0));
+        time = afterInstructionFetch(stretch, time + (wakesLanes ? switchPathTicks : 0));
         step = stretches[stretch];
       }
       if (done.action() == Step.Action.BARRIER) {
