@@ -2,10 +2,9 @@ package dev.warpsweep.advice;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.Doctor;
+import dev.warpsweep.Needs;
 import dev.warpsweep.cli.Invocation;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
@@ -30,7 +29,7 @@ class AdviceTest {
 
   @BeforeAll
   static void sweep() throws IOException {
-    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
+    Needs.cudaCompiler();
     Invocation.succeeding(
         "sweep", "../traces/advice/*.yaml", "--arch", "h100", "--on", "cpu", "--out", folder);
     results = ResultFiles.read(folder);

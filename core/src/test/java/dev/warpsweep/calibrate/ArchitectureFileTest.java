@@ -2,12 +2,11 @@ package dev.warpsweep.calibrate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.warpsweep.Needs;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.arch.Key;
-import dev.warpsweep.capture.Doctor;
 import dev.warpsweep.compile.Cubin;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,7 +61,7 @@ class ArchitectureFileTest {
 
   @Test
   void eachPipeProbeRunsTheInstructionsThatItCounts() {
-    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
+    Needs.cudaCompiler();
     String listing = Cubin.compile(Probes.source(), "sm_75").disassemble().listing();
 
     for (String opcode : List.of(" FFMA ", " DFMA ", " SHF.L.W", " MUFU.EX2 ")) {

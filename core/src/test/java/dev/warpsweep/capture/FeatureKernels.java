@@ -1,7 +1,6 @@
 package dev.warpsweep.capture;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
+import dev.warpsweep.Needs;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.workload.Axes;
@@ -22,7 +21,7 @@ public final class FeatureKernels {
   }
 
   public static Compiled.Ready compiled(Path workload, String name, String... params) {
-    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
+    Needs.cudaCompiler();
     List<Variant> variants =
         Workload.read(List.of(workload), Axes.parse("params", List.of(params)))
             .get(0)

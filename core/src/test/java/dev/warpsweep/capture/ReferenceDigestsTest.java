@@ -1,8 +1,8 @@
 package dev.warpsweep.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.warpsweep.Needs;
 import dev.warpsweep.capture.cpu.CpuBackend;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.io.IOException;
@@ -44,7 +44,7 @@ class ReferenceDigestsTest {
   @MethodSource("variants")
   void theCpuRecordsTheRequestsThatTheGpuDid(Path workload, String variant, String digest) {
     Compiled.Ready compiled = FeatureKernels.compiled(workload, variant);
-    assumeTrue(compiled.binary().compiler().equals(COMPILER), "the digests are of " + COMPILER);
+    Needs.that(compiled.binary().compiler().equals(COMPILER), "the digests are of " + COMPILER);
 
     Capture.run(compiled, new CpuBackend(), Sampling.EXACT, folder);
 

@@ -1,7 +1,6 @@
 package dev.warpsweep.capture;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
+import dev.warpsweep.Needs;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
@@ -17,7 +16,7 @@ public final class Workloads {
   private final Path folder;
 
   public Workloads(Path folder) {
-    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
+    Needs.cudaCompiler();
     this.folder = folder;
   }
 

@@ -1,8 +1,8 @@
 package dev.warpsweep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.warpsweep.Needs;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.MemoryTrace;
 import dev.warpsweep.trace.store.SampleTraces;
@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,10 +57,7 @@ class ReportPageTest {
 
   @BeforeAll
   static void needsChromium() {
-    assumeTrue(
-        Stream.of(System.getenv("PATH").split(":"))
-            .anyMatch(bin -> Files.isExecutable(Path.of(bin, "chromium"))),
-        "needs chromium");
+    Needs.chromium();
   }
 
   private String read(Path results) throws IOException, InterruptedException {

@@ -1,11 +1,10 @@
 package dev.warpsweep.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.warpsweep.Needs;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
-import dev.warpsweep.capture.Doctor;
 import dev.warpsweep.compile.Tool;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
@@ -38,7 +37,7 @@ class OccupancyCalculatorTest {
 
   @Test
   void everyGpuFitsTheBlocksThatTheToolkitSays(@TempDir Path folder) throws Exception {
-    assumeTrue(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
+    Needs.cudaCompiler();
     List<String> questions = new ArrayList<>();
     List<String> ours = new ArrayList<>();
     SplittableRandom random = new SplittableRandom(0);
