@@ -34,7 +34,8 @@ final class AllocationReader {
   private enum FillKind {
     ZEROS,
     IOTA,
-    RANDOM
+    RANDOM,
+    NORMAL
   }
 
   private enum HostMemory {
@@ -71,14 +72,16 @@ final class AllocationReader {
                 : entry.has("tensor_map") && isBuffer ? TENSOR : BUFFER;
     entry.allowOnly(Stream.concat(CONTENTS.stream(), own.stream()).toList());
     Optional<DataFile> file = entry.find("file").map(name -> scope.word(name, files));
-    Optional<ElementType> stated = file.flatMap(DataFile::type);
+    List<ElementType> stated = file.map(DataFile::types).orElse(List.of());
     ElementType type =
-        stated.isPresent() && !entry.has("type")
-            ? stated.get()
+        stated.size() == 1 && !entry.has("type")
+            ? stated.get(0)
             : scope.word(entry.get("type"), ElementType::named);
-    if (stated.isPresent() && stated.get() != type) {
-      throw entry.get("file").error("the file holds " + stated.get() + ", expected " + type);
-    }
+    file.flatMap(data -> data.objection(type))
+        .ifPresent(
+            objection -> {
+              throw entry.get("file").error(objection);
+            });
     Allocation.Image image =
         entry
             .find("texture")
@@ -201,7 +204,12 @@ final class AllocationReader {
       throw entry.error("expected only one of fill, file and value");
     }
     FillKind kind = scope.choice(entry, "fill", FillKind.ZEROS);
-    onlyIf(kind == FillKind.RANDOM, entry, "seed", "fill: random");
+    onlyIf(kind != FillKind.NORMAL || type.isFloat(), entry, "fill", "a floating-point type");
+    onlyIf(
+        kind == FillKind.RANDOM || kind == FillKind.NORMAL,
+        entry,
+        "seed",
+        "fill: random or normal");
     onlyIf(kind == FillKind.RANDOM && !type.isFloat(), entry, "max", "fill: random on integers");
     onlyIf(kind == FillKind.IOTA, entry, "step", "fill: iota");
     if (entry.has("value")) {
@@ -211,12 +219,14 @@ final class AllocationReader {
       }
       return new Fill.Values(bits);
     }
+    long seed = entry.find("seed").map(scope::whole).orElse(0L);
     return switch (kind) {
+      case NORMAL -> new Fill.Normal(seed);
       case ZEROS -> new Fill.Zeros();
       case IOTA -> new Fill.Iota(entry.find("step").map(step -> step(step, type)).orElse(1.0));
       case RANDOM ->
           new Fill.Random(
-              entry.find("seed").map(scope::whole).orElse(0L),
+              seed,
               entry.find("max").map(max -> scope.whole(max, 1, Long.MAX_VALUE)).orElse(defaultMax));
     };
   }

@@ -22,7 +22,7 @@ public enum ElementType {
   FLOAT8_E4M3(1, "|V1", "__nv_fp8_e4m3"),
   FLOAT8_E5M2(1, "|V1", "__nv_fp8_e5m2"),
   FLOAT16(2, "<f2", "half", "__half"),
-  BFLOAT16(2, "<V2", "__nv_bfloat16", "nv_bfloat16"),
+  BFLOAT16(2, "|V2", "__nv_bfloat16", "nv_bfloat16"),
   FLOAT32(4, "<f4", "float"),
   FLOAT64(8, "<f8", "double");
 

@@ -21,6 +21,12 @@ public sealed interface Fill extends Serializable {
     return this;
   }
 
+  /** The generator of {@code seed}, after so many outputs. */
+  private static SplittableRandom generator(long seed, long outputs) {
+    // It adds this to its state for each output, so a skip is one multiply.
+    return new SplittableRandom(seed + outputs * 0x9e3779b97f4a7c15L);
+  }
+
   /** Every element is zero. */
   record Zeros() implements Fill {
     @Override
@@ -44,16 +50,26 @@ public sealed interface Fill extends Serializable {
 
   /** From the outputs of {@code new SplittableRandom(seed).nextLong()}. */
   record Random(long seed, long max) implements Fill {
-    /** What the generator adds to its state for each output, so that a skip is one multiply. */
-    private static final long GAMMA = 0x9e3779b97f4a7c15L;
-
     @Override
     public void write(ElementType type, long first, int count, ByteBuffer out) {
-      SplittableRandom random = new SplittableRandom(seed + first * GAMMA);
+      SplittableRandom random = generator(seed, first);
       boolean isFloat = type.isFloat();
       for (int i = 0; i < count; i++) {
         long x = random.nextLong();
         type.put(out, isFloat ? type.bitsOf((double) (x >>> 40) * 0x1p-24) : (x >>> 1) % max);
+      }
+    }
+  }
+
+  /** Floats of mean 0 and variance 1: Box and Muller's transform of the halves of each output. */
+  record Normal(long seed) implements Fill {
+    @Override
+    public void write(ElementType type, long first, int count, ByteBuffer out) {
+      SplittableRandom random = generator(seed, first);
+      for (int i = 0; i < count; i++) {
+        long x = random.nextLong();
+        double radius = Math.sqrt(-2 * StrictMath.log((double) ((x >>> 32) + 1) * 0x1p-32));
+        type.put(out, type.bitsOf(radius * StrictMath.cos(Math.PI * (int) x * 0x1p-31)));
       }
     }
   }

@@ -42,11 +42,23 @@ record SourceReader(Entry root, Function<String, Path> beside) {
 
   private Map<String, String> defines(VariantScope scope, boolean template) {
     Map<String, String> defines = new LinkedHashMap<>(scope.params());
-    if (template || root.has("defines")) {
+    if (root.find("defines").filter(Entry::isMap).isPresent()) {
+      defines.clear();
+      root.get("defines")
+          .map()
+          .forEach((name, value) -> defines.put(macroName(name, value), scope.macro(value)));
+    } else if (template || root.has("defines")) {
       defines.keySet().retainAll(scope.paramsAmong(root.list("defines")));
     }
     defines.remove("kernel");
     return defines;
+  }
+
+  private static String macroName(String name, Entry value) {
+    if (!VariantScope.isName(name)) {
+      throw value.error("expected a name of letters, digits and _");
+    }
+    return name;
   }
 
   private String existing(String relative, String kind, Predicate<Path> exists) {

@@ -62,9 +62,19 @@ final class VariantScope {
     return names.stream().map(Entry::text).toList();
   }
 
+  static boolean isName(String text) {
+    return WORD.matcher(text).matches();
+  }
+
+  /** A macro's text: that of a parameter, or a whole number. */
+  String macro(Entry value) {
+    String text = params.get(value.text());
+    return text != null ? text : Long.toString(whole(value));
+  }
+
   /** Checks a name for {@link #with}. */
   String newName(String name) {
-    if (!WORD.matcher(name).matches() || params.containsKey(name)) {
+    if (!isName(name) || params.containsKey(name)) {
       throw new BadInputException(
           "found '" + name + "', expected a name that no parameter or outer index has");
     }

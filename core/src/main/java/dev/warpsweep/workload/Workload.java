@@ -47,14 +47,12 @@ public final class Workload {
               SourceReader.KEYS)
           .flatMap(List::stream)
           .toList();
-  private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
   private static final Pattern VALUE = Pattern.compile("[\\w .,:<>()+*/-]{1,256}");
 
   private final Path file;
   private final Entry root;
   private final Map<String, List<String>> axes = new LinkedHashMap<>();
   private final List<String> swept;
-  private final List<String> widened;
   private final Map<String, Expression> expressions = new HashMap<>();
   private final Function<String, Expression> parser;
   private final Map<Map<String, ?>, List<Variant>> variantsByArch = new HashMap<>();
@@ -63,7 +61,10 @@ public final class Workload {
   /** {@code overrides} replace the values of those of its parameters that they name. */
   public Workload(Path file, Entry contents, Map<String, List<String>> overrides) {
     this.file = file;
-    Optional<T1> t1 = Optional.of(contents).filter(T1::describes).map(T1::new);
+    Optional<T1> t1 =
+        Optional.of(contents)
+            .filter(T1::describes)
+            .map(all -> new T1(all, path -> beside(file, path)));
     root = t1.map(T1::workload).orElse(contents).allowOnly(KEYS);
     Function<String, Expression> language =
         t1.isPresent() ? t1.get()::parse : text -> new Expression(text, ElementType::bytesOf);
@@ -75,7 +76,7 @@ public final class Workload {
         .orElse(Map.of())
         .forEach(
             (name, entry) -> {
-              if (!NAME.matcher(name).matches() || params.put(name, entry) != null) {
+              if (!VariantScope.isName(name) || params.put(name, entry) != null) {
                 throw entry.error("expected a name of letters, digits and _, other than 'kernel'");
               }
               entry.list().forEach(value -> value.as(Workload::checked));
@@ -89,11 +90,6 @@ public final class Workload {
                 !param.getValue().isList()
                     && overrides.getOrDefault(param.getKey(), List.of()).size() < 2);
     swept = List.copyOf(params.keySet());
-    widened =
-        params.entrySet().stream()
-            .filter(param -> !param.getValue().isList())
-            .map(Map.Entry::getKey)
-            .toList();
     if (Axes.size(axes) > MAX_COMBINATIONS) {
       throw root.get("params")
           .error(
@@ -164,9 +160,7 @@ public final class Workload {
   public List<Variant> variants(Map<String, ?> arch) {
     List<Variant> variants = variantsByArch.get(readOf(arch));
     if (variants == null) {
-      variants = expand(arch, List.of());
-      List<String> sizes = root.has("problem") ? List.of() : sizesAmong(widened, variants);
-      variants = sizes.isEmpty() ? variants : expand(arch, sizes);
+      variants = expand(arch);
       variantsByArch.put(readOf(arch), variants);
     }
     return variants;
@@ -183,28 +177,7 @@ public final class Workload {
     return read;
   }
 
-  /**
-   * The parameters that change the size of the largest buffer. A file that fixes its size has no
-   * reason to name a problem, but the winner of {@code --param N=256,512} must not be 256.
-   */
-  private static List<String> sizesAmong(List<String> names, List<Variant> variants) {
-    return names.stream().filter(name -> changesSize(name, variants)).toList();
-  }
-
-  private static boolean changesSize(String name, List<Variant> variants) {
-    Map<Map<String, String>, Long> bytesByOthers = new HashMap<>();
-    for (Variant variant : variants) {
-      Map<String, String> others = new HashMap<>(variant.params());
-      others.remove(name);
-      long bytes = variant.buffers().stream().mapToLong(Allocation::bytes).max().orElse(0);
-      if (bytesByOthers.computeIfAbsent(others, first -> bytes) != bytes) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private List<Variant> expand(Map<String, ?> arch, List<String> problem) {
+  private List<Variant> expand(Map<String, ?> arch) {
     List<Entry> conditions = root.list("where");
     // Millions of combinations may pass through here, so no text is read twice.
     Map<String, Object> typed = new HashMap<>();
@@ -235,6 +208,11 @@ public final class Workload {
             .error("more than the limit of " + MAX_LAUNCHES_IN_ALL + " launches in all variants");
       }
     }
+    List<String> problem =
+        root.has("problem")
+            ? scopeOf.apply(points.get(0)).paramsAmong(root.list("problem"))
+            : new ProblemSizes(params -> variant(scopeOf.apply(params), List.of()))
+                .among(axes, points);
     return points.stream().map(params -> variant(scopeOf.apply(params), problem)).toList();
   }
 
@@ -246,10 +224,10 @@ public final class Workload {
             .collect(Collectors.joining(";"));
   }
 
-  private Variant variant(VariantScope scope, List<String> sizes) {
+  private Variant variant(VariantScope scope, List<String> problem) {
     ArgumentReader arguments =
         new ArgumentReader(
-            path -> dataFiles.computeIfAbsent(path, unused -> DataFile.read(beside(path))));
+            path -> dataFiles.computeIfAbsent(path, unused -> DataFile.read(beside(file, path))));
     arguments.read(root.list("buffers"), scope);
     List<Argument> common = arguments.read(root.list("args"), scope);
     List<KernelCall> launches = new LaunchReader(root, scope).read(arguments, common);
@@ -259,15 +237,15 @@ public final class Workload {
         nameOf(scope.params()),
         scope.params(),
         swept,
-        root.has("problem") ? scope.paramsAmong(root.list("problem")) : sizes,
+        problem,
         root.find("group").map(Entry::text).orElse(name()),
-        new SourceReader(root, this::beside).read(scope, template),
+        new SourceReader(root, path -> beside(file, path)).read(scope, template),
         arguments.buffers(),
         root.list("constants").stream().map(entry -> arguments.constant(entry, scope)).toList(),
         launches);
   }
 
-  private Path beside(String relative) {
+  private static Path beside(Path file, String relative) {
     try {
       return file.toRealPath().resolveSibling(relative).normalize();
     } catch (IOException | InvalidPathException e) {

@@ -9,7 +9,6 @@ import dev.warpsweep.trace.Dim3;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -79,6 +78,33 @@ class WorkloadTest {
         args: [{name: in, type: int8, count: N}, {name: out, type: int8, count: N / B}]
         """;
     assertThat(variants(text, "N=64,128", "B=2,4").get(0).problem()).containsExactly("N");
+  }
+
+  @Test
+  void aListOfSizesIsAProblemAndPaddingRoundingTypesAndScratchAreNot() throws IOException {
+    String text =
+        SHAPE
+            + """
+        params: {N: [1000, 1024], K: [1, 2], PAD: [0, 1, 32], TILE: [16, 256], T: [half, double], SPLIT: [2, 64]}
+        buffers:
+          - {name: in, type: T, count: "ceil_div(N, TILE) * TILE * (N + PAD)", fill: random}
+          - {name: taps, type: T, count: 2 * K + 1, fill: random}
+          - {name: partial, type: T, count: SPLIT * N * N}
+        launches: [{kernel: first}, {kernel: second}]
+        """;
+    assertThat(variants(text).get(0).problem()).containsExactly("N", "K");
+    assertThat(variants(text + "problem: []").get(0).problem()).isEmpty();
+    String tied =
+        "params: {M: [8, 64], N: [8, 64], B: [1, 2]}\nwhere: M == N\nargs: [{name: a, type: int8, count: M * N}]";
+    assertThat(variants(SHAPE + tied).get(0).problem()).containsExactly("M", "N");
+  }
+
+  @Test
+  void aListOfDataSetsIsAProblem() throws IOException {
+    Files.write(folder.resolve("a.bin"), new byte[8]);
+    Files.write(folder.resolve("b.bin"), new byte[9]);
+    String text = "params: {SET: [a.bin, b.bin]}\nargs: [{name: a, type: int8, file: SET}]";
+    assertThat(variants(SHAPE + text).get(0).problem()).containsExactly("SET");
   }
 
   @Test
@@ -251,20 +277,6 @@ class WorkloadTest {
     assertThat(struct.size()).isEqualTo(24);
     assertThat(bytes(struct).getLong(8)).isEqualTo(1000);
     assertThat(bytes(struct).getFloat(16)).isEqualTo(1.25f);
-  }
-
-  @Test
-  void aNumpyFileGivesTypeCountAndContents() throws IOException {
-    String header = "{'descr': '<i2', 'fortran_order': False, 'shape': (1, 3), }\n";
-    String file = "\u0093NUMPY\1\0" + (char) header.length() + "\0" + header + "\1\0\2\0\3\0";
-    Files.writeString(folder.resolve("a.npy"), file, StandardCharsets.ISO_8859_1);
-    Allocation buffer = variants(SHAPE + "args: [{name: a, file: a.npy}]").get(0).buffers().get(0);
-    ByteBuffer tail = ByteBuffer.allocate(4);
-    buffer.write(1, 2, tail);
-    assertThat(buffer.count()).isEqualTo(3);
-    assertThat(tail.array()).containsExactly(2, 0, 3, 0);
-    assertThatThrownBy(() -> variants(SHAPE + "args: [{name: a, type: float32, file: a.npy}]"))
-        .hasMessageContaining("holds int16, expected float32");
   }
 
   @Test

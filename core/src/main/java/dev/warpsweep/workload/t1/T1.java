@@ -4,17 +4,22 @@ import dev.warpsweep.io.yaml.Entry;
 import dev.warpsweep.io.yaml.Scalars;
 import dev.warpsweep.workload.expr.Expression;
 import dev.warpsweep.workload.expr.Term;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Reads the T1 files of Kernel Tuner and KTT as workloads. Each value keeps its place in the T1
@@ -28,13 +33,15 @@ public final class T1 {
   private final Entry root;
   private final Entry kernel;
   private final Map<String, List<Term>> lists = new HashMap<>();
+  private final Map<String, Entry> macros = new LinkedHashMap<>();
   private final Map<String, Entry> workload = new LinkedHashMap<>();
 
-  public T1(Entry root) {
+  /** {@code beside} resolves a path against the file's folder. */
+  public T1(Entry root, Function<String, Path> beside) {
     this.root = root;
     kernel = root.get("KernelSpecification");
     readSpace(root.get("ConfigurationSpace"));
-    readKernel();
+    readKernel(beside);
     readShape();
     readArguments();
   }
@@ -65,6 +72,7 @@ public final class T1 {
       if (lists.put(param.get("Name").text(), terms) != null) {
         throw param.error("the parameter is given twice");
       }
+      macros.put(param.get("Name").text(), param.get("Name"));
       params.put(
           param.get("Name").text(),
           all.size() == 1
@@ -80,15 +88,14 @@ public final class T1 {
                 .toList()));
   }
 
-  private void readKernel() {
+  private void readKernel(Function<String, Path> beside) {
     Entry language = kernel.get("Language");
     if (!language.text().equalsIgnoreCase("CUDA")) {
       throw language.error("found " + language.text() + ", expected CUDA");
     }
     workload.put("kernel", kernel.get("KernelName"));
-    workload.put("source", kernel.get("KernelFile"));
-    workload.put(
-        "defines", kernel.with(lists.keySet().stream().sorted().map(kernel::with).toList()));
+    Entry source = kernel.get("KernelFile");
+    workload.put("source", source.with(source.<String>as(path -> sourceFile(path, beside))));
     // Kernels written for Kernel Tuner test this macro before they define their own defaults.
     List<Entry> flags = new ArrayList<>(List.of(kernel.with("-Dkernel_tuner=1")));
     List<Entry> folders = new ArrayList<>();
@@ -102,6 +109,15 @@ public final class T1 {
     workload.put("flags", kernel.find("CompilerOptions").orElse(kernel).with(flags));
     workload.put("include", kernel.with(folders));
     kernel.find("SharedMemory").ifPresent(bytes -> workload.put("shared_bytes", whole(bytes)));
+  }
+
+  /** Kernel Tuner looks beside the file, in the folder above, and in the working folder. */
+  private static String sourceFile(String path, Function<String, Path> beside) {
+    return Stream.of(beside.apply(path), beside.apply("../" + path), Path.of(path).toAbsolutePath())
+        .filter(Files::isRegularFile)
+        .findFirst()
+        .map(Path::toString)
+        .orElse(path);
   }
 
   /** Kernel Tuner takes the grid from ProblemSize and ignores GlobalSize, which is often stale. */
@@ -125,6 +141,7 @@ public final class T1 {
         String divisor =
             kernel
                 .find("GridDiv" + axis)
+                .filter(factors -> !factors.list().isEmpty())
                 .map(
                     factors ->
                         factors.list().stream()
@@ -136,6 +153,14 @@ public final class T1 {
     }
     workload.put("block", kernel.with(block));
     workload.put("grid", kernel.with(grid));
+    // Only a file for Kernel Tuner has a ProblemSize, and its kernel may read the launch as macros.
+    for (int axis = 0; !problem.isEmpty() && axis < AXES.size(); axis++) {
+      String name = AXES.get(axis).toLowerCase(Locale.ROOT);
+      macros.putIfAbsent("block_size_" + name, block.get(axis));
+      macros.putIfAbsent(
+          "grid_size_" + name, axis < grid.size() ? grid.get(axis) : kernel.with("1"));
+    }
+    workload.put("defines", kernel.with(macros));
   }
 
   private void readArguments() {
@@ -194,7 +219,7 @@ public final class T1 {
               .map(this::fillValue)
               .ifPresent(value -> keys.put("value", value));
       case "Random" -> {
-        keys.put("fill", fill.with("random"));
+        keys.put("fill", fill.with(vector.group(1) == null ? "random" : "normal"));
         keys.put(
             "seed", argument.find("RandomSeed").orElse(argument.with(Integer.toString(index))));
         if (vector.group(1) == null && argument.has("FillValue")) {

@@ -8,10 +8,13 @@ import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
 import dev.warpsweep.workload.expr.Expression;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,6 +61,53 @@ class T1Test {
     assertThat(variants.get(2).buffers().get(0).count()).isEqualTo(2 * 1005);
     String ktt = FILE.replace("\"ProblemSize\": [1000],", "").replace("ProblemSize[0]", "1");
     assertThat(variants(ktt).get(2).launches().get(0).grid()).isEqualTo(new Dim3(128, 1, 1));
+  }
+
+  @Test
+  void anEmptyDivisorIsTheBlockSizeAndTheLaunchIsDefinedAsMacros() throws IOException {
+    Variant variant =
+        variants(FILE.replace("\"GridDivX\": [\"bx\", \"tile\"]", "\"GridDivX\": []")).get(2);
+    assertThat(variant.launches().get(0).grid()).isEqualTo(new Dim3(32, 1, 1));
+    assertThat(variant.source().defines())
+        .isEqualTo(
+            Map.of(
+                "bx",
+                "32",
+                "tile",
+                "2",
+                "width",
+                "5",
+                "block_size_x",
+                "32",
+                "block_size_y",
+                "1",
+                "block_size_z",
+                "1",
+                "grid_size_x",
+                "32",
+                "grid_size_y",
+                "1",
+                "grid_size_z",
+                "1"));
+  }
+
+  @Test
+  void randomFloatsAreNormal() throws IOException {
+    ByteBuffer out = ByteBuffer.allocate(8000);
+    variants(FILE).get(0).buffers().get(0).write(0, 2000, out);
+    double[] values = IntStream.range(0, 2000).mapToDouble(i -> out.getFloat(4 * i)).toArray();
+    assertThat(DoubleStream.of(values).filter(x -> x < 0).count()).isBetween(930L, 1070L);
+    // 4.55 % of a normal distribution lies more than two deviations out.
+    assertThat(DoubleStream.of(values).filter(x -> Math.abs(x) > 2).count()).isBetween(65L, 117L);
+  }
+
+  @Test
+  void theKernelIsSoughtInTheFolderAboveToo() throws IOException {
+    Path source = Files.writeString(folder.resolve("blur.cu"), "");
+    Path file =
+        Files.writeString(Files.createDirectory(folder.resolve("in")).resolve("a.json"), FILE);
+    assertThat(Workload.read(file).variants(Map.of()).get(0).source().path())
+        .isEqualTo(source.toRealPath().toString());
   }
 
   @Test
