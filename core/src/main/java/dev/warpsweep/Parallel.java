@@ -8,7 +8,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Work on all cores, started in the order given. */
 public final class Parallel {
@@ -16,12 +19,22 @@ public final class Parallel {
 
   /** The results in order. The first failure is thrown once the work under way has ended. */
   public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
-    ExecutorService pool = Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
-    List<Future<R>> futures =
-        items.stream().map(item -> pool.submit(() -> work.apply(item))).toList();
+    return map(Runtime.getRuntime().availableProcessors(), items, work);
+  }
+
+  /** The same on a given number of threads. */
+  public static <T, R> List<R> map(int threads, List<T> items, Function<T, R> work) {
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    AtomicBoolean failed = new AtomicBoolean();
+    List<Future<@Nullable R>> futures =
+        items.stream()
+            .map(
+                item ->
+                    pool.<@Nullable R>submit(() -> unlessFailed(failed, () -> work.apply(item))))
+            .toList();
     try {
       List<R> results = new ArrayList<>();
-      for (Future<R> future : futures) {
+      for (Future<@Nullable R> future : futures) {
         results.add(future.get());
       }
       return results;
@@ -37,6 +50,16 @@ public final class Parallel {
       futures.forEach(future -> future.cancel(false));
       pool.shutdown();
       awaitEnd(pool);
+    }
+  }
+
+  /** Nothing starts after a failure, which the caller is thrown in place of any result. */
+  private static <R> @Nullable R unlessFailed(AtomicBoolean failed, Supplier<R> work) {
+    try {
+      return failed.get() ? null : work.get();
+    } catch (RuntimeException | Error e) {
+      failed.set(true);
+      throw e;
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.warpsweep.benchmark;
 
 import dev.warpsweep.cli.Main;
+import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.store.TraceSummary;
 import java.io.PrintWriter;
@@ -12,6 +13,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 
 /** Times whole commands in this JVM, without Spark, and compares ways of sweeping. */
 final class Commands {
@@ -19,11 +21,13 @@ final class Commands {
       List.of("--set", "l2.size_mib=12.5,25,50,100", "--set", "l2.ways=4,8,16,32");
 
   private final String arch;
+  private final Path scratch;
   private final String out;
 
   private Commands(String arch, Path scratch) {
     this.arch = arch;
     out = scratch.resolve("results").toString();
+    this.scratch = scratch;
   }
 
   static void time(List<Path> traces, String arch, Path scratch) {
@@ -76,7 +80,13 @@ final class Commands {
             List.of("sweep", "--arch", arch, "--out", out, "--master", "local[" + cores + "]"));
     words.addAll(more);
     traces.forEach(trace -> words.add(trace.toString()));
-    return run(words);
+    // With the usual cache, only the first sweep would replay anything.
+    System.setProperty(Caches.PROPERTY, scratch.resolve("cache-" + UUID.randomUUID()).toString());
+    try {
+      return run(words);
+    } finally {
+      System.clearProperty(Caches.PROPERTY);
+    }
   }
 
   private static Spent run(List<String> words) {

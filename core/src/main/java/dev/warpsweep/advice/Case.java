@@ -1,6 +1,7 @@
 package dev.warpsweep.advice;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.interop.Importer;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Run;
@@ -45,7 +46,7 @@ record Case(Run run, ResultRow row, Advisor.Sign sign, Architecture gpu, Optiona
   }
 
   boolean imported() {
-    return !List.of("cpu", "gpu").contains(row.subject().backend());
+    return Importer.ALL.containsKey(row.subject().backend());
   }
 
   /** The first line that touches a space, or else memory at all, to stand for the kernel. */

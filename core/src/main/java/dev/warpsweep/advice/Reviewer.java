@@ -3,12 +3,11 @@ package dev.warpsweep.advice;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Parallel;
 import dev.warpsweep.arch.Architecture;
-import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.Replay;
-import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.Ranking;
+import dev.warpsweep.results.ReplayCost;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
@@ -49,11 +48,6 @@ public final class Reviewer {
 
   private static final double LEAST_BUDGET = 48e6;
   private static final double MOST_BUDGET = 96e6;
-
-  /** What setting up a launch costs, and how many instructions cost as much as one request. */
-  private static final double LAUNCH_REQUESTS = 100e3;
-
-  private static final double INSTRUCTIONS_A_REQUEST = 8;
 
   /** {@code variants} is how many of the workload's show the sign. */
   private record Suspect(
@@ -249,7 +243,7 @@ public final class Reviewer {
 
   private List<Advice> estimate(List<Finding> findings) {
     double sweep =
-        Run.of(results.rows()).stream().filter(Run::ok).mapToDouble(Reviewer::cost).sum();
+        Run.of(results.rows()).stream().filter(Run::ok).mapToDouble(ReplayCost::of).sum();
     double budget =
         thorough
             ? Double.POSITIVE_INFINITY
@@ -259,7 +253,7 @@ public final class Reviewer {
       Finding finding = findings.get(index);
       double cost =
           finding.diagnosis.whatIf() instanceof WhatIf.Replayed
-              ? cost(finding.suspect.place.run())
+              ? ReplayCost.of(finding.suspect.place.run())
               : 0;
       unaffordable.set(index, cost > budget);
       budget -= cost > budget ? 0 : cost;
@@ -344,17 +338,5 @@ public final class Reviewer {
 
   private Architecture gpu(ResultRow row) {
     return gpus.computeIfAbsent(row.hardwareLabel(), label -> results.hardware(row).architecture());
-  }
-
-  private static double cost(Run run) {
-    return run.launches().stream()
-        .mapToDouble(
-            l ->
-                LAUNCH_REQUESTS
-                    + l.get(Counter.REQUESTS)
-                    + l.get(Figure.SAMPLED_FRACTION)
-                        * l.get(Figure.WARP_INSTRUCTIONS)
-                        / INSTRUCTIONS_A_REQUEST)
-        .sum();
   }
 }

@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Makes the trace of one compiled variant. */
 public final class Capture {
@@ -46,19 +45,11 @@ public final class Capture {
    */
   public static TraceSummary run(
       Compiled.Ready compiled, Backend backend, Sampling sampling, Path folder) {
-    return run(compiled, backend, sampling, sampled -> folder);
-  }
 
-  /** The same, to a folder that depends on whether any launch is sampled. */
-  static TraceSummary run(
-      Compiled.Ready compiled, Backend backend, Sampling sampling, Function<Boolean, Path> folder) {
     Capture capture = new Capture(compiled, backend, sampling);
     Optional<TraceSummary> trace;
     do {
-      trace =
-          capture.attempt(
-              folder.apply(
-                  capture.plans.values().stream().anyMatch(plan -> !plan.runs().isEmpty())));
+      trace = capture.attempt(folder);
     } while (trace.isEmpty());
     return trace.get();
   }

@@ -24,7 +24,7 @@ public sealed interface Compiled extends Serializable {
   }
 
   /** A variant that cannot be captured, with the reason for its row. */
-  record Refused(Variant variant, String reason) implements Compiled {}
+  record Refused(Variant variant, String reason, boolean compiles) implements Compiled {}
 
   /**
    * Compiles variants and checks each against its code. The outcomes are in the same order.
@@ -69,16 +69,16 @@ public sealed interface Compiled extends Serializable {
   private static Compiled checked(Variant variant, Toolchain.Outcome outcome) {
     Binary binary = outcome.binary();
     if (variant.flaw().isPresent()) {
-      return new Refused(variant, variant.flaw().get());
+      return new Refused(variant, variant.flaw().get(), binary != null);
     } else if (binary == null) {
-      return new Refused(variant, "does not compile: " + outcome.reason());
+      return new Refused(variant, "does not compile: " + outcome.reason(), false);
     }
     try {
       Ready ready = new Ready(variant, binary);
       ready.program();
       return ready;
     } catch (BadInputException e) {
-      return new Refused(variant, Objects.requireNonNull(e.getMessage()));
+      return new Refused(variant, Objects.requireNonNull(e.getMessage()), true);
     }
   }
 }

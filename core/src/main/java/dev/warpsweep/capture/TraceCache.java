@@ -1,26 +1,30 @@
 package dev.warpsweep.capture;
 
-import dev.warpsweep.BadInputException;
 import dev.warpsweep.Build;
 import dev.warpsweep.Digests;
 import dev.warpsweep.compile.Binary;
-import dev.warpsweep.trace.store.StoredTrace;
+import dev.warpsweep.io.files.CacheFolder;
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.trace.store.TraceSummary;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Traces kept between sweeps, each under a digest of everything that shapes it. */
 public final class TraceCache {
-  private static final String BUILD =
-      Build.fingerprint("isa", "compile", "capture", "trace", "workload");
+  private static final String BUILD = Build.fingerprint(TraceCache.class, Backends.class);
 
-  private final Path folder;
+  // An entry is a folder with these two.
+  private static final String TRACE = "trace";
+  private static final String CHECKSUM = "checksum";
+
+  private final CacheFolder folder;
 
   public TraceCache(Path cacheFolder) {
-    folder = cacheFolder.resolve("traces");
+    folder = CacheFolder.at(cacheFolder);
   }
 
   /**
@@ -41,33 +45,47 @@ public final class TraceCache {
             new TreeMap<>(binary.code().resources()).toString()));
   }
 
-  /** A trace that is whole serves any sampling. */
-  public Optional<Path> find(Compiled.Ready compiled, Sampling sampling) {
-    return Stream.of(Sampling.EXACT, sampling)
-        .map(each -> folder.resolve(key(compiled, each)))
-        .filter(TraceCache::opens)
-        .findFirst();
-  }
-
-  /** The variant's trace, captured now if it is not there. See {@link Capture#run}. */
+  /**
+   * The variant's trace, captured now if it is not there or is damaged. See {@link Capture#run}.
+   */
   public Path get(Compiled.Ready compiled, Backend backend, Sampling sampling) {
-    return find(compiled, sampling).orElseGet(() -> capture(compiled, backend, sampling));
+    Function<Sampling, String> name = each -> backend.name() + "-" + key(compiled, each);
+    // A trace that is whole serves any sampling.
+    return Stream.of(Sampling.EXACT, sampling)
+        .distinct()
+        .flatMap(each -> folder.use("traces", name.apply(each)).stream())
+        .filter(TraceCache::isSound)
+        .findFirst()
+        .orElseGet(
+            () ->
+                folder.add(
+                    "traces",
+                    place ->
+                        name.apply(
+                            capture(compiled, backend, sampling, place)
+                                ? sampling
+                                : Sampling.EXACT),
+                    TraceCache::isSound))
+        .resolve(TRACE);
   }
 
-  private Path capture(Compiled.Ready compiled, Backend backend, Sampling sampling) {
-    Function<Boolean, Path> place =
-        sampled -> folder.resolve(key(compiled, sampled ? sampling : Sampling.EXACT));
-    TraceSummary trace = Capture.run(compiled, backend, sampling, place);
-    return place.apply(
-        trace.manifest().launches().stream().anyMatch(launch -> !launch.sample().isEmpty()));
+  /** Returns whether any launch is sampled. */
+  private static boolean capture(
+      Compiled.Ready compiled, Backend backend, Sampling sampling, Path entry) throws IOException {
+    TraceSummary trace = Capture.run(compiled, backend, sampling, entry.resolve(TRACE));
+    LocalStore.write(entry.resolve(CHECKSUM), checksum(entry));
+    return trace.manifest().launches().stream().anyMatch(launch -> !launch.sample().isEmpty());
   }
 
-  private static boolean opens(Path trace) {
+  private static boolean isSound(Path entry) {
     try {
-      StoredTrace.open(trace).code(0);
-      return true;
-    } catch (BadInputException absentOrDamaged) {
+      return Files.readString(entry.resolve(CHECKSUM)).equals(checksum(entry));
+    } catch (IOException damaged) {
       return false;
     }
+  }
+
+  private static String checksum(Path entry) throws IOException {
+    return Long.toString(new LocalStore().checksum(entry.resolve(TRACE).toString()));
   }
 }

@@ -2,7 +2,10 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Digests;
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.workload.Variant;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -36,6 +39,13 @@ public final class TraceFolders {
       folders.add(out.resolve(workload).resolve(plainName(variant) + suffix));
     }
     return folders;
+  }
+
+  /** Moves a trace to a hidden folder beside it, where no sweep looks, and returns that. */
+  public static Path setAside(Path trace) throws IOException {
+    Path aside = trace.resolveSibling(".earlier-" + trace.getFileName());
+    new LocalStore().delete(aside.toString());
+    return Files.move(trace, aside);
   }
 
   private static String anyCase(Variant variant) {

@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.calibrate.ArchitectureFile;
 import dev.warpsweep.calibrate.Calibration;
 import dev.warpsweep.capture.instrument.Gpu;
+import dev.warpsweep.io.files.LocalStore;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -43,7 +44,7 @@ final class CalibrateCommand implements Callable<Integer> {
       throw new BadInputException("--out: " + out + " exists, and calibrate did not write it");
     }
     String text = Calibration.of(Gpu.first()).text();
-    Files.writeString(file, text);
+    LocalStore.write(file, text);
     spec.commandLine().getOut().println(text + "\nWrote " + out + ". Use it with --arch " + out);
     return ExitCode.OK;
   }

@@ -19,6 +19,7 @@ import dev.warpsweep.trace.store.TraceSummary;
 import dev.warpsweep.workload.Axes;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +28,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -99,7 +102,7 @@ final class CaptureCommand implements Callable<Integer> {
   boolean digests;
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
     if (Files.exists(out) && !Files.isDirectory(out)) {
       throw new BadInputException("--out: " + out + " is a file, expected a folder");
     }
@@ -125,13 +128,23 @@ final class CaptureCommand implements Callable<Integer> {
 
     Backend backend = on.open(compileFor);
     long startNs = System.nanoTime();
-    List<TraceSummary> traces =
+    List<Optional<TraceSummary>> outcomes =
         Parallel.map(
-                IntStream.range(0, variants.size()).boxed().toList(),
-                i -> capture(compiled.get(i), backend, sampling, folders.get(i)))
-            .stream()
-            .flatMap(Optional::stream)
-            .toList();
+            IntStream.range(0, variants.size()).boxed().toList(),
+            i -> capture(compiled.get(i), backend, sampling, folders.get(i)));
+    List<TraceSummary> traces = outcomes.stream().flatMap(Optional::stream).toList();
+    Set<String> served =
+        traces.stream().map(trace -> trace.manifest().workload()).collect(Collectors.toSet());
+    for (int i = 0; i < variants.size(); i++) {
+      if (outcomes.get(i).isEmpty() && StoredTrace.isTrace(folders.get(i))) {
+        // Where no variant is new, the earlier traces still belong together.
+        String fate =
+            served.contains(variants.get(i).workload())
+                ? "is set aside in " + TraceFolders.setAside(folders.get(i))
+                : "is still in " + folders.get(i);
+        spec.commandLine().getErr().println("warpsweep: an earlier trace " + fate);
+      }
+    }
     spec.commandLine()
         .getOut()
         .printf(
@@ -143,8 +156,8 @@ final class CaptureCommand implements Callable<Integer> {
             out,
             traces.stream().mapToLong(TraceSummary::requests).sum(),
             (double) (System.nanoTime() - startNs) / 1e9);
-    long served = traces.stream().map(trace -> trace.manifest().workload()).distinct().count();
-    return served == workloads.size() ? ExitCode.OK : ExitCode.USAGE;
+
+    return served.size() == workloads.size() ? ExitCode.OK : ExitCode.USAGE;
   }
 
   private Optional<TraceSummary> capture(
@@ -165,9 +178,7 @@ final class CaptureCommand implements Callable<Integer> {
     } else if (compiled instanceof Compiled.Refused refused) {
       err.println("warpsweep: " + name + refused.reason());
     }
-    if (StoredTrace.isTrace(folder)) {
-      err.println("warpsweep: " + name + "an earlier trace is still in " + folder);
-    }
+
     return Optional.empty();
   }
 

@@ -1,6 +1,7 @@
 package dev.warpsweep.cli;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.files.ExitCleanup;
 import dev.warpsweep.sweep.workers.Platform;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -55,6 +56,7 @@ public final class Main {
   }
 
   public static void main(String[] args) {
+    ExitCleanup.install();
     System.exit(commandLine().execute(args));
   }
 
@@ -108,6 +110,7 @@ public final class Main {
   }
 
   private static int failed(Exception e, PrintWriter err) {
+    ExitCleanup.holdIfExiting();
     if (e instanceof BadInputException) {
       err.println("warpsweep: " + e.getMessage());
       return ExitCode.USAGE;

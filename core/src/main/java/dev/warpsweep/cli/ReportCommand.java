@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.TextTable;
 import dev.warpsweep.advice.Review;
 import dev.warpsweep.advice.Reviewer;
+import dev.warpsweep.io.files.ExitCleanup;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.OutputFolder;
 import dev.warpsweep.io.files.Store;
@@ -15,6 +16,7 @@ import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.TraceFinder;
 import dev.warpsweep.sweep.workers.Platform;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
@@ -83,15 +85,14 @@ final class ReportCommand implements Callable<Integer> {
     out.checkFree(Report.NAMES);
     String staging = out.staging();
     PrintWriter printed = spec.commandLine().getOut();
-    try (TempFolder ready = TempFolder.create();
+    try (Closeable unused = ExitCleanup.deleting(store, staging);
+        TempFolder ready = TempFolder.create();
         TraceFinder traces = new TraceFinder(platform)) {
       Review review = Reviewer.review(results, traces, thorough);
       Report.write(results, review, comparison, ready.path());
       new LocalStore().copy(ready.path().toString(), store, staging);
       out.add(staging);
       printed.print(review.text());
-    } finally {
-      store.delete(staging);
     }
     if (comparison != null) {
       printed.println(comparison.verdict());

@@ -15,6 +15,7 @@ import dev.warpsweep.sweep.DryRun;
 import dev.warpsweep.sweep.Progress;
 import dev.warpsweep.sweep.RowCollector;
 import dev.warpsweep.sweep.Sweep;
+import dev.warpsweep.sweep.journal.Journal;
 import dev.warpsweep.sweep.plan.SweepPlan;
 import dev.warpsweep.sweep.plan.SweepRequest;
 import dev.warpsweep.sweep.workers.Platform;
@@ -104,7 +105,7 @@ final class SweepCommand implements Callable<Integer> {
       names = "--master",
       paramLabel = "URL",
       description =
-          "A Spark master, such as local[4]. Default: all cores, or that of spark-submit.")
+          "Runs on Spark, such as local[4] or spark://HOST:7077. Default: threads on all cores.")
   @Nullable String master;
 
   @Option(names = "--dry-run", description = "Prints the number of rows and the likely cost.")
@@ -135,9 +136,12 @@ final class SweepCommand implements Callable<Integer> {
     OutputFolder folder = new OutputFolder(platform.store(out), out);
     folder.checkFree(Stream.concat(ResultFiles.NAMES.stream(), Report.NAMES.stream()).toList());
     PrintWriter err = spec.commandLine().getErr();
-    RowCollector collector;
-    try (Workers workers = platform.start(master)) {
-      collector = Sweep.run(plan, options, workers, folder, new Progress(err, Main.onTerminal()));
+    RowCollector collector = new RowCollector(plan);
+    try (Workers workers = platform.start(master);
+        Progress progress = new Progress(err, Main.onTerminal())) {
+      new Sweep(options, workers, new Journal(folder), progress, collector)
+          .run(plan)
+          .forEach(progress::say);
     }
     if (!collector.isEmpty()) {
       publish(collector.results(Main.VERSION), folder);

@@ -59,7 +59,8 @@ final class ValidateCommand implements Callable<Integer> {
       names = "--fail-above",
       paramLabel = "PERCENT",
       converter = Percent.class,
-      description = "Exits with status 1 if the mean time error is larger.")
+      description =
+          "Exits with status 1 if the mean time error is larger, or a measured variant failed.")
   @Nullable Double limitPct;
 
   @Override
@@ -79,7 +80,7 @@ final class ValidateCommand implements Callable<Integer> {
       throw new BadInputException("--fail-above: " + against + " has no times");
     }
     spec.commandLine().getOut().println(validation.text().stripTrailing());
-    return limitPct != null && validation.timeErrorPct() > limitPct
+    return limitPct != null && (validation.timeErrorPct() > limitPct || validation.lacksResults())
         ? ExitCode.SOFTWARE
         : ExitCode.OK;
   }

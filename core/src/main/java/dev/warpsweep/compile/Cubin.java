@@ -1,5 +1,6 @@
 package dev.warpsweep.compile;
 
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.trace.Resources;
@@ -47,7 +48,7 @@ public record Cubin(byte[] image, String report) {
   private static Cubin build(
       Tool tool, String file, String text, List<String> options, List<String> mode) {
     try (TempFolder work = TempFolder.create()) {
-      Files.writeString(work.file(file), text);
+      LocalStore.write(work.file(file), text);
       List<String> arguments = new ArrayList<>(options);
       arguments.addAll(mode);
       arguments.addAll(List.of(file, "-o", "kernel.cubin"));
@@ -75,7 +76,7 @@ public record Cubin(byte[] image, String report) {
 
   String listing() {
     try (TempFolder work = TempFolder.create()) {
-      Files.write(work.file("kernel.cubin"), image);
+      LocalStore.write(work.file("kernel.cubin"), image);
       return Tool.NVDISASM.run(work.path(), List.of("-gp", "-c", "-hex", "kernel.cubin"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -2,14 +2,17 @@ package dev.warpsweep.compile;
 
 import dev.warpsweep.Digests;
 import dev.warpsweep.isa.ptx.SourceMap;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -22,6 +25,10 @@ final class InputFiles {
           "//[^\\n]*+|/\\*.*?\\*/|\"(?:\\\\.|[^\"\\\\\\n])*+\"|'\\\\?\"'", Pattern.DOTALL);
   private static final Pattern WORD = Pattern.compile("\\w+|##");
 
+  private static final Pattern INCLUDED =
+      Pattern.compile("(?:#\\s*include|__has_include)(?:_next)?[\\s(]*[\"<]([^\">\\n\\x00]+)");
+
+  private final Map<Object, Map<String, String>> headers = new ConcurrentHashMap<>();
   private final Map<String, String> digests = new ConcurrentHashMap<>();
   private final Map<String, Set<String>> words = new ConcurrentHashMap<>();
 
@@ -33,6 +40,54 @@ final class InputFiles {
   String digest(String path) {
     return digests.computeIfAbsent(
         path, file -> Files.isRegularFile(Path.of(file)) ? Digests.of(bytes(file)) : "");
+  }
+
+  /**
+   * The real path of each file in the user's folders that an {@code #include} of a compilation
+   * could have meant. A new one there may shadow the header that was read, though that is
+   * unchanged.
+   */
+  Map<String, String> headersInReach(CompilationUnit unit, Set<String> paths) {
+    return headers.computeIfAbsent(
+        List.of(unit.source().path(), unit.source().include(), paths),
+        unused -> lookForHeaders(unit, paths));
+  }
+
+  private Map<String, String> lookForHeaders(CompilationUnit unit, Set<String> paths) {
+    Set<String> folders = new HashSet<>(unit.source().include());
+    for (String variable : List.of("CPATH", "CPLUS_INCLUDE_PATH")) {
+      folders.addAll(List.of(System.getenv().getOrDefault(variable, "").split(File.pathSeparator)));
+    }
+    folders.remove("");
+    Set<String> names = new HashSet<>();
+    for (String path : paths) {
+      // A macro or a library's header may have named the file by any end of its path.
+      for (int slash = path.indexOf('/'); slash >= 0; slash = path.indexOf('/', slash + 1)) {
+        names.add(path.substring(slash + 1));
+      }
+      if (isUsers(unit, path)) {
+        folders.add(new File(path).getParent());
+        INCLUDED.matcher(text(path)).results().forEach(found -> names.add(found.group(1)));
+      }
+    }
+    Map<String, String> found = new TreeMap<>();
+    for (String folder : folders) {
+      for (String name : names) {
+        File file = new File(folder, name);
+        if (file.isFile()) {
+          found.put(file.getPath(), realPath(file));
+        }
+      }
+    }
+    return found;
+  }
+
+  private static String realPath(File file) {
+    try {
+      return file.getCanonicalPath();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Those of a unit's macros that can have had an effect on code made of these files. */

@@ -79,12 +79,17 @@ public enum Tool {
         process.getOutputStream().close();
         String text = new String(printed.readAllBytes(), StandardCharsets.UTF_8);
         if (process.onExit().join().exitValue() != 0) {
+          if (text.contains("No space left on device")) {
+            // That is no fault of the variant, so it must not become the reason in a row.
+            throw new IOException("no space left for its files in " + folder + " or $TMPDIR");
+          }
           throw new CompileException(firstError(text));
         }
         return text;
       }
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot run " + program(), e);
+      throw new UncheckedIOException(
+          new IOException("cannot run " + program() + ": " + e.getMessage(), e));
     }
   }
 

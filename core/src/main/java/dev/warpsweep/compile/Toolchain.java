@@ -3,6 +3,7 @@ package dev.warpsweep.compile;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Build;
 import dev.warpsweep.Parallel;
+import dev.warpsweep.io.files.CacheFolder;
 import dev.warpsweep.workload.Variant;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -51,9 +52,9 @@ public final class Toolchain {
             "\n",
             compiler,
             Tool.NVDISASM.version(),
-            Build.fingerprint("isa", "compile"),
+            Build.fingerprint(Toolchain.class),
             ENVIRONMENT.stream().map(System::getenv).toList().toString());
-    cache = new BinaryCache(cacheFolder.resolve("binaries"), context, files);
+    cache = new BinaryCache(CacheFolder.at(cacheFolder), context, files);
   }
 
   /** Returns an outcome for each variant, in order. {@code target} is such as {@code sm_90}. */

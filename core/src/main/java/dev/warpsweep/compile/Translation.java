@@ -1,5 +1,6 @@
 package dev.warpsweep.compile;
 
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.TempFolder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -38,7 +39,7 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
           path + ": nvcc cannot take a path with a double quote or a backslash");
     }
     try (TempFolder work = TempFolder.create()) {
-      Files.writeString(work.file(UNIT + ".cu"), unit.text());
+      LocalStore.write(work.file(UNIT + ".cu"), unit.text());
       List<String> arguments = unit.options(unit.target());
       // nvcc hands its options to a shell, so the user's own paths must not be among them.
       for (String folder : unit.source().include()) {

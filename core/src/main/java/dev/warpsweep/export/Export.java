@@ -1,11 +1,13 @@
 package dev.warpsweep.export;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.files.ExitCleanup;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.OutputFolder;
 import dev.warpsweep.io.files.Store;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.sweep.workers.Platform;
+import dev.warpsweep.sweep.workers.RemoteFiles;
 import dev.warpsweep.sweep.workers.Workers;
 import java.io.Closeable;
 import java.io.IOException;
@@ -61,15 +63,14 @@ public final class Export implements Closeable {
     OutputFolder folder = new OutputFolder(store, out);
     folder.checkFree(pieces.stream().map(Piece::name).toList());
     String staging = folder.staging();
-    try {
+    try (Closeable unused = ExitCleanup.deleting(store, staging)) {
       long rows = 0;
       for (Piece piece : pieces) {
         rows += piece.writeFolder(store, staging + "/" + piece.name(), this::workers);
       }
+      dropLostAttempts(staging);
       folder.add(staging);
       return rows;
-    } finally {
-      store.delete(staging);
     }
   }
 
@@ -78,8 +79,9 @@ public final class Export implements Closeable {
     String parent = out.substring(0, out.lastIndexOf('/'));
     requireFree(out);
     String staging = parent + "/.partial-" + UUID.randomUUID();
-    try {
+    try (Closeable unused = ExitCleanup.deleting(store, staging)) {
       long rows = piece.writeFile(store, staging + out.substring(parent.length()), this::workers);
+      dropLostAttempts(staging);
       List<Store.Item> files = store.list(staging);
       for (Store.Item file : files) {
         requireFree(parent + "/" + file.name());
@@ -88,8 +90,6 @@ public final class Export implements Closeable {
         store.move(file.location(), parent + "/" + file.name());
       }
       return rows;
-    } finally {
-      store.delete(staging);
     }
   }
 
@@ -97,6 +97,15 @@ public final class Export implements Closeable {
   public void close() {
     if (workers != null) {
       workers.close();
+    }
+  }
+
+  /** A task that was killed while it sent its part has left the beginning of it. */
+  private void dropLostAttempts(String staging) throws IOException {
+    for (Store.Item file : store.files(staging).values()) {
+      if (file.name().startsWith(RemoteFiles.ATTEMPT)) {
+        store.delete(file.location());
+      }
     }
   }
 

@@ -62,7 +62,7 @@ public final class T4Writer {
     out.writePOJOField("objectives", List.of("time"));
     out.writePOJOField(
         "times", Map.of("runtimes", run.ok() ? List.of(run.timeNs() / NS_PER_MS) : List.of()));
-    String failure = run.status().contains("compile") ? "compile" : "runtime";
+    String failure = run.subject().rejected() ? "compile" : "runtime";
     out.writeStringField(
         "invalidity", !run.ok() ? failure : flag.isEmpty() ? "correct" : "correctness");
     out.writeNumberField("correctness", run.ok() && flag.isEmpty() ? 1 : 0);
@@ -78,7 +78,7 @@ public final class T4Writer {
       measurement(
           out,
           "time",
-          failure.equals("compile") ? "CompilationFailedConfig" : "RuntimeFailedConfig",
+          run.subject().rejected() ? "CompilationFailedConfig" : "RuntimeFailedConfig",
           "ms");
       measurement(out, "status", run.status(), "");
     }

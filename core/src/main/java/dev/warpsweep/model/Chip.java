@@ -25,6 +25,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Phaser;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,8 +92,12 @@ final class Chip {
     dispatcher = new Dispatcher(setup, program, chunks, sms, sample);
   }
 
-  /** Returns the tick at which the last block has ended and its last write is in L2. */
-  long run() {
+  /**
+   * Returns the tick at which the last block has ended and its last write is in L2.
+   *
+   * @param endedBlocks hears the count in each epoch
+   */
+  long run(LongConsumer endedBlocks) {
     dispatcher.dispatch(start, start + epochTicks);
     Phaser barrier = new Phaser(threads.length);
     for (int index = 1; index < threads.length; index++) {
@@ -109,6 +114,7 @@ final class Chip {
         meet(barrier);
         busy = !dispatcher.isDone() || anySmBusy();
         dispatcher.dispatch(start + epochTicks, start + 2 * epochTicks);
+        endedBlocks.accept(dispatcher.endedBlocks());
         threads[0].runColumns(start);
         meet(barrier);
         if (Thread.currentThread().isInterrupted()) {

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleConsumer;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,12 +21,17 @@ import java.util.stream.Stream;
 public final class L2Sweep {
   private L2Sweep() {}
 
-  /** Hands on the results of each GPU with its index, in no particular order. */
+  /**
+   * Hands on the results of each GPU with its index, in no particular order.
+   *
+   * @param progress hears what share of the current replay is done
+   */
   public static void run(
       Trace trace,
       List<Architecture> gpus,
       ReplayOptions options,
-      ObjIntConsumer<List<LaunchResult>> results) {
+      ObjIntConsumer<List<LaunchResult>> results,
+      DoubleConsumer progress) {
     // A sample is refused by the size of L2, and a listener must hear each replay.
     boolean mayShare =
         options.listener() == null
@@ -46,7 +52,7 @@ public final class L2Sweep {
           results.accept(shared, index);
           continue;
         }
-        Replay replay = new Replay(trace, gpu, options);
+        Replay replay = new Replay(trace, gpu, options, progress);
         List<LaunchResult> own = replay.run();
         results.accept(own, index);
         if (touched == null && mayShare && group.size() > 1) {

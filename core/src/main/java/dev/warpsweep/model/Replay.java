@@ -19,6 +19,7 @@ import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Replays a trace on a GPU. L2 keeps its contents from launch to launch; L1 does not. */
@@ -29,11 +30,15 @@ public final class Replay {
   private final Trace trace;
   private final Architecture gpu;
   private final ReplayOptions options;
+  private final DoubleConsumer progress;
   private final BufferIndex buffers;
   private final HostMemory host;
   private @Nullable L2Contents contents;
+  private int endedPasses;
 
-  Replay(Trace trace, Architecture gpu, ReplayOptions options) {
+  /** {@code progress} hears what share of the replay is done. */
+  Replay(Trace trace, Architecture gpu, ReplayOptions options, DoubleConsumer progress) {
+    this.progress = progress;
     this.trace = trace;
     this.gpu = gpu;
     this.options = options;
@@ -43,12 +48,13 @@ public final class Replay {
 
   /** One result for each launch, which depends on the trace and the architecture alone. */
   public static List<LaunchResult> run(Trace trace, Architecture gpu, ReplayOptions options) {
-    return new Replay(trace, gpu, options).run();
+    return new Replay(trace, gpu, options, share -> {}).run();
   }
 
   List<LaunchResult> run() {
     if (options.warmCaches()) {
       launches(null);
+      endedPasses++;
     }
     return launches(options.listener());
   }
@@ -81,6 +87,11 @@ public final class Replay {
     return results;
   }
 
+  private void report(int launch, double shareOfLaunch) {
+    double shareOfPass = (launch + Math.min(1, shareOfLaunch)) / trace.manifest().launches().size();
+    progress.accept((endedPasses + shareOfPass) / (options.warmCaches() ? 2 : 1));
+  }
+
   private LaunchResult launch(int number, SampleScaling sample, @Nullable ReplayListener listener) {
     Launch launch = trace.manifest().launches().get(number);
     Code code = trace.code(number);
@@ -103,7 +114,9 @@ public final class Replay {
     int threads = options.listener() == null ? options.threads() : 1;
     Chip chip =
         new Chip(setup, new StepProgram(code, clock), trace.chunks(number), l2, sample, threads);
-    long ticks = Math.max(0, chip.run() - l2.startTick());
+    double blocks = sample.fraction() * (double) launch.grid().count();
+    long ticks =
+        Math.max(0, chip.run(ended -> report(number, (double) ended / blocks)) - l2.startTick());
     long overheadTicks = clock.ns(Key.LAUNCH_KERNEL_NS);
     // The next launch starts at a whole slot of the warp schedulers.
     long slots = (ticks + overheadTicks) / Arbiter.SLOT_TICKS + 1;

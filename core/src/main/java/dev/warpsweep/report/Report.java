@@ -1,13 +1,16 @@
 package dev.warpsweep.report;
 
 import dev.warpsweep.advice.Review;
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Results;
+import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +28,14 @@ public final class Report {
       throws IOException {
     List<Ranking> rankings = Ranking.of(results);
     Summary summary = Summary.of(results, rankings, review, comparison);
-    try (Writer page = Files.newBufferedWriter(folder.resolve("report.html"))) {
+    try (Writer page =
+        new BufferedWriter(
+            new OutputStreamWriter(
+                LocalStore.output(folder.resolve("report.html")), StandardCharsets.UTF_8))) {
       Page.write(new PageData(results, rankings, summary), page);
     }
-    Files.writeString(folder.resolve("report.md"), Markdown.of(summary));
-    try (OutputStream json = Files.newOutputStream(folder.resolve("report.json"))) {
+    LocalStore.write(folder.resolve("report.md"), Markdown.of(summary));
+    try (OutputStream json = LocalStore.output(folder.resolve("report.json"))) {
       SealedJson.MAPPER.writerWithDefaultPrettyPrinter().writeValue(json, summary);
     }
     return summary;

@@ -1,6 +1,7 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.Stores;
 import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.io.json.SealedJson;
@@ -10,7 +11,6 @@ import dev.warpsweep.io.parquet.TableFormat;
 import dev.warpsweep.io.parquet.TableReader;
 import dev.warpsweep.io.parquet.TableWriter;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
@@ -46,7 +46,7 @@ public final class ResultFiles {
     List<ResultRow> rows = results.rows();
     Map<String, String> tables = new TreeMap<>();
     try (TableFormat.Sink csv =
-        TableFormat.CSV.open(Files.newOutputStream(folder.resolve("results.csv")))) {
+        TableFormat.CSV.open(LocalStore.output(folder.resolve("results.csv")))) {
       tables.put(
           "results",
           write(folder, "results", ResultTables.results(results), rows.iterator(), csv::add));
@@ -98,7 +98,7 @@ public final class ResultFiles {
       Path folder, String name, Schema<T> schema, Iterator<T> rows, Schema.Batches copy)
       throws IOException {
     try (TableWriter writer =
-        new TableWriter(Files.newOutputStream(folder.resolve(name + ".parquet")))) {
+        new TableWriter(LocalStore.output(folder.resolve(name + ".parquet")))) {
       schema.write(
           rows,
           batch -> {

@@ -93,7 +93,13 @@ public final class ResultTables {
             "The digest in its manifest",
             row -> orNull(row.subject().traceDigest()))
         .text("backend", "gpu, cpu or an imported format", row -> orNull(row.subject().backend()))
-        .text("kernel_hash", "Equal for equal code", row -> orNull(row.subject().kernelHash()));
+        .text("kernel_hash", "Equal for equal code", row -> orNull(row.subject().kernelHash()))
+        .add(
+            "rejected",
+            Column.Type.BOOLEAN,
+            "",
+            "Whether the compiler refused the variant",
+            row -> row.subject().rejected());
   }
 
   public static Schema<Part<LineCost>> lines(Results results) {

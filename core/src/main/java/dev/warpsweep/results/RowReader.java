@@ -60,9 +60,13 @@ final class RowReader {
       return columns.computeIfAbsent(name, unused -> table.column(group, name));
     }
 
+    boolean has(String name) {
+      return table.schema().stream().anyMatch(field -> field.name().equals(name));
+    }
+
     /** A column of numbers. One that is newer than the table is null in every row. */
     Column numbers(String name) {
-      return table.schema().stream().anyMatch(field -> field.name().equals(name))
+      return has(name)
           ? column(name)
           : Column.of(new Column.Field(name, Column.Type.LONG, true), rows(), row -> null);
     }
@@ -108,7 +112,11 @@ final class RowReader {
               provenance.text("trace_digest", row),
               provenance.text("backend", row),
               group.text("compiled_for", row),
-              provenance.text("kernel_hash", row));
+              provenance.text("kernel_hash", row),
+              // Older results say so only in words.
+              provenance.has("rejected")
+                  ? provenance.column("rejected").booleans()[row]
+                  : group.text("status", row).startsWith("does not compile"));
       double[] figures = new double[FIGURES.length];
       for (int figure = 0; figure < figures.length; figure++) {
         figures[figure] =

@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
  * @param params every parameter's value as written, as a JSON object in file order
  * @param trace where the trace was read from; empty, like the rest, if capture made none
  * @param target what the code was compiled for
+ * @param rejected whether the compiler refused the variant
  */
 public record Subject(
     String workload,
@@ -28,7 +29,8 @@ public record Subject(
     String traceDigest,
     String backend,
     String target,
-    String kernelHash)
+    String kernelHash,
+    boolean rejected)
     implements Serializable {
 
   public static Subject of(Manifest manifest, String trace, String traceDigest) {
@@ -43,7 +45,8 @@ public record Subject(
         traceDigest,
         capture.backend(),
         capture.target(),
-        capture.kernelHash());
+        capture.kernelHash(),
+        false);
   }
 
   /** A variant that has no trace. The arguments are those of a {@link Manifest}. */
@@ -54,7 +57,24 @@ public record Subject(
       List<String> problem,
       Map<String, String> params) {
     String json = SealedJson.MAPPER.valueToTree(params).toString();
-    return new Subject(workload, variant, group, label(problem, params), json, "", "", "", "", "");
+    return new Subject(
+        workload, variant, group, label(problem, params), json, "", "", "", "", "", false);
+  }
+
+  /** The same variant, as one that the compiler refused. */
+  public Subject asRejected() {
+    return new Subject(
+        workload,
+        variant,
+        group,
+        problem,
+        params,
+        trace,
+        traceDigest,
+        backend,
+        target,
+        kernelHash,
+        true);
   }
 
   public Map<String, String> parameters() {

@@ -5,6 +5,7 @@ import dev.warpsweep.Parallel;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.io.files.Caches;
+import dev.warpsweep.results.ReplayCost;
 import dev.warpsweep.sweep.plan.Inputs;
 import dev.warpsweep.sweep.plan.SweepPlan;
 import java.util.ArrayList;
@@ -24,10 +25,7 @@ public final class DryRun {
   /** The variants that get a trial run, though each workload gets one. Each takes a compilation. */
   private static final int TRIAL_RUNS = 6;
 
-  /**
-   * Work to be done, in the warp instructions to capture and the {@link TaskSplitter#cost} to
-   * replay.
-   */
+  /** Work to be done, in the warp instructions to capture and the {@link ReplayCost} to replay. */
   private record Work(double traces, double captured, double requests, double cost) {
     static final Work NONE = new Work(0, 0, 0, 0);
 
@@ -77,7 +75,7 @@ public final class DryRun {
         1,
         0,
         (double) use.subject().summary().requests() * replays,
-        (double) TaskSplitter.cost(use.subject().summary()) * replays);
+        ReplayCost.of(use.subject().summary()) * replays);
   }
 
   private static List<String> ofWorkloads(SweepPlan plan, Sweep.Options options) {
@@ -156,7 +154,8 @@ public final class DryRun {
       TrialRun seen =
           TrialRun.of((Compiled.Ready) compiled, options.sampling(use.configurations()));
       double cost =
-          (double) TaskSplitter.cost((long) seen.requests(), (long) seen.warpInstructions());
+          ReplayCost.of(
+              subject.variant().launches().size(), seen.requests(), seen.warpInstructions());
       return new Tried(new Work(1, seen.warpInstructions(), seen.requests(), cost), "");
     } catch (BadInputException e) {
       return new Tried(Work.NONE, subject.variant().name() + ": " + e.getMessage());

@@ -9,6 +9,7 @@ import dev.warpsweep.results.SweepInfo;
 import dev.warpsweep.sweep.journal.TaskResult;
 import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.plan.Configurations;
+import dev.warpsweep.sweep.plan.SweepPlan;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -37,17 +38,17 @@ public final class RowCollector {
   private final Set<String> traced = new HashSet<>();
   private boolean crashed;
 
-  RowCollector(Configurations configurations, boolean warmCaches) {
-    this.warmCaches = warmCaches;
-    this.configurations = configurations;
+  public RowCollector(SweepPlan plan) {
+    warmCaches = plan.warmCaches();
+    configurations = plan.configurations();
     configurations.all().forEach(each -> indexOfLabel.put(each.label(), indexOfLabel.size()));
   }
 
-  void add(int order, TaskResult outcome) {
+  synchronized void add(int order, TaskResult outcome) {
     outcome.runs().forEach(run -> add(order, run, outcome));
   }
 
-  void add(int order, List<ResultRow> run, TaskResult outcome) {
+  private void add(int order, List<ResultRow> run, TaskResult outcome) {
     // Each task brings its own copy of a subject; one is kept.
     Subject subject = subjects.computeIfAbsent(run.get(0).subject(), first -> first);
     int configuration = Objects.requireNonNull(indexOfLabel.get(run.get(0).hardwareLabel()));

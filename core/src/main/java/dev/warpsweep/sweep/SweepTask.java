@@ -1,39 +1,43 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.model.L2Sweep;
 import dev.warpsweep.model.ReplayOptions;
+import dev.warpsweep.results.ReplayCost;
 import dev.warpsweep.results.ResultRow;
-import dev.warpsweep.results.RowMaker;
 import dev.warpsweep.results.Subject;
+import dev.warpsweep.sweep.journal.ReplayCache;
 import dev.warpsweep.sweep.journal.TaskResult;
 import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.workers.Task;
-import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 
 /** Gets one trace, and replays it on some configurations. With none, it only captures. */
 public record SweepTask(
-    TraceSource origin, List<Configuration> configurations, boolean warmCaches, int threads)
+    TraceSource source, List<Configuration> configurations, boolean warmCaches, int threads)
     implements Task<TaskResult> {
 
   @Override
   public List<String> inputs() {
-    return origin.inputs();
+    return source.inputs();
   }
 
   @Override
   public TaskResult run(Function<String, Path> local) {
+    return run(local, share -> {});
+  }
+
+  @Override
+  public TaskResult run(Function<String, Path> local, DoubleConsumer progress) {
     try {
-      return attempt(local);
+      return attempt(local, progress);
     } catch (UncheckedIOException faultOfTheMachine) {
       throw faultOfTheMachine; // Spark tries the task again elsewhere.
     } catch (OutOfMemoryError e) {
@@ -46,17 +50,19 @@ public record SweepTask(
     }
   }
 
-  private TaskResult attempt(Function<String, Path> local) {
+  private TaskResult attempt(Function<String, Path> local, DoubleConsumer progress) {
     Path folder;
     try {
-      folder = origin.open(local);
+      folder = source.open(local);
     } catch (BadInputException e) {
       return failed(TaskResult.Fault.VARIANT, String.valueOf(e.getMessage()));
     }
     String location =
-        origin instanceof TraceSource.Stored stored ? stored.subject().trace() : folder.toString();
+        source instanceof TraceSource.Stored stored ? stored.subject().trace() : folder.toString();
     try {
-      return replay(StoredTrace.open(folder), location);
+      return replay(folder, location, progress);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     } catch (BadInputException e) {
       String reason = String.valueOf(e.getMessage()).replace(folder.toString(), location);
       return failed(
@@ -64,30 +70,31 @@ public record SweepTask(
     }
   }
 
-  private TaskResult replay(StoredTrace stored, String location) {
-    List<List<ResultRow>> runs =
-        new ArrayList<>(Collections.nCopies(configurations.size(), List.of()));
+  private TaskResult replay(Path folder, String location, DoubleConsumer progress)
+      throws IOException {
+    StoredTrace stored = StoredTrace.open(folder);
+    List<List<ResultRow>> runs = List.of();
     if (!configurations.isEmpty()) {
-      Runtime jvm = Runtime.getRuntime();
-      Trace trace = new DecodedTrace(stored, jvm.maxMemory() / 4 / jvm.availableProcessors());
       Subject subject = Subject.of(stored.manifest(), location, stored.summary().digest());
-      RowMaker rows = new RowMaker(subject, trace);
-      L2Sweep.run(
-          trace,
-          configurations.stream().map(Configuration::architecture).toList(),
-          new ReplayOptions(warmCaches, threads, null),
-          (results, index) ->
-              runs.set(index, rows.rows(configurations.get(index).hardware(), results)));
+      ReplayOptions options = new ReplayOptions(warmCaches, threads, null);
+      runs =
+          new ReplayCache(stored, folder, context())
+                  .get(
+                      configurations,
+                      missing -> TraceReplays.run(stored, subject, missing, options, progress))
+                  .stream()
+                  .map(run -> run.stream().map(row -> row.with(subject)).toList())
+                  .toList();
     }
-    return new TaskResult(
-        runs,
-        stored.manifest().sources(),
-        TaskSplitter.cost(stored.summary()),
-        TaskResult.Fault.NONE,
-        "");
+    return TaskResult.of(runs, stored.manifest().sources(), ReplayCost.of(stored.summary()));
+  }
+
+  /** All that shapes its rows apart from the trace and the hardware. */
+  String context() {
+    return TraceReplays.BUILD + warmCaches;
   }
 
   private TaskResult failed(TaskResult.Fault fault, String reason) {
-    return TaskResult.failed(origin.subject(), configurations, fault, reason);
+    return TaskResult.failed(source.subject(), configurations, fault, reason);
   }
 }

@@ -1,8 +1,8 @@
 package dev.warpsweep.sweep;
 
+import dev.warpsweep.results.ReplayCost;
 import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.workers.Workers;
-import dev.warpsweep.trace.store.TraceSummary;
 import dev.warpsweep.workload.Variant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,8 +10,6 @@ import java.util.List;
 
 /** Cuts the replays of a sweep into tasks. */
 final class TaskSplitter {
-  /** Setting up the caches of a GPU takes about as long as this many requests. */
-  private static final long SETUP_COST = 50_000;
 
   /** Smaller tasks would be lost in Spark's few milliseconds for each. */
   private static final long LEAST_TASK_COST = 500_000;
@@ -20,41 +18,36 @@ final class TaskSplitter {
   private static final long MOST_TASK_COST = 100_000_000;
 
   private static final int TASKS_PER_CORE = 3;
-  private static final int INSTRUCTIONS_PER_REQUEST = 8;
 
-  /** The replays of one trace that are still to do, each of this {@code cost}. */
-  record Job(int order, TraceSource origin, long cost, List<Configuration> configurations) {
+  /** The replays of one trace that are still to do, each of this {@link ReplayCost}. */
+  record Job(int order, TraceSource source, double cost, List<Configuration> configurations) {
+    Job on(List<Configuration> others) {
+      return new Job(order, source, cost, List.copyOf(others));
+    }
+
     double totalCost() {
-      return (double) cost * configurations.size();
+      return cost * configurations.size();
     }
   }
 
   private TaskSplitter() {}
 
-  /** The time that a replay takes, in requests. */
-  static long cost(TraceSummary trace) {
-    return cost(trace.requests(), trace.warpInstructions());
-  }
-
-  static long cost(long requests, long warpInstructions) {
-    return SETUP_COST + requests + warpInstructions / INSTRUCTIONS_PER_REQUEST;
-  }
-
   /** Before capture, only the number of warps is known. */
-  static long guessedCost(Variant variant) {
+  static double guessedCost(Variant variant) {
     double warps =
         variant.launches().stream()
             .mapToDouble(call -> (double) call.grid().count() * call.warpsPerBlock())
             .sum();
-    return SETUP_COST + (long) Math.min(16 * warps, MOST_TASK_COST);
+    return ReplayCost.of(variant.launches().size(), Math.min(16 * warps, MOST_TASK_COST), 0);
   }
 
   /**
    * Largest first. A trace's configurations stay together, and so share its decoding, unless that
    * would leave cores idle at the end.
+   *
+   * @param total the cost of the whole sweep, of which these jobs are a part
    */
-  static List<Job> cut(List<Job> jobs, int cores) {
-    double total = jobs.stream().mapToDouble(Job::totalCost).sum();
+  static List<Job> cut(List<Job> jobs, double total, int cores) {
     double most =
         Math.min(MOST_TASK_COST, Math.max(LEAST_TASK_COST, total / cores / TASKS_PER_CORE));
     List<Job> pieces = new ArrayList<>();
@@ -65,7 +58,7 @@ final class TaskSplitter {
         List<Configuration> part =
             job.configurations()
                 .subList((int) (size * piece / count), (int) (size * (piece + 1) / count));
-        pieces.add(new Job(job.order(), job.origin(), job.cost(), List.copyOf(part)));
+        pieces.add(job.on(part));
       }
     }
     pieces.sort(Comparator.comparingDouble(Job::totalCost).reversed());

@@ -59,7 +59,7 @@ public sealed interface TraceSource extends Serializable {
 
     @Override
     public String key() {
-      return TraceCache.key(compiled, sampling);
+      return backend + TraceCache.key(compiled, sampling);
     }
 
     @Override

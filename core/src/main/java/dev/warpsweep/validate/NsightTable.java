@@ -211,6 +211,8 @@ final class NsightTable {
     for (String op : List.of("read", "write")) {
       columns.put("lts__t_sectors_srcunit_tex_op_" + op + ".sum", "l2_" + op + "_sectors");
       columns.put("dram__sectors_" + op + ".sum", "dram_" + op + "_sectors");
+      // The name on GeForce Blackwell.
+      columns.put("dram__sectors_op_" + op + ".sum", "dram_" + op + "_sectors");
     }
     columns.put("lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum", "l2_read_hit_sectors");
     return columns;

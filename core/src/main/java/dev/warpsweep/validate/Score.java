@@ -9,6 +9,7 @@ enum Score {
   COUNTERS("counters off %"),
   INSTRUCTIONS("instructions %"),
   L1_HITS("L1 hit pts"),
+  TEXTURE("texture %"),
   L2_TRAFFIC("L2 traffic %"),
   L2_HITS("L2 hit pts"),
   DRAM("DRAM %");
@@ -80,6 +81,8 @@ enum Score {
               .orElse(Double.NaN);
       case INSTRUCTIONS -> relative(pair, 1, "warp_instructions");
       case L1_HITS -> gap(pair, L1_READ_HITS, L1_READS);
+      case TEXTURE ->
+          pair.measured("texture_sectors") > 0 ? relative(pair, 1, "texture_sectors") : Double.NaN;
       case L2_TRAFFIC -> relative(pair, FLOOR_SECTORS, "l2_read_sectors", "l2_write_sectors");
       case L2_HITS ->
           gap(pair, new String[] {"l2_read_hit_sectors"}, new String[] {"l2_read_sectors"});

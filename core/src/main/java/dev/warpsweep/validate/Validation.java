@@ -27,6 +27,7 @@ public final class Validation {
   private static final int WORST_SHOWN = 5;
 
   private final String hardware;
+  private final boolean failed;
   private final List<Pair> pairs;
   private final List<String> unmatched = new ArrayList<>();
   private final Map<String, List<Pair>> byWorkload;
@@ -66,10 +67,20 @@ public final class Validation {
               + (warmCaches ? "warm_time_ns" : "time_ns")
               + " and no counter that results have");
     }
+    failed =
+        Run.of(rows).stream()
+            .filter(run -> !run.ok())
+            .map(run -> run.subject().workload() + " " + run.subject().variant())
+            .anyMatch(unmatched::contains);
     byWorkload =
         pairs.stream()
             .collect(
                 Collectors.groupingBy(Pair::workload, LinkedHashMap::new, Collectors.toList()));
+  }
+
+  /** Whether a variant that ran on the GPU was swept and got no result. No mean shows that. */
+  public boolean lacksResults() {
+    return failed;
   }
 
   /** NaN if no time was measured. */
@@ -96,6 +107,7 @@ public final class Validation {
                     own.size(),
                     figures.values().stream().mapToDouble(figure -> figure.applyAsDouble(own)))));
     table.add(cells("all", pairs.size(), figures.values().stream().mapToDouble(this::overall)));
+    table.add(cells("worst", null, figures.values().stream().mapToDouble(this::worst)));
     String missing =
         unmatched.isEmpty()
             ? ""
@@ -143,6 +155,14 @@ public final class Validation {
     return mean(byWorkload.values().stream().mapToDouble(figure));
   }
 
+  private double worst(ToDoubleFunction<List<Pair>> figure) {
+    return byWorkload.values().stream()
+        .mapToDouble(figure)
+        .filter(value -> !Double.isNaN(value))
+        .max()
+        .orElse(Double.NaN);
+  }
+
   /** How much slower on the GPU the variant predicted fastest is than the fastest. */
   private static double regretPct(List<Pair> workload) {
     Collection<List<Pair>> problems =
@@ -173,7 +193,8 @@ public final class Validation {
     return values.filter(value -> !Double.isNaN(value)).average().orElse(Double.NaN);
   }
 
-  private static @Nullable Object[] cells(String name, int variants, DoubleStream values) {
+  private static @Nullable Object[] cells(
+      String name, @Nullable Integer variants, DoubleStream values) {
     return Stream.concat(
             Stream.of(name, variants), values.mapToObj(value -> Double.isNaN(value) ? null : value))
         .toArray();

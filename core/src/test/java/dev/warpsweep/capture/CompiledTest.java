@@ -87,9 +87,9 @@ class CompiledTest {
     try (Stream<Path> entries = Files.list(folder.resolve("cache/binaries"))) {
       entry = entries.findFirst().orElseThrow();
     }
-    var written = Files.getLastModifiedTime(entry);
+    var written = Files.getAttribute(entry, "fileKey");
     assertThat(binary(workloads.compile(workload).get(0)).ptx()).isEqualTo(first.ptx());
-    assertThat(Files.getLastModifiedTime(entry)).isEqualTo(written);
+    assertThat(Files.getAttribute(entry, "fileKey")).isEqualTo(written);
 
     Files.writeString(header, "__device__ void put(int* p) { *p = 222; }");
     assertThat(binary(workloads.compile(workload).get(0)).ptx()).contains("222");

@@ -123,9 +123,10 @@ class SamplingTest {
     Sampling sampling = Sampling.of(List.of(SMALL), 20_000);
 
     Trace sample = StoredTrace.open(cache.get(ramp, new CpuBackend(), sampling));
-    assertThat(cache.find(ramp, Sampling.EXACT)).isEmpty();
+
     TraceSummary whole = TraceSummary.read(cache.get(ramp, new CpuBackend(), Sampling.EXACT));
 
+    assertThat(whole.manifest().launches().get(0).sample()).isEmpty();
     LaunchResult.Ran ran =
         (LaunchResult.Ran) Replay.run(sample, SMALL, ReplayOptions.DEFAULT).get(0);
     assertThat(ran.sampledFraction()).isLessThan(0.5);

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Store;
 import dev.warpsweep.trace.Copy;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.store.StoredTrace;
@@ -30,12 +32,13 @@ class TraceCacheTest {
 
   @TempDir Path folder;
   private int captures;
+  private String backendName = "cpu";
 
   private final Backend counting =
       new Backend() {
         @Override
         public String name() {
-          return "cpu";
+          return backendName;
         }
 
         @Override
@@ -70,5 +73,31 @@ class TraceCacheTest {
     assertThat(manifest.sources()).containsExactly(Map.entry("k.cu", SOURCE));
     assertThat(manifest.copies())
         .containsExactly(new Copy(0, 0, 400, true, true), new Copy(1, 1, 128, false, false));
+  }
+
+  @Test
+  void aTraceWithOneFlippedBitIsCapturedAgain() throws IOException {
+    Compiled.Ready ready = new Workloads(folder).ready(SOURCE, WORKLOAD.formatted(1));
+    TraceCache cache = new TraceCache(folder);
+    for (Store.Item file :
+        new LocalStore().list(cache.get(ready, counting, Sampling.EXACT).toString())) {
+      Path path = Path.of(file.location());
+      byte[] whole = Files.readAllBytes(path);
+      byte[] flipped = whole.clone();
+      flipped[8] ^= 1;
+      Files.write(path, flipped);
+      cache.get(ready, counting, Sampling.EXACT);
+      assertThat(path).hasBinaryContent(whole);
+    }
+  }
+
+  @Test
+  void aGpuIsNeverGivenTheTraceOfTheCpu() {
+    Compiled.Ready ready = new Workloads(folder).ready(SOURCE, WORKLOAD.formatted(1));
+    TraceCache cache = new TraceCache(folder);
+    cache.get(ready, counting, Sampling.EXACT);
+    backendName = "gpu";
+    Path trace = cache.get(ready, counting, Sampling.EXACT);
+    assertThat(StoredTrace.open(trace).manifest().capture().backend()).isEqualTo("gpu");
   }
 }

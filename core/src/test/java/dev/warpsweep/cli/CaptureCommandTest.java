@@ -100,4 +100,22 @@ class CaptureCommandTest {
             line ->
                 line.matches((Tool.PTXAS.find().isPresent() ? "ok" : "missing") + " +ptxas .*"));
   }
+
+  @Test
+  void oldCodeIsNeverRankedAgainstNew() throws IOException {
+    Path workload = workload("[0, 1]");
+    Files.writeString(workload, Files.readString(workload).replace("count: 32", "count: 33"));
+    Path out = folder.resolve("out");
+    Invocation.succeeding("capture", workload, "--on", "cpu", "--out", out);
+    Files.writeString(folder.resolve("k.cu"), SOURCE.replace("= 1", "= 2"));
+    Invocation.succeeding("capture", workload, "--on", "cpu", "--param", "SHIFT=0", "--out", out);
+    assertThat(Invocation.refused("sweep", out, "--arch", "h100", "--dry-run"))
+        .contains("different versions of k.cu");
+
+    Files.writeString(folder.resolve("k.cu"), SOURCE.replace("SHIFT < 2", "SHIFT == 0"));
+    assertThat(Invocation.of("capture", workload, "--on", "cpu", "--out", out).err())
+        .contains("set aside in " + out.resolve("w/.earlier-SHIFT-1"));
+    assertThat(Invocation.succeeding("sweep", out, "--arch", "h100", "--dry-run"))
+        .startsWith("1 rows");
+  }
 }

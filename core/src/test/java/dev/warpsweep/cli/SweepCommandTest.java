@@ -3,8 +3,10 @@ package dev.warpsweep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.capture.Workloads;
+import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.Store;
+import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.sweep.SweepTask;
@@ -21,12 +23,15 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,9 +86,19 @@ class SweepCommandTest {
 
   @BeforeEach
   void writeTraces() {
+    useCache("cache");
     for (int trips : new int[] {2, 4, 16}) {
       writeTrace("traces/TRIPS=" + trips, trips, 8);
     }
+  }
+
+  @AfterEach
+  void useTheUsualCache() {
+    System.clearProperty(Caches.PROPERTY);
+  }
+
+  private void useCache(String name) {
+    System.setProperty(Caches.PROPERTY, folder.resolve(name).toString());
   }
 
   private void writeTrace(String name, int trips, int blocks) {
@@ -134,6 +149,7 @@ class SweepCommandTest {
   @Test
   void theResultsDoNotDependOnTheNumberOfThreads() {
     assertThat(sweep("@traces --arch t4,h100 --out @one --master local[1]")).isZero();
+    useCache("empty");
     assertThat(sweep("@traces --arch t4,h100 --out @eight --master local[8]")).isZero();
     assertThat(folder.resolve("one/results.csv"))
         .hasSameBinaryContentAs(folder.resolve("eight/results.csv"));
@@ -282,6 +298,7 @@ class SweepCommandTest {
     assertThat(folder.resolve("out/results.csv")).doesNotExist();
     assertThat(sweep("@traces --arch t4 --out @out")).isZero();
     assertThat(replays).isEqualTo(1);
+    useCache("empty");
     assertThat(sweep("@traces --arch t4 --out @whole")).isZero();
     assertThat(folder.resolve("out/results.csv"))
         .hasSameBinaryContentAs(folder.resolve("whole/results.csv"));
@@ -340,5 +357,98 @@ class SweepCommandTest {
     Files.writeString(clash, "my remark", StandardOpenOption.APPEND);
     assertThat(sweep("@traces --arch t4 --out @out")).isEqualTo(2);
     assertThat(clash).content().endsWith("my remark");
+  }
+
+  private List<Store.Item> cachedReplays() throws IOException {
+    return new LocalStore().list(folder + "/cache/replays");
+  }
+
+  @Test
+  void identicalTracesReplayOnceAndALaterSweepUsesThatReplay() throws IOException {
+    for (int name = 0; name < 3; name++) {
+      SmallSweep.trace(folder.resolve("same"), "copy", name, 2);
+    }
+    assertThat(sweep("@same --arch t4 --out @first --master local[3]")).isZero();
+    assertThat(cachedReplays()).hasSize(1);
+    Path entry = Path.of(cachedReplays().get(0).location());
+    Object written = Files.readAttributes(entry, BasicFileAttributes.class).fileKey();
+
+    assertThat(sweep("@same --arch t4 --out @out")).isZero();
+    assertThat(Files.readAttributes(entry, BasicFileAttributes.class).fileKey()).isEqualTo(written);
+    assertThat(runs()).containsExactly("TRIPS=0 t4", "TRIPS=1 t4", "TRIPS=2 t4");
+    for (String name : ResultFiles.NAMES) {
+      assertThat(folder.resolve("out/" + name))
+          .hasSameBinaryContentAs(folder.resolve("first/" + name));
+    }
+
+    assertThat(sweep("@same --arch t4 --caches warm --out @out")).isZero();
+    assertThat(sweep("@same --arch t4 --set l2.ways=4 --out @out")).isZero();
+    assertThat(cachedReplays()).hasSize(3);
+  }
+
+  @Test
+  void storedTracesAreSweptWhereNoCacheCanBeWritten() throws IOException {
+    Files.writeString(folder.resolve("cache"), "a file");
+    assertThat(sweep("@traces --arch t4 --out @out")).isZero();
+    assertThat(rows()).hasSize(3).allMatch(ResultRow::ok);
+  }
+
+  private static final String ONE_WARP =
+      """
+    kernel: k
+    grid: 1
+    block: 32
+    args: [{name: p, type: int32, count: 1024}]
+    """;
+
+  @Test
+  void aNewHeaderThatShadowsACachedOneIsCompiled() {
+    Workloads files = new Workloads(folder);
+    files.write(
+        "k.cu", "#include \"cfg.h\"\n__global__ void k(int *p) { p[threadIdx.x * STRIDE] = 0; }");
+    files.write("k.yaml", ONE_WARP + "source: k.cu\ninclude: [first, second]");
+    files.write("first/other.h", "");
+    Map<String, Integer> strides = new LinkedHashMap<>();
+    strides.put("second/cfg.h", 1);
+    strides.put("first/cfg.h", 2);
+    strides.put("cfg.h", 8);
+    strides.forEach(
+        (header, stride) -> {
+          files.write(header, "#define STRIDE " + stride);
+          assertThat(sweep("@k.yaml --arch h100 --out @out")).isZero();
+          assertThat(rows().get(0).get(Counter.GLOBAL_STORE_SECTORS)).isEqualTo(4L * stride);
+        });
+  }
+
+  @Test
+  void aWorkloadThatIsRefusedGetsItsRowAndStopsNoOther() {
+    Workloads files = new Workloads(folder);
+    files.write("bad.cu", "__global__ void k(int *p) { p[0] = undeclared; }");
+    files.write("good.cu", "__global__ void k(int *p) { p[0] = 0; }");
+    files.write("compile.cu", "__global__ void k(int *p) { p[5000] = 0; }");
+    for (String name : List.of("bad", "good", "compile")) {
+      files.write(name + ".yaml", ONE_WARP + "source: " + name + ".cu");
+    }
+    assertThat(sweep("@bad.yaml @good.yaml @compile.yaml --arch h100 --out @out")).isEqualTo(2);
+    assertThat(said.toString()).contains("bad has no variant that runs");
+    assertThat(rows()).extracting(ResultRow::ok).containsExactly(false, true, false);
+
+    // The last one faults, in a file whose name has nothing to do with that.
+    Invocation.succeeding(
+        "export",
+        folder.resolve("out"),
+        "--where",
+        "workload == 'bad'",
+        "--out",
+        folder.resolve("bad.json"));
+    Invocation.succeeding(
+        "export",
+        folder.resolve("out"),
+        "--where",
+        "workload == 'compile'",
+        "--out",
+        folder.resolve("faults.json"));
+    assertThat(folder.resolve("bad.json")).content().contains("CompilationFailedConfig");
+    assertThat(folder.resolve("faults.json")).content().contains("RuntimeFailedConfig");
   }
 }

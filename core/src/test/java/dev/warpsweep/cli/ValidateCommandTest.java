@@ -6,6 +6,7 @@ import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.SampleResults;
+import dev.warpsweep.results.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,5 +87,30 @@ class ValidateCommandTest {
         .contains("may mark thousands");
     assertThat(validate("ID,Process ID,Kernel Name,Duration\n,,,ns\n0,7,copy,5\n").err())
         .contains("fits 2 variants");
+  }
+
+  @Test
+  void dramTrafficIsReadUnderBothOfItsNames() throws IOException {
+    String raw =
+        """
+    "ID","Process ID","Kernel Name","Block Size","Grid Size","dram__sectors_read.sum","dram__sectors_write.sum"
+    "0","7","copy","(64, 1, 1)","(2, 1, 1)","110000","0"
+    """;
+    assertThat(validate(raw.replace("sectors_", "sectors_op_")).out())
+        .containsPattern("all +1 +99.0")
+        .isEqualTo(validate(raw).out());
+  }
+
+  @Test
+  void aMeasuredVariantThatGotNoResultFailsTheGuard() throws IOException {
+    Subject broken = Subject.untraced("copy", "TILE=32", "copy", List.of(), Map.of("TILE", "32"));
+    List<ResultRow> rows =
+        List.of(
+            SampleResults.row("copy", Map.of("TILE", "8"), 2, H100, 1000),
+            ResultRow.failed(broken, H100, "faults"));
+    ResultFiles.write(SampleResults.results(List.of(H100), rows), folder);
+    String table = "workload,variant,time_ns\ncopy,TILE=8,1000\n";
+    assertThat(validate(table, "--fail-above", "5").status()).isZero();
+    assertThat(validate(table + "copy,TILE=32,900\n", "--fail-above", "5").status()).isOne();
   }
 }

@@ -67,7 +67,8 @@ class L2SweepTest {
           assertThat(text(results)).isEqualTo(text(Replay.run(trace, GPUS.get(index), options)));
           distinct.add(results);
           heard.add(index);
-        });
+        },
+        share -> {});
     assertThat(heard).hasSameSizeAs(GPUS).doesNotHaveDuplicates();
     return distinct.size();
   }

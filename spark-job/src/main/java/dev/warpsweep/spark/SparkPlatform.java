@@ -5,6 +5,7 @@ import dev.warpsweep.Build;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.Store;
 import dev.warpsweep.sweep.workers.Platform;
+import dev.warpsweep.sweep.workers.Threads;
 import dev.warpsweep.sweep.workers.Workers;
 import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
@@ -15,9 +16,16 @@ import org.apache.spark.serializer.KryoSerializer;
 import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs tasks on Spark, and reaches any file system that Hadoop does. */
+/**
+ * Runs tasks on Spark if there is a master and else on threads, and reaches any file system that
+ * Hadoop does.
+ */
 final class SparkPlatform implements Platform {
   private static final String LOOPBACK = "127.0.0.1";
+
+  /** Spark refuses to start with less. */
+  private static final long LEAST_HEAP_BYTES = 450L << 20;
+
   private static final Pattern MASTER =
       Pattern.compile(
           "local(\\[([1-9]\\d*|\\*)(, *\\d+)?])?|local-cluster\\[.+]|spark://.+:\\d+|yarn|k8s://.+");
@@ -28,7 +36,16 @@ final class SparkPlatform implements Platform {
       throw new BadInputException(
           "--master: found '" + master + "', expected local[N] or spark://HOST:PORT");
     }
-    String chosen = master != null ? master : System.getProperty("spark.master", "local[*]");
+    String chosen = master != null ? master : System.getProperty("spark.master");
+    Runtime jvm = Runtime.getRuntime();
+    if (chosen == null) {
+      return new Threads(jvm.availableProcessors(), this);
+    } else if (jvm.maxMemory() < LEAST_HEAP_BYTES) {
+      throw new BadInputException(
+          "Spark needs a heap of 450 MiB, and Java has "
+              + (jvm.maxMemory() >> 20)
+              + " MiB; leave out --master, or give it more, as in WARPSWEEP_JAVA_OPTS=-Xmx1g");
+    }
     return new SparkWorkers(chosen, () -> new JavaSparkContext(configuration(chosen)));
   }
 

@@ -3,6 +3,7 @@ package dev.warpsweep.spark;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.Store;
 import dev.warpsweep.io.files.TempFolder;
+import dev.warpsweep.sweep.workers.RemoteFiles;
 import dev.warpsweep.sweep.workers.Task;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,7 +73,7 @@ record TaskFiles(
     try (TempFolder scratch = TempFolder.create()) {
       Map<String, Path> copies = new HashMap<>();
       for (String input : task.inputs()) {
-        Path copy = scratch.path().resolve("input-" + task.inputs().indexOf(input));
+        Path copy = scratch.file("input-" + task.inputs().indexOf(input));
         Map<String, List<Broadcast<byte[]>>> files = broadcast.get(input);
         if (files != null) {
           for (Map.Entry<String, List<Broadcast<byte[]>>> file : files.entrySet()) {
@@ -83,21 +84,13 @@ record TaskFiles(
             }
           }
           copies.put(input, copy);
-        } else if (hadoop != null && Store.isRemote(input)) {
-          new HadoopStore(hadoop.value().value()).copy(input, disk, copy.toString());
-          copies.put(input, copy);
         }
       }
-      List<String> remote = task.outputs().stream().filter(Store::isRemote).toList();
-      remote.forEach(
-          output -> copies.put(output, scratch.path().resolve("output-" + remote.indexOf(output))));
-      R result =
-          task.run(input -> copies.containsKey(input) ? copies.get(input) : LocalStore.path(input));
-      for (String output : remote) {
-        Store store = new HadoopStore(Objects.requireNonNull(hadoop).value().value());
-        disk.copy(String.valueOf(copies.get(output)), store, output);
-      }
-      return result;
+      return RemoteFiles.run(
+          task,
+          location -> new HadoopStore(Objects.requireNonNull(hadoop).value().value()),
+          input -> copies.containsKey(input) ? copies.get(input) : LocalStore.path(input),
+          share -> {});
     }
   }
 }

@@ -63,6 +63,19 @@ class EmbeddedIT {
   }
 
   @Test
+  void aHeapTooSmallForSparkGetsOurOwnMessage() throws Exception {
+    List<String> java = List.of(Child.JAVA, "-Xmx300m", "-jar", jar.toString());
+    List<String> words =
+        Sweeps.words(java, List.of(Sweeps.TRACES.toString(), "--master", "local[1]"), "out");
+    try (Child driver = Child.start(folder, jar.getParent().toString(), words)) {
+      assertThat(driver.process().waitFor()).isEqualTo(2);
+      assertThat(driver.output())
+          .startsWith("warpsweep: Spark needs a heap of 450 MiB")
+          .hasLineCount(1);
+    }
+  }
+
+  @Test
   void losingAnExecutorAndTheDriversFilesHalfWayChangesNothing() throws Exception {
     Store disk = new LocalStore();
     Path traces = folder.resolve("traces");

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -72,7 +73,23 @@ public final class LocalStore implements Store {
 
   @Override
   public OutputStream create(String file) throws IOException {
-    return Files.newOutputStream(withFolders(file));
+    return new NamedOutput(withFolders(file));
+  }
+
+  /** Makes a file in a folder that exists. An error in writing names the file. */
+  public static OutputStream output(Path file) throws IOException {
+    return new NamedOutput(file);
+  }
+
+  /** Writes a whole file through {@link #output}. */
+  public static void write(Path file, byte[] bytes) throws IOException {
+    try (OutputStream out = output(file)) {
+      out.write(bytes);
+    }
+  }
+
+  public static void write(Path file, String text) throws IOException {
+    write(file, text.getBytes(StandardCharsets.UTF_8));
   }
 
   @Override
@@ -100,6 +117,7 @@ public final class LocalStore implements Store {
   }
 
   private static Path withFolders(String file) throws IOException {
+    ExitCleanup.holdIfExiting();
     Path path = path(file).toAbsolutePath();
     Path folder = Objects.requireNonNull(path.getParent());
     if (!Files.isDirectory(folder)) {

@@ -16,7 +16,7 @@ import java.util.UUID;
  * The folder that {@code --out} names. It notes what warpsweep wrote there, and touches no more.
  *
  * <pre>
- * .warpsweep/written    an empty file NAME=BYTES for each result; one of another size was edited
+ * .warpsweep/written    an empty file NAME=BYTES-CRC for each result, by which an edit shows
  * .warpsweep/incoming   the next results, until all of them are there
  * .warpsweep/finished   the journal of a sweep that has not ended
  * </pre>
@@ -80,17 +80,14 @@ public final class OutputFolder {
    */
   public void publish(Path ready, List<String> last) throws IOException {
     String incoming = own("incoming");
-    try (Closeable unused = store.lock(own("lock"))) {
-      try {
-        store.delete(incoming);
-        new LocalStore().copy(ready.toString(), store, incoming);
-        moveIn(incoming, Comparator.comparing(last::indexOf));
-        // The folder stays, since another sweep may be writing in it.
-        for (Store.Item file : store.list(journalFolder())) {
-          store.delete(file.location());
-        }
-      } finally {
-        store.delete(incoming);
+    try (Closeable unused = store.lock(own("lock"));
+        Closeable unusedDeletion = ExitCleanup.deleting(store, incoming)) {
+      store.delete(incoming);
+      new LocalStore().copy(ready.toString(), store, incoming);
+      moveIn(incoming, Comparator.comparing(last::indexOf));
+      // The folder stays, since another sweep may be writing in it.
+      for (Store.Item file : store.list(journalFolder())) {
+        store.delete(file.location());
       }
     }
   }
@@ -128,7 +125,7 @@ public final class OutputFolder {
       store.move(staged + "/" + name, folder + "/" + name);
     }
     for (Store.Item claim : store.list(own("written"))) {
-      if (names.contains(claim.name().replaceFirst("=\\d+$", ""))
+      if (names.contains(claim.name().replaceFirst("=[\\d-]+$", ""))
           && !claims.contains(claim.name())) {
         store.delete(claim.location());
       }
@@ -136,11 +133,21 @@ public final class OutputFolder {
   }
 
   private boolean isFree(String name) throws IOException {
-    return store.find(own("written/" + claim(folder, name))).isPresent()
+    return store.find(own("written/" + sizeClaim(folder, name))).isPresent()
+        || store.find(own("written/" + claim(folder, name))).isPresent()
         || store.find(folder + "/" + name).isEmpty();
   }
 
+  /** A table that executors wrote in parts may be too large for the driver to read. */
   private String claim(String parent, String name) throws IOException {
+    String location = parent + "/" + name;
+    boolean sizeOnly =
+        Store.isRemote(location) && store.find(location).filter(Store.Item::folder).isPresent();
+    return sizeClaim(parent, name) + (sizeOnly ? "" : "-" + store.checksum(location));
+  }
+
+  /** Also how warpsweep 0.1.0 claimed every result. */
+  private String sizeClaim(String parent, String name) throws IOException {
     return name
         + "="
         + store.files(parent + "/" + name).values().stream().mapToLong(Store.Item::bytes).sum();

@@ -4,10 +4,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 
 /** A file system. A location is a local path or a URI, with {@code /} between its names. */
 public interface Store {
@@ -50,6 +53,18 @@ public interface Store {
       below.forEach((path, file) -> files.put("/" + item.name() + path, file));
     }
     return files;
+  }
+
+  /** Changes with the names and the contents of the {@link #files} at a location. */
+  default long checksum(String location) throws IOException {
+    CRC32 crc = new CRC32();
+    for (Map.Entry<String, Item> file : files(location).entrySet()) {
+      crc.update(file.getKey().getBytes(StandardCharsets.UTF_8));
+      try (InputStream in = new CheckedInputStream(open(file.getValue().location()), crc)) {
+        in.transferTo(OutputStream.nullOutputStream());
+      }
+    }
+    return crc.getValue();
   }
 
   /** Copies a file or folder to another store. */

@@ -5,10 +5,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A temporary folder, deleted on closing. */
-public record TempFolder(Path path) implements Closeable {
+/** A temporary folder, deleted on closing or by {@link ExitCleanup}. */
+public final class TempFolder implements Closeable {
+  private final Path path;
+  private final Closeable deletion;
+
+  private TempFolder(Path path) {
+    this.path = path;
+    deletion = ExitCleanup.deleting(new LocalStore(), path.toString());
+  }
+
   public static TempFolder create() throws IOException {
+    ExitCleanup.holdIfExiting();
     return new TempFolder(Files.createTempDirectory("warpsweep-"));
+  }
+
+  public Path path() {
+    return path;
   }
 
   public Path file(String name) {
@@ -27,6 +40,6 @@ public record TempFolder(Path path) implements Closeable {
 
   @Override
   public void close() throws IOException {
-    new LocalStore().delete(path.toString());
+    deletion.close();
   }
 }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Digests;
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.parquet.DamagedFileException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +47,7 @@ public record SealedJson<T>(String format, int version, Class<T> type) {
     root.setAll((ObjectNode) MAPPER.readTree(MAPPER.writeValueAsBytes(contents)));
     String digest = Digests.of(MAPPER.writeValueAsBytes(root));
     root.put("digest", digest);
-    Files.write(file, MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(root));
+    LocalStore.write(file, MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(root));
     return new Sealed<>(contents, digest);
   }
 

@@ -1,12 +1,12 @@
 package dev.warpsweep.io.parquet;
 
 import dev.warpsweep.Digests;
+import dev.warpsweep.io.files.LocalStore;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class TableWriter implements Closeable {
 
   /** Writes a table of one row group, and returns its fingerprint. */
   public static String write(Path file, List<Column> columns) throws IOException {
-    try (TableWriter writer = new TableWriter(Files.newOutputStream(file))) {
+    try (TableWriter writer = new TableWriter(LocalStore.output(file))) {
       writer.add(columns.stream().map(EncodedColumn::of).toList());
       return writer.finish();
     }

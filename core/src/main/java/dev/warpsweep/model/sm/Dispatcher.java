@@ -35,6 +35,7 @@ public final class Dispatcher {
   private long tickets;
   private int resident;
   private long busyTicks;
+  private long endedBlocks;
 
   public Dispatcher(
       LaunchSetup setup,
@@ -73,6 +74,7 @@ public final class Dispatcher {
         block.time += refillTicks;
         offer(block);
         resident--;
+        endedBlocks++;
       }
       sm.ended.clear();
     }
@@ -89,6 +91,10 @@ public final class Dispatcher {
       }
     }
     sample.pass(end - start, resident, chunk != null);
+  }
+
+  public long endedBlocks() {
+    return endedBlocks;
   }
 
   public long busyTicks() {

@@ -1,64 +1,57 @@
 package dev.warpsweep.sweep.journal;
 
+import dev.warpsweep.io.files.OutputFolder;
 import dev.warpsweep.io.files.Store;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
+import dev.warpsweep.io.json.PackedJson;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.ObjectInputFilter;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.io.OutputStream;
-import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * The work that a sweep has finished, a file for each task, so that a killed sweep need not repeat
- * it. A run is known by a key that covers all that shapes its rows, so none is ever stale.
+ * it, on whichever machine it starts again. A run is known by a key that covers all that shapes its
+ * rows, so none is ever stale.
  */
 public final class Journal {
-  private static final ObjectInputFilter ROWS_ONLY =
-      ObjectInputFilter.Config.createFilter(
-          "dev.warpsweep.**;java.util.*;java.lang.*;maxdepth=16;maxarray=16777216;!*");
-
-  /** {@code keys} has one for each of the outcome's runs. */
-  public record Entry(List<String> keys, TaskResult outcome) implements Serializable {}
+  /** {@code keys} has one for each of the result's runs. */
+  record Entry(List<String> keys, TaskResult result) {}
 
   private final Store store;
   private final String folder;
+  private final Map<String, Entry> earlier = new HashMap<>();
 
-  public Journal(Store store, String folder) {
-    this.store = store;
-    this.folder = folder;
-  }
-
-  public List<Entry> read() throws IOException {
-    return store.list(folder).stream().flatMap(file -> read(file.location()).stream()).toList();
-  }
-
-  private Optional<Entry> read(String file) {
-    try (InputStream in = store.open(file);
-        ObjectInputStream objects =
-            new ObjectInputStream(new BufferedInputStream(new GZIPInputStream(in)))) {
-      objects.setObjectInputFilter(ROWS_ONLY);
-      Entry entry = (Entry) objects.readObject();
-      // Reading to the end checks the checksum.
-      return objects.read() < 0 ? Optional.of(entry) : Optional.empty();
-    } catch (IOException | ClassNotFoundException | ClassCastException cutShortOrOfAnotherBuild) {
-      return Optional.empty();
+  /** Reads what an unfinished sweep left in the folder. */
+  public Journal(OutputFolder out) throws IOException {
+    store = out.store();
+    folder = out.journalFolder();
+    for (Store.Item file : store.list(folder)) {
+      PackedJson.read(store, file.location(), Entry.class)
+          .ifPresent(entry -> entry.keys.forEach(key -> earlier.put(key, entry)));
     }
   }
 
-  public void add(Entry entry) {
-    try (OutputStream out = store.create(folder + "/" + UUID.randomUUID());
-        ObjectOutputStream objects =
-            new ObjectOutputStream(new BufferedOutputStream(new GZIPOutputStream(out)))) {
-      objects.writeObject(entry);
+  public boolean isEmpty() {
+    return earlier.isEmpty();
+  }
+
+  /** The one run that has this key. */
+  public Optional<TaskResult> find(String key) {
+    return Optional.ofNullable(earlier.get(key))
+        .map(
+            entry ->
+                TaskResult.of(
+                    List.of(entry.result.runs().get(entry.keys.indexOf(key))),
+                    entry.result.sources(),
+                    entry.result.cost()));
+  }
+
+  public void add(List<String> keys, TaskResult result) {
+    try {
+      PackedJson.write(store, folder + "/" + UUID.randomUUID(), new Entry(keys, result));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

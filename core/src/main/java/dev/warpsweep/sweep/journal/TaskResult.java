@@ -12,11 +12,15 @@ import java.util.Map;
  *
  * @param runs for each of the task's configurations, a row for each launch
  * @param sources the text of the kernel's source files by name
- * @param cost of one replay of the trace, as {@link Schedule#cost} counts it
+ * @param cost the {@link dev.warpsweep.results.ReplayCost} of the trace
  * @param reason empty, or why there are no results
  */
 public record TaskResult(
-    List<List<ResultRow>> runs, Map<String, String> sources, long cost, Fault fault, String reason)
+    List<List<ResultRow>> runs,
+    Map<String, String> sources,
+    double cost,
+    Fault fault,
+    String reason)
     implements Serializable {
   /** Why there are no results, from the mildest cause on. */
   public enum Fault {
@@ -27,6 +31,11 @@ public record TaskResult(
     INPUT,
     /** A bug in warpsweep, or too little memory. */
     INTERNAL
+  }
+
+  public static TaskResult of(
+      List<List<ResultRow>> runs, Map<String, String> sources, double cost) {
+    return new TaskResult(runs, sources, cost, Fault.NONE, "");
   }
 
   public static TaskResult failed(

@@ -30,6 +30,7 @@ final class TraceChoice {
     params.forEach((name, values) -> checkCaptured(traces, name, values));
     Map<List<String>, List<Inputs.Found>> variants = new LinkedHashMap<>();
     Map<String, Inputs.Found> firstOfWorkload = new HashMap<>();
+    Map<List<String>, Inputs.Found> firstWithFile = new HashMap<>();
     for (Inputs.Found trace : traces) {
       Manifest manifest = manifest(trace);
       if (manifest.params().entrySet().stream()
@@ -40,6 +41,7 @@ final class TraceChoice {
                       .contains(param.getValue()))) {
         checkComparable(
             firstOfWorkload.computeIfAbsent(manifest.workload(), first -> trace), trace);
+        checkSameSource(firstWithFile, trace);
         List<Inputs.Found> targets =
             variants.computeIfAbsent(
                 List.of(manifest.workload(), manifest.variant()), key -> new ArrayList<>());
@@ -115,6 +117,29 @@ final class TraceChoice {
                         + name
                         + "="
                         + value);
+              }
+            });
+  }
+
+  /** After an edit, a capture of only some variants leaves the others with the old code. */
+  private static void checkSameSource(
+      Map<List<String>, Inputs.Found> firstWithFile, Inputs.Found trace) {
+    Manifest own = manifest(trace);
+    own.sources()
+        .forEach(
+            (file, text) -> {
+              Inputs.Found other =
+                  firstWithFile.computeIfAbsent(
+                      List.of(own.workload(), target(trace), file), key -> trace);
+              // A program may generate PTX for each variant, always under one name.
+              if (!file.endsWith(".ptx") && !text.equals(manifest(other).sources().get(file))) {
+                throw new BadInputException(
+                    other.location()
+                        + " and "
+                        + trace.location()
+                        + " were captured from different versions of "
+                        + file
+                        + "; capture the older one again, or delete it");
               }
             });
   }

@@ -25,7 +25,7 @@ public interface Platform extends Stores {
             "--master: found '" + master + "', expected local[N]: this build has no Spark");
       }
       int all = "local".equals(master) ? 1 : Runtime.getRuntime().availableProcessors();
-      return new Threads(local.group(1) == null ? all : Integer.parseInt(local.group(1)));
+      return new Threads(local.group(1) == null ? all : Integer.parseInt(local.group(1)), this);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.warpsweep.sweep.workers;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 
 /**
@@ -20,4 +21,9 @@ public interface Task<R> extends Serializable {
 
   /** {@code local} says where each of the {@link #inputs} and outputs is on this machine. */
   R run(Function<String, Path> local);
+
+  /** The same, and tells {@code progress} now and then what share of the work is done. */
+  default R run(Function<String, Path> local, DoubleConsumer progress) {
+    return run(local);
+  }
 }

@@ -1,19 +1,33 @@
 package dev.warpsweep.sweep.workers;
 
-import java.nio.file.Path;
+import dev.warpsweep.Parallel;
+import dev.warpsweep.io.files.LocalStore;
+import dev.warpsweep.io.files.Stores;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletionService;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.function.DoubleConsumer;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /** Runs tasks in this JVM, with no Spark. */
-public record Threads(int cores) implements Workers {
+public final class Threads implements Workers {
+  private final int cores;
+  private final Stores stores;
+  private final Semaphore freeCores;
+
+  public Threads(int cores, Stores stores) {
+    this.cores = cores;
+    this.stores = stores;
+    freeCores = new Semaphore(cores, true);
+  }
+
+  @Override
+  public int cores() {
+    return cores;
+  }
+
   @Override
   public int coresPerJvm() {
     return cores;
@@ -26,26 +40,33 @@ public record Threads(int cores) implements Workers {
 
   @Override
   public <R> void run(List<? extends Task<R>> tasks, ObjIntConsumer<R> done) {
-    ExecutorService pool = Executors.newFixedThreadPool(cores);
+    run(tasks, done, (share, index) -> {});
+  }
+
+  @Override
+  public <R> void run(
+      List<? extends Task<R>> tasks, ObjIntConsumer<R> done, ObjIntConsumer<Double> underWay) {
+    Object turn = new Object();
+    Parallel.map(
+        cores,
+        IntStream.range(0, tasks.size()).boxed().toList(),
+        index -> {
+          R result = run(tasks.get(index), share -> underWay.accept(share, index));
+          synchronized (turn) {
+            done.accept(result, index);
+          }
+          return index;
+        });
+  }
+
+  private <R> R run(Task<R> task, DoubleConsumer progress) {
+    freeCores.acquireUninterruptibly();
     try {
-      CompletionService<Map.Entry<Integer, R>> results = new ExecutorCompletionService<>(pool);
-      List<Future<Map.Entry<Integer, R>>> started =
-          IntStream.range(0, tasks.size())
-              .mapToObj(i -> results.submit(() -> Map.entry(i, tasks.get(i).run(Path::of))))
-              .toList();
-      for (int left = started.size(); left > 0; left--) {
-        Map.Entry<Integer, R> result = results.take().get();
-        done.accept(result.getValue(), result.getKey());
-      }
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException cause
-          ? cause
-          : new IllegalStateException(e.getCause());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IllegalStateException(e);
+      return RemoteFiles.run(task, stores, LocalStore::path, progress);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     } finally {
-      pool.shutdownNow();
+      freeCores.release();
     }
   }
 

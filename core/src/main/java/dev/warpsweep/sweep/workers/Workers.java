@@ -16,9 +16,16 @@ public interface Workers extends AutoCloseable {
 
   /**
    * Starts the tasks in their order and returns when all have ended. {@code done} hears each result
-   * once, with its task's index, from one thread at a time.
+   * once, with its task's index, from one thread at a time. Several threads may call this at once,
+   * and then share the cores.
    */
   <R> void run(List<? extends Task<R>> tasks, ObjIntConsumer<R> done);
+
+  /** The same, where {@code underWay} may hear, on any thread, what share of a task is done. */
+  default <R> void run(
+      List<? extends Task<R>> tasks, ObjIntConsumer<R> done, ObjIntConsumer<Double> underWay) {
+    run(tasks, done);
+  }
 
   @Override
   void close();

@@ -1,6 +1,8 @@
 package dev.warpsweep.trace.store;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.Digests;
 import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.io.parquet.Column;
 import dev.warpsweep.io.parquet.TableReader;
@@ -90,6 +92,16 @@ public final class StoredTrace implements Trace {
   static boolean isPart(Path file) {
     return file.endsWith(Contents.FILE)
         || TABLES.stream().anyMatch(table -> file.endsWith(table + ".parquet"));
+  }
+
+  /** Equal for traces that differ only in what their variants are called and were made from. */
+  public String namelessDigest() {
+    ObjectNode all = SealedJson.MAPPER.valueToTree(contents);
+    all.withObjectProperty("trace")
+        .remove(List.of("workload", "variant", "params", "swept", "problem", "group", "sources"))
+        .withObjectProperty("capture")
+        .remove("kernel_hash");
+    return Digests.of(all.toString());
   }
 
   public TraceSummary summary() {

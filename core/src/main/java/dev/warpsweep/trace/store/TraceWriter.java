@@ -1,6 +1,8 @@
 package dev.warpsweep.trace.store;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.io.files.ExitCleanup;
+import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.parquet.Column;
 import dev.warpsweep.io.parquet.EncodedColumn;
 import dev.warpsweep.io.parquet.TableWriter;
@@ -8,6 +10,7 @@ import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.Trace;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -30,6 +33,7 @@ import java.util.stream.Stream;
 public final class TraceWriter implements AutoCloseable {
   private final Path folder;
   private final Path staging;
+  private final Closeable stagingDeletion;
   private final Map<ChunkTable, TableWriter> tables = new EnumMap<>(ChunkTable.class);
   private final List<Code> codes = new ArrayList<>();
   private final List<LaunchTotals> launches = new ArrayList<>();
@@ -40,11 +44,12 @@ public final class TraceWriter implements AutoCloseable {
     this.folder = folder.toAbsolutePath().normalize();
     requireReplaceable();
     staging = hiddenSibling();
+    stagingDeletion = ExitCleanup.deleting(new LocalStore(), staging.toString());
     try {
       Files.createDirectories(staging);
       for (ChunkTable table : ChunkTable.values()) {
         Path file = Contents.tableFile(staging, table.label());
-        tables.put(table, new TableWriter(Files.newOutputStream(file)));
+        tables.put(table, new TableWriter(LocalStore.output(file)));
       }
     } catch (IOException e) {
       throw failure(e);
@@ -137,7 +142,7 @@ public final class TraceWriter implements AutoCloseable {
   public void close() {
     try {
       try {
-        delete(staging);
+        stagingDeletion.close();
       } finally {
         for (TableWriter table : tables.values()) {
           table.close();
@@ -158,7 +163,7 @@ public final class TraceWriter implements AutoCloseable {
         Path old = hiddenSibling();
         Files.move(folder, old, StandardCopyOption.ATOMIC_MOVE);
         Files.move(staging, folder, StandardCopyOption.ATOMIC_MOVE);
-        delete(old);
+        new LocalStore().delete(old.toString());
       }
     }
   }
@@ -194,15 +199,6 @@ public final class TraceWriter implements AutoCloseable {
   private static List<Path> files(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files.toList();
-    }
-  }
-
-  private static void delete(Path folder) throws IOException {
-    if (Files.exists(folder)) {
-      for (Path file : files(folder)) {
-        Files.delete(file);
-      }
-      Files.delete(folder);
     }
   }
 

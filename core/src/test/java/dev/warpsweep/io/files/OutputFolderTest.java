@@ -2,6 +2,7 @@ package dev.warpsweep.io.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -66,5 +67,30 @@ class OutputFolderTest {
       }
     }
     assertThat(results).hasContent("newer");
+  }
+
+  @Test
+  void anEditThatKeepsAResultsSizeIsKept() throws IOException {
+    publish(new LocalStore(), "old");
+    Path edited = Files.writeString(folder.resolve("out/results.csv"), "odd");
+    assertThatThrownBy(() -> publish(new LocalStore(), "new")).hasMessageContaining("was changed");
+    assertThat(edited).hasContent("odd");
+  }
+
+  @Test
+  void resultsThatTheFirstReleaseClaimedByTheirSizeAreReplaced() throws IOException {
+    new LocalStore().create(folder + "/out/.warpsweep/written/results.csv=3").close();
+    Path results = Files.writeString(folder.resolve("out/results.csv"), "old");
+    publish(new LocalStore(), "new");
+    assertThat(results).hasContent("new");
+    assertThat(folder.resolve("out/.warpsweep/written/results.csv=3")).doesNotExist();
+  }
+
+  @Test
+  void aFullDiskNamesTheFile() throws IOException {
+    assumeTrue(Files.exists(Path.of("/dev/full")));
+    Path file = Files.createSymbolicLink(folder.resolve("results.csv"), Path.of("/dev/full"));
+    assertThatThrownBy(() -> LocalStore.write(file, "text"))
+        .hasMessageStartingWith("cannot write " + file);
   }
 }
