@@ -5,6 +5,7 @@ import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.List;
 import java.util.Optional;
 

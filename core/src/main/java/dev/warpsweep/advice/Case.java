@@ -10,11 +10,12 @@ import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Script;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.WarpCursor;
+import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,6 +36,9 @@ record Case(Run run, ResultRow row, Advisor.Sign sign, Architecture gpu, Optiona
 
   /** A block repeats itself long before this. */
   private static final int MOST_REQUESTS_A_WARP = 4096;
+
+  /** A loop without requests may have any number of trips. */
+  private static final int MOST_STEPS_A_WARP = 1 << 20;
 
   LineCost line() {
     return Objects.requireNonNull(sign.line());
@@ -62,33 +66,29 @@ record Case(Run run, ResultRow row, Advisor.Sign sign, Architecture gpu, Optiona
   List<Request> typicalBlock() {
     return trace
         .map(open -> open.chunks(row.launch()).next())
-        .map(chunk -> block(chunk, chunk.blocks() / 2))
+        .map(chunk -> block(chunk, chunk.firstBlock() + chunk.blocks() / 2))
         .orElse(List.of());
   }
 
   /** Warp by warp, the requests with which one of a chunk's blocks starts. */
-  List<Request> block(Chunk chunk, int block) {
-    Code code = trace.orElseThrow().code(row.launch());
+  List<Request> block(Chunk chunk, long block) {
+    Code code = chunk.code();
     List<Request> requests = new ArrayList<>();
     for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
-      int index = block * chunk.warpsPerBlock() + warp;
-      Script script = chunk.script(index);
+      WarpCursor cursor = chunk.cursor(block, warp);
       int barriers = 0;
-      int request = 0;
-      for (int step = 0;
-          step < script.route().stretches().length && request < MOST_REQUESTS_A_WARP;
-          step++) {
-        for (Instruction instruction : code.stretches().get(script.route().stretches()[step])) {
+      for (int seen = 0, steps = 0;
+          seen < MOST_REQUESTS_A_WARP && steps++ < MOST_STEPS_A_WARP && cursor.nextStep(); ) {
+        int index = code.firstSite(cursor.stretch());
+        for (Instruction instruction : code.stretches().get(cursor.stretch())) {
           barriers += instruction.barrier() == Instruction.NONE ? 0 : 1;
           for (Site site : instruction.sites()) {
-            if (script.patterns()[request] != Chunk.EMPTY_PATTERN) {
-              long origin =
-                  chunk.origins()[chunk.firstOrigin()[index] + script.route().slots()[request]];
-              LanePattern pattern = chunk.patterns().get(script.patterns()[request]);
+            if (cursor.pattern(index).mask() != 0 && site.space() != Space.OPERAND) {
               requests.add(
-                  new Request(warp, barriers, site, pattern, origin + script.offsets()[request]));
+                  new Request(warp, barriers, site, cursor.pattern(index), cursor.base(index)));
             }
-            request++;
+            index++;
+            seen++;
           }
         }
       }

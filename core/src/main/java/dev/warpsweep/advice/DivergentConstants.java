@@ -3,6 +3,7 @@ package dev.warpsweep.advice;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

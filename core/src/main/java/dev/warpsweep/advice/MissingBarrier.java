@@ -9,11 +9,11 @@ import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Route;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.WarpCursor;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Two warps touch one byte of shared memory between two barriers, and one of them writes it. */
@@ -67,7 +67,10 @@ final class MissingBarrier implements Advisor {
     if (code.stretches().stream()
         .flatMap(List::stream)
         .anyMatch(
-            i -> i.barrierThreads() != 0 || OTHER_ORDERING.contains(Opcode.of(i).waitKind()))) {
+            i ->
+                i.barrierThreads() != 0
+                    || i.memorySites().size() < i.sites().size()
+                    || OTHER_ORDERING.contains(Opcode.of(i).waitKind()))) {
       return Optional.empty();
     }
     // An atomic on a float is a loop that starts with a plain load.
@@ -79,7 +82,7 @@ final class MissingBarrier implements Advisor {
     Predicate<Site> atomic =
         site -> isAtomic(site) || (!site.access().writes() && atomicLines.contains(site.source()));
     Chunk chunk = trace.chunks(suspect.row().launch()).next();
-    return IntStream.of(0, chunk.blocks() - 1)
+    return LongStream.of(chunk.firstBlock(), chunk.endBlock() - 1)
         .distinct()
         .filter(block -> arrivesWhole(code, chunk, block))
         .mapToObj(block -> firstRace(suspect.block(chunk, block), atomic))
@@ -89,17 +92,21 @@ final class MissingBarrier implements Advisor {
   }
 
   /** False if the lanes of some warp reach a barrier in separate groups, which spoils the count. */
-  private static boolean arrivesWhole(Code code, Chunk chunk, int block) {
+  private static boolean arrivesWhole(Code code, Chunk chunk, long block) {
     for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
-      Route route = chunk.script(block * chunk.warpsPerBlock() + warp).route();
+
       int arrived = -1;
-      for (int step = 0; step < route.stretches().length; step++) {
-        if (code.stretches().get(route.stretches()[step]).stream()
+      // The lanes that one barrier of a loop lacks come back on the next trip.
+      boolean inLoop = false;
+      for (WarpCursor cursor = chunk.cursor(block, warp); cursor.nextStepOfFirstTrips(); ) {
+        if (code.stretches().get(cursor.stretch()).stream()
             .anyMatch(i -> i.barrier() != Instruction.NONE)) {
-          if ((route.masks()[step] & ~arrived) != 0) {
+          if ((cursor.mask() & ~arrived) != 0
+              || (cursor.loops() > 0 && inLoop && cursor.mask() != arrived)) {
             return false;
           }
-          arrived = route.masks()[step];
+          arrived = cursor.mask();
+          inLoop = cursor.loops() > 0;
         }
       }
     }

@@ -6,6 +6,7 @@ import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Traffic;
 import dev.warpsweep.results.Words;
+import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

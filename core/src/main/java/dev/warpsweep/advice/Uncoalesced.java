@@ -8,6 +8,7 @@ import dev.warpsweep.results.Words;
 import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.List;
 import java.util.Optional;
 

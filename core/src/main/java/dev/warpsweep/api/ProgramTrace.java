@@ -60,7 +60,7 @@ final class ProgramTrace {
     writer.beginLaunch(lowering.code());
     LoweredRecording.Sink sink =
         chunk -> {
-          EncodedChunk encoded = new EncodedChunk(lowering.code(), chunk);
+          EncodedChunk encoded = new EncodedChunk(chunk);
           return () -> writer.add(encoded);
         };
     Recording recording =

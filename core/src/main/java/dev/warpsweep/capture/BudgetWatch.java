@@ -5,7 +5,6 @@ import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
-import dev.warpsweep.trace.Script;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -50,21 +49,18 @@ final class BudgetWatch implements Watch {
     if (staysWhole) {
       return;
     }
-    int[] scriptRequests = chunk.scripts().stream().mapToInt(Script::requests).toArray();
-    for (int script : chunk.warpScripts()) {
-      requests += scriptRequests[script];
-    }
+    requests += chunk.requests();
     blocks += chunk.blocks();
     double requestsPerBlock = (double) requests / (double) blocks;
     if (footprint == null && requestsPerBlock * (double) grid.count() > (double) budgetRequests) {
       footprint = new TouchedLines(code);
     }
-    for (int block = 0; footprint != null && !staysWhole && block < chunk.blocks(); block++) {
+    for (long block = chunk.firstBlock();
+        footprint != null && !staysWhole && block < chunk.endBlock();
+        block++) {
       footprint.add(chunk, block);
       measuredBlocks++;
-      for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
-        waveRequests += scriptRequests[chunk.warpScripts()[block * chunk.warpsPerBlock() + warp]];
-      }
+      waveRequests += chunk.runOf(block).blockClass().requests();
       // The shortest sample holds two warm-ups' worth of blocks.
       staysWhole = measuredBlocks > grid.count() / 4;
       boolean seenEnough = measuredBlocks >= waveBlocks || requests > budgetRequests / PROBE_PARTS;

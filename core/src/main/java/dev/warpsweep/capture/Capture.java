@@ -96,8 +96,8 @@ public final class Capture {
         launch.warpsPerBlock(),
         Launches.ranges(launch),
         chunk -> {
-          copies.note(code, chunk);
-          EncodedChunk encoded = new EncodedChunk(code, chunk);
+          copies.note(chunk);
+          EncodedChunk encoded = new EncodedChunk(chunk);
           return () -> {
             watch.see(chunk);
             writer.add(encoded);

@@ -1,10 +1,11 @@
 package dev.warpsweep.capture;
 
+import dev.warpsweep.trace.BlockRun;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Copy;
+import dev.warpsweep.trace.RepeatedRequests;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Texture;
@@ -28,21 +29,17 @@ final class HostCopies {
     written = new boolean[byAddress.count()];
   }
 
-  /** Notes the buffer that each warp first writes at each site. Any thread may call it. */
-  void note(Code code, Chunk chunk) {
-    Site[] sites =
-        code.sites().stream()
-            .map(site -> site.access().writes() ? site : null)
-            .toArray(Site[]::new);
-    for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
-      int[] slots = chunk.script(warp).route().sites();
-      for (int slot = 0; slot < slots.length; slot++) {
-        Site site = sites[slots[slot]];
-        long origin = chunk.origins()[chunk.firstOrigin()[warp] + slot];
-        if (site != null && origin != 0) {
-          noteWrite(site.space(), origin);
-        }
-      }
+  /** Notes the buffers that a chunk writes. Any thread may call it. */
+  void note(Chunk chunk) {
+    List<Site> sites = chunk.code().sites();
+    RepeatedRequests writes =
+        new RepeatedRequests(
+            chunk,
+            site ->
+                site.access().writes()
+                    && (site.space() == Space.GLOBAL || site.space() == Space.TEXTURE));
+    for (BlockRun run : chunk.runs()) {
+      writes.visit(run, (site, pattern, base, repeats) -> noteWrite(sites.get(site).space(), base));
     }
   }
 
@@ -69,7 +66,7 @@ final class HostCopies {
   private void noteWrite(Space space, long address) {
     if (space == Space.TEXTURE) {
       written[Texture.bufferOf(address)] = true;
-    } else if (space == Space.GLOBAL) {
+    } else {
       int buffer = byAddress.at(address);
       if (buffer != BufferIndex.NONE) {
         written[buffer] = true;

@@ -1,7 +1,6 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Trace;
 import java.util.HexFormat;
@@ -12,14 +11,15 @@ import java.util.HexFormat;
  */
 public final class RequestDigest implements Chunk.Visitor {
   private long hash;
+  private int warpsPerBlock;
 
   private RequestDigest() {}
 
   public static String of(Trace trace) {
     RequestDigest digest = new RequestDigest();
     for (int launch = 0; launch < trace.manifest().launches().size(); launch++) {
-      Code code = trace.code(launch);
-      trace.chunks(launch).forEachRemaining(chunk -> digest.add(code, chunk));
+      digest.warpsPerBlock = trace.manifest().launches().get(launch).warpsPerBlock();
+      trace.chunks(launch).forEachRemaining(chunk -> chunk.visit(digest));
     }
     return HexFormat.of().toHexDigits(digest.hash);
   }
@@ -35,11 +35,9 @@ public final class RequestDigest implements Chunk.Visitor {
     mix(base);
   }
 
-  private void add(Code code, Chunk chunk) {
-    for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
-      mix(chunk.firstBlock() * chunk.warpsPerBlock() + warp);
-      chunk.visit(code, warp, this);
-    }
+  @Override
+  public void warp(long block, int warp) {
+    mix(block * warpsPerBlock + warp);
   }
 
   private void mix(long value) {

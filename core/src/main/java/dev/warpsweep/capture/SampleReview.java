@@ -26,15 +26,14 @@ final class SampleReview implements Watch {
 
   @Override
   public void see(Chunk chunk) {
-    for (int warp = 0; !runs.isEmpty() && warp < chunk.warpScripts().length; warp++) {
-      long block = chunk.firstBlock() + warp / chunk.warpsPerBlock();
+    for (long block = chunk.firstBlock(); !runs.isEmpty() && block < chunk.endBlock(); block++) {
       while (run + 1 < runs.size() && block >= runs.get(run + 1).firstBlock()) {
         run++;
       }
       Launch.Run own = runs.get(run);
       if (block >= own.firstBlock() + own.warmUpBlocks()) {
         instructionsPerBlock[run] +=
-            (double) chunk.script(warp).route().instructions() / (double) own.countedBlocks();
+            (double) chunk.runOf(block).blockClass().instructions() / (double) own.countedBlocks();
       }
     }
   }

@@ -24,8 +24,8 @@ final class TouchedLines {
     this.code = code;
   }
 
-  void add(Chunk chunk, int block) {
-    if (block == 0) {
+  void add(Chunk chunk, long block) {
+    if (block == chunk.firstBlock()) {
       lineOffsets.clear();
     }
     List<Site> sites = code.sites();
@@ -37,9 +37,7 @@ final class TouchedLines {
             }
           }
         };
-    for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
-      chunk.visit(code, block * chunk.warpsPerBlock() + warp, visitor);
-    }
+    chunk.visit(block, visitor);
   }
 
   long bytes() {

@@ -19,15 +19,9 @@ final class InstructionMix {
   }
 
   void add(Chunk chunk) {
-    int[] warps = new int[chunk.scripts().size()];
-    for (int script : chunk.warpScripts()) {
-      warps[script]++;
-    }
-    for (int script = 0; script < warps.length; script++) {
-      for (int stretch : chunk.scripts().get(script).route().stretches()) {
-        executions[stretch] += warps[script];
-      }
-    }
+    chunk.forEachScript(
+        (script, warps) ->
+            script.forEachStep((stretch, mask, times) -> executions[stretch] += warps * times));
   }
 
   /** Each kind's share of all the instructions. */
@@ -48,7 +42,7 @@ final class InstructionMix {
   }
 
   private static Figure kind(Instruction instruction) {
-    if (!instruction.sites().isEmpty()) {
+    if (!instruction.memorySites().isEmpty()) {
       return Figure.MEMORY_INSTRUCTIONS;
     } else if (instruction.barrier() != Instruction.NONE) {
       return Figure.BARRIER_INSTRUCTIONS;

@@ -65,7 +65,7 @@ public record LineCost(
               + get(Counter.GLOBAL_ATOMIC_SECTORS);
       case LOCAL -> get(Counter.LOCAL_LOAD_SECTORS) + get(Counter.LOCAL_STORE_SECTORS);
       case SHARED -> get(Counter.SHARED_WAVEFRONTS);
-      case CONSTANT -> get(Counter.CONSTANT_REQUESTS);
+      case CONSTANT, OPERAND -> get(Counter.CONSTANT_REQUESTS);
       case TEXTURE -> get(Counter.TEXTURE_SECTORS);
     };
   }

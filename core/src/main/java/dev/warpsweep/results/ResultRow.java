@@ -122,7 +122,7 @@ public record ResultRow(
     return switch (line.space()) {
       case GLOBAL, LOCAL -> line.get(Counter.IDEAL_SECTORS);
       case SHARED -> line.get(Counter.SHARED_WAVEFRONTS_IDEAL);
-      case CONSTANT -> requests(line);
+      case CONSTANT, OPERAND -> requests(line);
       case TEXTURE -> line.work();
     };
   }

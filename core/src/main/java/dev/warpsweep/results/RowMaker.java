@@ -163,8 +163,10 @@ public final class RowMaker {
     Map<Kind, Counters> sums = new LinkedHashMap<>();
     for (int index = 0; index < ran.sites().size(); index++) {
       Site site = code.sites().get(index);
-      Kind kind = new Kind(site.source(), site.space(), site.access(), site.origin());
-      sums.merge(kind, ran.sites().get(index), Counters::plus);
+      if (site.space() != Space.OPERAND) {
+        Kind kind = new Kind(site.source(), site.space(), site.access(), site.origin());
+        sums.merge(kind, ran.sites().get(index), Counters::plus);
+      }
     }
     List<LineCost> lines = new ArrayList<>();
     sums.forEach(

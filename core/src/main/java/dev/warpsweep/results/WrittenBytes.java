@@ -1,11 +1,10 @@
 package dev.warpsweep.results;
 
-import com.carrotsearch.hppc.IntArrayList;
+import dev.warpsweep.trace.BlockRun;
 import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.Code;
-import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Script;
+import dev.warpsweep.trace.RepeatedRequests;
+import dev.warpsweep.trace.RepeatedRequests.Repeat;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
@@ -61,7 +60,7 @@ final class WrittenBytes {
       Chunk chunk = chunks.next();
       blocks += chunk.blocks();
       also.accept(chunk);
-      mark(trace.code(launch), chunk);
+      mark(chunk);
     }
     double scale = trace.manifest().launches().get(launch).grid().count() / (double) blocks;
     long[] written = new long[buffers.count()];
@@ -75,38 +74,39 @@ final class WrittenBytes {
     return written;
   }
 
-  private void mark(Code code, Chunk chunk) {
-    int[] widths =
-        code.sites().stream().mapToInt(s -> writesGlobal(s) ? s.widthBytes() : 0).toArray();
-    int[][] stores = new int[chunk.scripts().size()][];
-    int[] strides = new int[chunk.patterns().size()];
-    for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
-      Script script = chunk.script(warp);
-      int id = chunk.warpScripts()[warp];
-      if (stores[id] == null) {
-        stores[id] = stores(script, widths);
-      }
-      for (int request : stores[id]) {
-        int slot = script.route().slots()[request];
-        int width = widths[script.route().sites()[slot]];
-        long base = chunk.origins()[chunk.firstOrigin()[warp] + slot] + script.offsets()[request];
-        int patternId = script.patterns()[request];
-        LanePattern pattern = chunk.patterns().get(patternId);
-        if (strides[patternId] == 0) {
-          strides[patternId] = stride(pattern);
-        }
-        if (strides[patternId] == width) {
-          mark(base, width * pattern.activeLanes());
-        } else {
-          for (int rank = 0; rank < pattern.activeLanes(); rank++) {
-            mark(base + pattern.offsetOfRank(rank), width);
+  private void mark(Chunk chunk) {
+    int[] widths = chunk.code().sites().stream().mapToInt(Site::widthBytes).toArray();
+    RepeatedRequests stores = new RepeatedRequests(chunk, WrittenBytes::writesGlobal);
+    // Stores that repeat alike are joined first: together they mostly leave no gaps.
+    Map<List<Repeat>, ByteRanges> repeated = new HashMap<>();
+    RangeSink once = this::mark;
+    RepeatedRequests.Visitor visitor =
+        (site, pattern, base, repeats) -> {
+          RangeSink sink =
+              repeats.isEmpty()
+                  ? once
+                  : repeated.computeIfAbsent(repeats, unused -> new ByteRanges());
+          int width = widths[site];
+          for (int first = 0, end = 1; first < pattern.activeLanes(); first = end++) {
+            while (end < pattern.activeLanes()
+                && pattern.offsetOfRank(end) == pattern.offsetOfRank(end - 1) + width) {
+              end++;
+            }
+            sink.add(base + pattern.offsetOfRank(first), (long) width * (end - first));
           }
-        }
-      }
+          if (sink instanceof ByteRanges ranges && ranges.isFull()) {
+            ranges.repeat(repeats, once);
+            repeated.remove(repeats);
+          }
+        };
+    for (BlockRun run : chunk.runs()) {
+      stores.visit(run, visitor);
     }
+    repeated.forEach((repeats, ranges) -> ranges.repeat(repeats, once));
   }
 
-  private void mark(long address, int bytes) {
+  /** What runs past the end of its buffer is left out. */
+  private void mark(long address, long bytes) {
     if (!buffers.holds(buffer, address)) {
       buffer = buffers.at(address);
       pageNumber = -1;
@@ -115,41 +115,19 @@ final class WrittenBytes {
       }
     }
     long unit = (address - buffers.get(buffer).base()) >> unitShift;
-    for (int left = bytes >> unitShift; left > 0; ) {
+    long room = buffers.get(buffer).base() + buffers.get(buffer).bytes() - address;
+    for (long left = (Math.min(bytes, room) + (1 << unitShift) - 1) >> unitShift; left > 0; ) {
       if (unit >> PAGE_SHIFT != pageNumber) {
         pageNumber = unit >> PAGE_SHIFT;
         page = pages.get(buffer).computeIfAbsent(pageNumber, unused -> new BitSet());
         touched[buffer] = true;
       }
       int from = (int) (unit & (PAGE_UNITS - 1));
-      int count = Math.min(left, PAGE_UNITS - from);
+      int count = (int) Math.min(left, PAGE_UNITS - from);
       page.set(from, from + count);
       unit += count;
       left -= count;
     }
-  }
-
-  private static int[] stores(Script script, int[] widths) {
-    IntArrayList stores = new IntArrayList();
-    int[] slots = script.route().slots();
-    int[] sites = script.route().sites();
-    for (int request = 0; request < slots.length; request++) {
-      if (widths[sites[slots[request]]] > 0 && script.patterns()[request] != Chunk.EMPTY_PATTERN) {
-        stores.add(request);
-      }
-    }
-    return stores.toArray();
-  }
-
-  /** The one small step that leads from each lane to the next, or -1 if there is none. */
-  private static int stride(LanePattern pattern) {
-    int stride = pattern.activeLanes() < 2 ? -1 : (int) pattern.offsetOfRank(1);
-    for (int rank = 1; rank < pattern.activeLanes(); rank++) {
-      if (stride <= 0 || pattern.offsetOfRank(rank) != (long) rank * stride) {
-        return -1;
-      }
-    }
-    return stride;
   }
 
   private static boolean writesGlobal(Site site) {

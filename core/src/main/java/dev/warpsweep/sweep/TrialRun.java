@@ -72,10 +72,8 @@ final class TrialRun {
   }
 
   private void add(Chunk chunk) {
-    for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
-      requests += chunk.script(warp).requests();
-      warpInstructions += (double) chunk.script(warp).route().instructions();
-    }
+    requests += (double) chunk.requests();
+    warpInstructions += (double) chunk.instructions();
   }
 
   private static double capturedBlocks(KernelCall call, double blockRequests, Sampling sampling) {

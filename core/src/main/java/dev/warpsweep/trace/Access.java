@@ -16,9 +16,21 @@ public enum Access {
   ASYNC_LOAD,
   /** The shared write of a {@code cp.async}. */
   ASYNC_STORE,
-  PREFETCH;
+  PREFETCH,
+  /** An operand. That of a barrier is its number plus 16 times its threads, or 0 for all. */
+  VALUE,
+  /**
+   * An operand of the load or atomic that ends a polling loop. For each lane it is the number of
+   * {@linkplain Site#signals signalling} writes to that lane's address that must come first, since
+   * the start of the launch or, in shared memory, of the block. An empty request waits for nothing.
+   */
+  WAIT;
 
   public boolean writes() {
-    return this != LOAD && this != MATRIX_LOAD && this != ASYNC_LOAD && this != PREFETCH;
+    return this == STORE
+        || this == ATOMIC
+        || this == REDUCTION
+        || this == MATRIX_STORE
+        || this == ASYNC_STORE;
   }
 }

@@ -12,10 +12,12 @@ public final class Code {
   private final List<List<Instruction>> stretches;
   private final List<Site> sites = new ArrayList<>();
   private final int[] firstSite;
+  private final int[] instructions;
 
   public Code(List<List<Instruction>> stretches) {
     this.stretches = List.copyOf(stretches);
     firstSite = new int[stretches.size() + 1];
+    instructions = stretches.stream().mapToInt(List::size).toArray();
     for (int stretch = 0; stretch < stretches.size(); stretch++) {
       stretches.get(stretch).forEach(instruction -> sites.addAll(instruction.sites()));
       firstSite[stretch + 1] = sites.size();
@@ -33,6 +35,22 @@ public final class Code {
   /** A stretch's sites run from this number up to that of the next stretch. */
   public int firstSite(int stretch) {
     return firstSite[stretch];
+  }
+
+  public int siteCount() {
+    return sites.size();
+  }
+
+  public int siteCount(int stretch) {
+    return firstSite[stretch + 1] - firstSite[stretch];
+  }
+
+  int[] firstSites() {
+    return firstSite;
+  }
+
+  int instructions(int stretch) {
+    return instructions[stretch];
   }
 
   @Override

@@ -8,6 +8,11 @@ public record Dim3(int x, int y, int z) implements Serializable {
     return (long) x * y * z;
   }
 
+  /** The x, y or z (axis 0, 1 or 2) of a linear index, in which x runs fastest. */
+  public long indexOf(long linear, int axis) {
+    return axis == 0 ? linear % x : axis == 1 ? linear / x % y : linear / x / y;
+  }
+
   /** The warps of a block of this size. */
   public int warps() {
     return (int) ((count() + LanePattern.LANES - 1) / LanePattern.LANES);

@@ -13,7 +13,11 @@ import java.util.List;
  * @param waitLeaves how many of the newest operations on those scoreboards may still be in flight
  * @param barrier the number of the block barrier that it arrives at, or {@link #NONE}
  * @param barrierThreads the threads expected there; 0 for the whole block
- * @param sites what it accesses: two for {@code cp.async}, one for each space of a generic access
+ * @param sites what it accesses: two for {@code cp.async}, one for each space of a generic access.
+ *     Its {@linkplain Space#OPERAND operands} come last. A barrier with one takes its number and
+ *     threads from that
+ * @param hasGroups whether it is a stretch of its own, whose mask has the first lane of each group
+ *     that it tells apart
  */
 public record Instruction(
     String opcode,
@@ -26,18 +30,28 @@ public record Instruction(
     int barrierThreads,
     Reads reads,
     List<Site> sites,
-    SourceLine source) {
+    SourceLine source,
+    boolean hasGroups) {
   public static final int NONE = -1;
   public static final int SCOREBOARDS = 6;
 
-  private static final String GROUPS = ".GROUPS";
+  public static final int BARRIERS = 16;
 
-  /**
-   * The same, marked as a stretch of its own that has one lane for each group that it tells apart.
-   */
-  public Instruction withGroups() {
-    return new Instruction(
-        opcode + GROUPS,
+  /** An instruction without groups. */
+  public Instruction(
+      String opcode,
+      int stallCycles,
+      int writeScoreboard,
+      int readScoreboard,
+      int waitMask,
+      int waitLeaves,
+      int barrier,
+      int barrierThreads,
+      Reads reads,
+      List<Site> sites,
+      SourceLine source) {
+    this(
+        opcode,
         stallCycles,
         writeScoreboard,
         readScoreboard,
@@ -47,11 +61,33 @@ public record Instruction(
         barrierThreads,
         reads,
         sites,
-        source);
+        source,
+        false);
   }
 
-  public boolean hasGroups() {
-    return opcode.endsWith(GROUPS);
+  public Instruction withGroups() {
+    return new Instruction(
+        opcode,
+        stallCycles,
+        writeScoreboard,
+        readScoreboard,
+        waitMask,
+        waitLeaves,
+        barrier,
+        barrierThreads,
+        reads,
+        sites,
+        source,
+        true);
+  }
+
+  /** Its sites without the operands. */
+  public List<Site> memorySites() {
+    int count = 0;
+    while (count < sites.size() && sites.get(count).space() != Space.OPERAND) {
+      count++;
+    }
+    return sites.subList(0, count);
   }
 
   /** The operands read from each bank of the register file, which gives one a cycle. */

@@ -85,6 +85,11 @@ public final class LanePattern {
     return offsets[Integer.bitCount(mask & ((1 << lane) - 1))];
   }
 
+  /** About how much memory it takes. */
+  int heapBytes() {
+    return 40 + Long.BYTES * offsets.length;
+  }
+
   @Override
   public boolean equals(Object other) {
     return this == other

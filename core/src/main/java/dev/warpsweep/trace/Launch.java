@@ -9,6 +9,11 @@ import java.util.List;
  * @param carveoutPct the preferred shared-memory carve-out, or {@link #DRIVER_CHOOSES}
  * @param variables the kernel's named shared, local and constant variables
  * @param sample the runs of blocks that the trace holds, in rising order; empty if it holds all
+ * @param residentBlocks how many blocks advanced in turns during capture; 0 if the trace does not
+ *     depend on that
+ * @param cooperative whether all its blocks must be resident at once
+ * @param backend what traced it; empty for the one that {@link Manifest.Capture} names
+ * @param untraced why it could not be traced, and so has no blocks; empty if it was
  */
 public record Launch(
     String kernel,
@@ -18,9 +23,102 @@ public record Launch(
     int carveoutPct,
     Resources resources,
     List<Variable> variables,
-    List<Run> sample)
+    List<Run> sample,
+    long residentBlocks,
+    boolean cooperative,
+    String backend,
+    String untraced)
     implements Serializable {
   public static final int DRIVER_CHOOSES = -1;
+
+  /** A launch whose blocks do not depend on one another, traced by the trace's own back end. */
+  public Launch(
+      String kernel,
+      Dim3 grid,
+      Dim3 block,
+      int dynamicSharedBytes,
+      int carveoutPct,
+      Resources resources,
+      List<Variable> variables,
+      List<Run> sample) {
+    this(
+        kernel,
+        grid,
+        block,
+        dynamicSharedBytes,
+        carveoutPct,
+        resources,
+        variables,
+        sample,
+        0,
+        false,
+        "",
+        "");
+  }
+
+  public Launch withResidentBlocks(long blocks, boolean isCooperative) {
+    return new Launch(
+        kernel,
+        grid,
+        block,
+        dynamicSharedBytes,
+        carveoutPct,
+        resources,
+        variables,
+        sample,
+        blocks,
+        isCooperative,
+        backend,
+        untraced);
+  }
+
+  public Launch withBackend(String name) {
+    return new Launch(
+        kernel,
+        grid,
+        block,
+        dynamicSharedBytes,
+        carveoutPct,
+        resources,
+        variables,
+        sample,
+        residentBlocks,
+        cooperative,
+        name,
+        untraced);
+  }
+
+  public Launch withResources(Resources other, int otherDynamicSharedBytes) {
+    return new Launch(
+        kernel,
+        grid,
+        block,
+        otherDynamicSharedBytes,
+        carveoutPct,
+        other,
+        variables,
+        sample,
+        residentBlocks,
+        cooperative,
+        backend,
+        untraced);
+  }
+
+  public Launch untracedBecause(String reason) {
+    return new Launch(
+        kernel,
+        grid,
+        block,
+        dynamicSharedBytes,
+        carveoutPct,
+        resources,
+        variables,
+        List.of(),
+        residentBlocks,
+        cooperative,
+        backend,
+        reason);
+  }
 
   /** A named range of a space other than the global one. */
   public record Variable(String name, Space space, long offset, long bytes)

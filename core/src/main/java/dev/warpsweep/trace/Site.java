@@ -4,6 +4,8 @@ package dev.warpsweep.trace;
  * One place in the machine code that makes requests to one memory space.
  *
  * @param widthBytes what each lane moves; a texture fetch returns four channels, used or not
+ * @param signals whether other warps may {@linkplain Access#WAIT wait} for its writes. Each active
+ *     lane then counts as one write to its address
  */
 public record Site(
     Space space,
@@ -11,7 +13,29 @@ public record Site(
     int widthBytes,
     CacheOperator cache,
     Origin origin,
-    SourceLine source) {
+    SourceLine source,
+    boolean signals) {
+
+  /** A site that does not signal. */
+  public Site(
+      Space space,
+      Access access,
+      int widthBytes,
+      CacheOperator cache,
+      Origin origin,
+      SourceLine source) {
+    this(space, access, widthBytes, cache, origin, source, false);
+  }
+
+  /** A site for a {@link Access#VALUE} or a {@link Access#WAIT}. */
+  public static Site operand(Access access, SourceLine source) {
+    return new Site(Space.OPERAND, access, Long.BYTES, CacheOperator.ALL, Origin.PLAIN, source);
+  }
+
+  /** The same, with writes that others wait for. */
+  public Site signalling() {
+    return new Site(space, access, widthBytes, cache, origin, source, true);
+  }
 
   /** How the access came about, where that changes how it is counted or mended. */
   public enum Origin {

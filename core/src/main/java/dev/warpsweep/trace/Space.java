@@ -11,5 +11,10 @@ public enum Space {
   /** Byte offsets into constant memory. */
   CONSTANT,
   /** Texel coordinates of a texture or surface: see {@link Texture#pack}. */
-  TEXTURE
+  TEXTURE,
+  /**
+   * No memory: the "addresses" are values that an instruction learns only at run time, and that the
+   * replay needs. An instruction's operand sites follow its others, and no counter counts them.
+   */
+  OPERAND
 }

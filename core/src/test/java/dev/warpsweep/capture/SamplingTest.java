@@ -14,11 +14,10 @@ import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Instruction;
-import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;
-import dev.warpsweep.trace.Route;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.WarpRecorder;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.trace.store.TraceSummary;
 import java.nio.file.Path;
@@ -82,9 +81,12 @@ class SamplingTest {
             for (long block = run.firstBlock();
                 block < run.firstBlock() + run.countedBlocks();
                 block++) {
-              int[] steps = new int[(int) work.applyAsLong(block)];
+              WarpRecorder warp = new WarpRecorder(code);
+              for (long left = work.applyAsLong(block); left > 0; left--) {
+                warp.step(0, -1);
+              }
               chunks.beginBlock(block);
-              chunks.addWarp(new Route(code, steps, steps), new LanePattern[0], new long[0]);
+              chunks.addWarp(warp.finish());
             }
           }
           chunks.flush();

@@ -66,7 +66,7 @@ class TextureFetchTest {
                 image.x(base) + "," + image.y(base) + " centred " + Texture.centredAxes(base));
           }
         };
-    trace.chunks(0).next().visit(trace.code(0), 0, visitor);
+    trace.chunks(0).next().visit(0, 0, visitor);
     return fetches;
   }
 }

@@ -154,7 +154,7 @@ class TimingTest {
 
   @Test
   void aMatchWithGroupsTakesATurnForEach() {
-    LaunchResult.Ran result = new Toy().grid(13_200, 32).compute("MATCH.ANY.GROUPS", 1).run();
+    LaunchResult.Ran result = new Toy().grid(13_200, 32).groups("MATCH.ANY").run();
     assertThat(result.cycles()).isCloseTo(100 * 32 * 2 * 32, withinPercentage(5));
     assertThat(new Toy().grid(13_200, 32).compute("WARPSYNC", 1).run().cycles())
         .isLessThan(result.cycles() / 4);

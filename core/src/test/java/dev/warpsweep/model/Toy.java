@@ -10,28 +10,25 @@ import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Instruction;
-import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.MemoryTrace;
 import dev.warpsweep.trace.Resources;
-import dev.warpsweep.trace.Route;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Texture;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.WarpRecorder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.function.LongToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /**
  * Builds a one-launch trace by hand: each warp goes through stretches of instructions, by default
@@ -207,6 +204,11 @@ final class Toy {
     return add(instruction("DEPBAR.LE", -1, 1 << COPY_SCOREBOARD, groupsLeft, -1, 0, List.of()));
   }
 
+  /** An instruction that tells all 32 lanes apart. */
+  Toy groups(String opcode) {
+    return add(instruction(opcode, -1, 0, 0, -1, 0, List.of()).withGroups());
+  }
+
   Toy compute(String opcode, int count) {
     IntStream.range(0, count).forEach(unused -> add(opcode, -1, 0, -1, List.of()));
     return this;
@@ -231,7 +233,7 @@ final class Toy {
 
   Trace trace() {
     Code code = new Code(stretches);
-    Map<List<Pass>, Route> known = new HashMap<>();
+    WarpRecorder recorder = new WarpRecorder(code);
     List<Chunk> chunks = new ArrayList<>();
     ChunkBuilder builder = new ChunkBuilder(code, warps, chunks::add);
     for (Launch.Run run :
@@ -241,16 +243,7 @@ final class Toy {
           block++) {
         builder.beginBlock(block);
         for (int warp = 0; warp < warps; warp++) {
-          List<Pass> passes = routes.apply(block * warps + warp);
-          Route route =
-              known.computeIfAbsent(
-                  passes,
-                  unused ->
-                      new Route(
-                          code,
-                          passes.stream().mapToInt(Pass::stretch).toArray(),
-                          passes.stream().mapToInt(Pass::mask).toArray()));
-          addWarp(builder, route, block * warps + warp);
+          addWarp(builder, recorder, block * warps + warp);
         }
       }
     }
@@ -282,12 +275,11 @@ final class Toy {
         manifest, Collections.nCopies(repeats, code), Collections.nCopies(repeats, chunks));
   }
 
-  private void addWarp(ChunkBuilder builder, Route route, long warp) {
-    List<LanePattern> patterns = new ArrayList<>();
-    LongStream.Builder bases = LongStream.builder();
+  private void addWarp(ChunkBuilder builder, WarpRecorder recorder, long warp) {
     int[] trips = new int[stretches.size()];
-    for (int pass = 0; pass < route.stretches().length; pass++) {
-      int stretch = route.stretches()[pass];
+    for (Pass pass : routes.apply(warp)) {
+      int stretch = pass.stretch();
+      recorder.step(stretch, pass.mask());
       for (Request request : requests.get(stretch)) {
         long[] addresses = new long[32];
         int mask = 0;
@@ -296,13 +288,11 @@ final class Toy {
           addresses[lane] = address + trips[stretch] * request.strideBytes();
           mask |= address >= 0 ? 1 << lane : 0;
         }
-        mask &= route.masks()[pass];
-        patterns.add(LanePattern.of(mask, addresses));
-        bases.add(mask == 0 ? 0 : addresses[Integer.numberOfTrailingZeros(mask)]);
+        recorder.request(mask & pass.mask(), addresses);
       }
       trips[stretch]++;
     }
-    builder.addWarp(route, patterns.toArray(LanePattern[]::new), bases.build().toArray());
+    builder.addWarp(recorder.finish());
   }
 
   private void request(Lanes lanes) {

@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The JSON file that goes with a folder of tables: a record's fields, between the name and version
@@ -52,6 +53,11 @@ public record SealedJson<T>(String format, int version, Class<T> type) {
   }
 
   public Sealed<T> read(Path file) {
+    return read(file, root -> {});
+  }
+
+  /** {@code complete} adds the keys that the file may lack, once its digest has been checked. */
+  public Sealed<T> read(Path file, Consumer<ObjectNode> complete) {
     try (InputStream in = Files.newInputStream(file)) {
       JsonNode tree = MAPPER.readTree(in);
       if (!(tree instanceof ObjectNode root) || !format.equals(root.path("format").asText())) {
@@ -72,6 +78,7 @@ public record SealedJson<T>(String format, int version, Class<T> type) {
         throw new DamagedFileException(file, "it was changed after it was written");
       }
       root.remove(List.of("format", "version"));
+      complete.accept(root);
       return new Sealed<>(MAPPER.treeToValue(root, type), digest);
     } catch (NoSuchFileException e) {
       throw new BadInputException(file + " does not exist", e);

@@ -70,11 +70,10 @@ public final class HostMemory {
     Map<Long, Integer> faultsByWave = new HashMap<>();
     for (Iterator<Chunk> chunks = trace.chunks(launch); chunks.hasNext(); ) {
       Chunk chunk = chunks.next();
-      for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
-        long wave = (chunk.firstBlock() + warp / chunk.warpsPerBlock()) / residentBlocks;
+      for (long block = chunk.firstBlock(); block < chunk.endBlock(); block++) {
+        long wave = block / residentBlocks;
         chunk.visit(
-            code,
-            warp,
+            block,
             (site, pattern, base) -> {
               int pages = code.sites().get(site).space() == Space.GLOBAL ? touch(pattern, base) : 0;
               if (pages > 0) {

@@ -5,7 +5,6 @@ import dev.warpsweep.isa.sass.Feature;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Instruction;
-import dev.warpsweep.trace.Script;
 import dev.warpsweep.trace.Trace;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -14,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** Finds an instruction that a launch executes and that cannot be given a time on some GPU. */
 public final class InstructionCheck {
@@ -67,12 +68,19 @@ public final class InstructionCheck {
   private static Optional<String> firstReached(
       Map<Integer, String> byStretch, Iterator<Chunk> chunks) {
     while (chunks.hasNext()) {
-      for (Script script : chunks.next().scripts()) {
-        for (int stretch : script.route().stretches()) {
-          if (byStretch.containsKey(stretch)) {
-            return Optional.of(byStretch.get(stretch));
-          }
-        }
+      SortedSet<Integer> reached = new TreeSet<>();
+      chunks
+          .next()
+          .forEachScript(
+              (script, warps) ->
+                  script.forEachStep(
+                      (stretch, mask, times) -> {
+                        if (byStretch.containsKey(stretch)) {
+                          reached.add(stretch);
+                        }
+                      }));
+      if (!reached.isEmpty()) {
+        return Optional.ofNullable(byStretch.get(reached.first()));
       }
     }
     return Optional.empty();

@@ -15,7 +15,7 @@ import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.Script;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import java.util.Arrays;
@@ -52,7 +52,7 @@ public final class StepProgram {
   /** Whether any step uses groups. */
   public final boolean waitsByCount;
 
-  /** What one warp's route adds up to. {@code pipeTicks} holds the issue port's under NONE. */
+  /** What one warp's script adds up to. {@code pipeTicks} holds the issue port's under NONE. */
   public record Work(long instructions, long flops, long[] pipeTicks) {}
 
   public StepProgram(Code code, Clock clock) {
@@ -90,17 +90,17 @@ public final class StepProgram {
         .anyMatch(i -> Opcode.of(i).pipe() == Pipe.TENSOR);
   }
 
-  public Work workOf(Route route) {
-    long flops = 0;
+  public Work workOf(Script script) {
+    long[] flops = {0};
     long[] ticks = new long[Pipe.COUNT];
-    for (int at = 0; at < route.stretches().length; at++) {
-      int stretch = route.stretches()[at];
-      flops += (long) flopsPerLane[stretch] * Integer.bitCount(route.masks()[at]);
-      for (int pipe = 0; pipe < Pipe.COUNT; pipe++) {
-        ticks[pipe] += pipeTicks[stretch][pipe];
-      }
-    }
-    return new Work(route.instructions(), flops, ticks);
+    script.forEachStep(
+        (stretch, mask, times) -> {
+          flops[0] += times * flopsPerLane[stretch] * Integer.bitCount(mask);
+          for (int pipe = 0; pipe < Pipe.COUNT; pipe++) {
+            ticks[pipe] += times * pipeTicks[stretch][pipe];
+          }
+        });
+    return new Work(script.instructions(), flops[0], ticks);
   }
 
   private Step compile(int stretch) {
@@ -250,6 +250,7 @@ public final class StepProgram {
       } else {
         timed(instruction, action, stall);
       }
+      site += instruction.sites().size();
       clock += stall;
     }
 
@@ -300,7 +301,9 @@ public final class StepProgram {
       step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
       step.arrivesOnly = Opcode.of(instruction).waitKind() == Wait.BARRIER_ARRIVAL;
       List<Site> sites =
-          action == Action.ASYNC_COPY ? instruction.sites().subList(0, 1) : instruction.sites();
+          action == Action.ASYNC_COPY
+              ? instruction.sites().subList(0, 1)
+              : instruction.memorySites();
       for (int index = 0; index < Math.max(1, sites.size()); index++) {
         if (index > 0) {
           cut();
@@ -320,7 +323,6 @@ public final class StepProgram {
           describe(sites.get(index), site + index, instruction);
         }
       }
-      site += instruction.sites().size();
     }
 
     /** Returns how long a memory instruction waits behind its warp's earlier ones. */
@@ -370,7 +372,7 @@ public final class StepProgram {
   }
 
   private static Action actionOf(Instruction instruction) {
-    if (!instruction.sites().isEmpty()) {
+    if (!instruction.memorySites().isEmpty()) {
       return actionOf(instruction.sites().get(0), instruction);
     }
     Opcode opcode = Opcode.of(instruction);
@@ -384,13 +386,14 @@ public final class StepProgram {
 
   private static Action actionOf(Site site, Instruction instruction) {
     boolean atomic = site.access() == Access.ATOMIC || site.access() == Access.REDUCTION;
-    boolean copy = site.access() == Access.ASYNC_LOAD && instruction.sites().size() == 2;
+    boolean copy = site.access() == Access.ASYNC_LOAD && instruction.memorySites().size() == 2;
     return switch (site.space()) {
       case GLOBAL -> copy ? Action.ASYNC_COPY : atomic ? Action.ATOMIC : Action.GLOBAL;
       case SHARED -> Action.SHARED;
       case LOCAL -> Action.LOCAL;
       case CONSTANT -> Action.CONSTANT;
       case TEXTURE -> Action.TEXTURE;
+      case OPERAND -> Action.NONE;
     };
   }
 

@@ -1,8 +1,7 @@
 package dev.warpsweep.model.sm;
 
 import dev.warpsweep.model.program.Step;
-import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.BlockRun;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +17,7 @@ final class Block {
   final int firstWarp;
 
   // Set when the block is handed out.
-  @Nullable Chunk chunk;
-  LanePattern[] patterns = {};
+  @Nullable BlockRun run;
   long number;
   int part;
 

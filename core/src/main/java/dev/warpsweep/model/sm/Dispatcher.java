@@ -4,10 +4,11 @@ import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.model.program.StepProgram;
+import dev.warpsweep.trace.BlockRun;
 import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.Script;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -27,10 +28,13 @@ public final class Dispatcher {
               a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.ticket, b.ticket));
   private final long intervalTicks;
   private final long refillTicks;
-  private @Nullable Chunk chunk;
-  private LanePattern[] patterns = {};
-  private StepProgram.Work[] work = {};
-  private int blockInChunk;
+  private final IdentityHashMap<Script, StepProgram.Work> work = new IdentityHashMap<>();
+  private Iterator<BlockRun> runs = Collections.emptyIterator();
+
+  /** Null once every block has been handed out. */
+  private @Nullable BlockRun run;
+
+  private long nextBlock;
   private long nextStart;
   private long tickets;
   private int resident;
@@ -58,11 +62,11 @@ public final class Dispatcher {
         offer(sm.blocks[place]);
       }
     }
-    nextChunk();
+    nextRun();
   }
 
   public boolean isDone() {
-    return chunk == null && resident == 0;
+    return run == null && resident == 0;
   }
 
   /** Takes back the blocks that have ended, and starts those that can start before {@code end}. */
@@ -78,19 +82,19 @@ public final class Dispatcher {
       }
       sm.ended.clear();
     }
-    while (chunk != null && !free.isEmpty() && Math.max(nextStart, free.element().time) < end) {
+    while (run != null && !free.isEmpty() && Math.max(nextStart, free.element().time) < end) {
       Block block = free.remove();
       block.time = Math.max(start, Math.max(nextStart, block.time));
       nextStart = block.time + intervalTicks;
       busyTicks += intervalTicks;
-      fill(block, chunk);
+      fill(block, run);
       sms[block.sm].arriving.add(block);
       resident++;
-      if (++blockInChunk == chunk.blocks()) {
-        nextChunk();
+      if (++nextBlock == run.endBlock()) {
+        nextRun();
       }
     }
-    sample.pass(end - start, resident, chunk != null);
+    sample.pass(end - start, resident, run != null);
   }
 
   public long endedBlocks() {
@@ -106,32 +110,26 @@ public final class Dispatcher {
     free.add(block);
   }
 
-  private void fill(Block block, Chunk from) {
-    block.chunk = from;
-    block.patterns = patterns;
-    block.number = from.firstBlock() + blockInChunk;
+  private void fill(Block block, BlockRun from) {
+    block.run = from;
+    block.number = nextBlock;
     block.part = sample.partOf(block.number);
     block.shareAtStart = sample.shareTicks();
-    int first = blockInChunk * from.warpsPerBlock();
-    int[] scripts = from.warpScripts();
-    for (int warp = first, same = 1; warp < first + from.warpsPerBlock(); warp++, same++) {
-      if (warp + 1 == first + from.warpsPerBlock() || scripts[warp + 1] != scripts[warp]) {
-        sample.add(block.part, work[scripts[warp]], same);
+    List<Script> scripts = from.blockClass().scripts();
+    for (int warp = 0, same = 1; warp < scripts.size(); warp++, same++) {
+      if (warp + 1 == scripts.size() || !scripts.get(warp + 1).equals(scripts.get(warp))) {
+        sample.add(block.part, work.computeIfAbsent(scripts.get(warp), program::workOf), same);
         same = 0;
       }
     }
   }
 
-  private void nextChunk() {
-    blockInChunk = 0;
-    chunk = chunks.hasNext() ? chunks.next() : null;
-    if (chunk != null) {
-      patterns = chunk.patterns().toArray(LanePattern[]::new);
-      IdentityHashMap<Route, StepProgram.Work> byRoute = new IdentityHashMap<>();
-      work =
-          chunk.scripts().stream()
-              .map(script -> byRoute.computeIfAbsent(script.route(), program::workOf))
-              .toArray(StepProgram.Work[]::new);
+  private void nextRun() {
+    if (!runs.hasNext() && chunks.hasNext()) {
+      runs = chunks.next().runs().iterator();
+      work.clear();
     }
+    run = runs.hasNext() ? runs.next() : null;
+    nextBlock = run == null ? 0 : run.firstBlock();
   }
 }

@@ -148,7 +148,7 @@ final class LoadStoreUnit {
     long past = step.passes() == 0 ? time : array.take(now, time, step.passes() * requestTicks);
     int turns =
         step.constantPasses() == Step.TURN_FOR_EACH_LANE
-            ? Integer.bitCount(warp.masks[warp.stretch])
+            ? Integer.bitCount(warp.cursor.mask())
             : step.constantPasses();
     return turns == 0
         ? past
@@ -160,9 +160,8 @@ final class LoadStoreUnit {
     if (!step.hasAddress()) {
       return withoutAddress(warp, step, now, time);
     }
-    int request = warp.request++;
-    warp.request += step.action() == Step.Action.ASYNC_COPY ? 1 : 0;
-    LanePattern pattern = warp.pattern(request);
+
+    LanePattern pattern = warp.cursor.pattern(step.site());
     if (pattern.mask() == 0) {
       // With every lane predicated off, the instruction still goes down the pipe.
       boolean passes =
@@ -170,16 +169,16 @@ final class LoadStoreUnit {
       array.take(now, time, passes ? requestTicks : 0);
       return time;
     }
-    long base = warp.base(request);
+    long base = warp.cursor.base(step.site());
     if (log != null) {
-      log.begin(warp, step, request, time);
+      log.begin(warp, step, time);
     }
     long past =
         switch (step.action()) {
           case SHARED -> shared(warp, step, pattern, base, now, time);
           case GLOBAL, ATOMIC -> global(warp, step, pattern, base, now, time);
           case LOCAL -> local(warp, step, pattern, base, now, time);
-          case ASYNC_COPY -> copy(warp, step, request, now, time);
+          case ASYNC_COPY -> copy(warp, step, now, time);
           case TEXTURE -> texture(warp, step, pattern, base, now, time);
           default -> constant(warp, step, pattern, base, now, time);
         };
@@ -230,11 +229,11 @@ final class LoadStoreUnit {
         warp, step, access, address, warp.firstRow + step.site(), (widthBytes + 3) >> 2, now, time);
   }
 
-  private long copy(Warp warp, Step step, int request, long now, long time) {
-    LanePattern from = warp.pattern(request);
-    LanePattern to = warp.pattern(request + 1);
-    long base = warp.base(request);
-    long target = warp.base(request + 1);
+  private long copy(Warp warp, Step step, long now, long time) {
+    LanePattern from = warp.cursor.pattern(step.site());
+    LanePattern to = warp.cursor.pattern(step.site() + 1);
+    long base = warp.cursor.base(step.site());
+    long target = warp.cursor.base(step.site() + 1);
     int row = warp.firstRow + tally.rowOf(step.site(), base);
     if (step.skipsL1()) {
       CoalescedAccess access = coalescer.directCopy(from, base, to, target);

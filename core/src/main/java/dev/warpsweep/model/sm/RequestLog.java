@@ -43,8 +43,9 @@ final class RequestLog {
     this.listener = listener;
   }
 
-  void begin(Warp warp, Step step, int request, long time) {
-    for (int index = 0; index < warp.request - request; index++) {
+  void begin(Warp warp, Step step, long time) {
+    int sites = step.action() == Step.Action.ASYNC_COPY ? 2 : 1;
+    for (int index = 0; index < sites; index++) {
       Space space = setup.code().sites().get(step.site() + index).space();
       open.add(
           new Issued(
@@ -52,8 +53,8 @@ final class RequestLog {
               warp.block.number,
               warp.slot - warp.block.firstWarp,
               step.site() + index,
-              warp.pattern(request + index),
-              warp.base(request + index),
+              warp.cursor.pattern(step.site() + index),
+              warp.cursor.base(step.site() + index),
               space == Space.SHARED
                   ? Level.SHARED
                   : space == Space.CONSTANT ? Level.CONSTANT_CACHE : Level.L1,

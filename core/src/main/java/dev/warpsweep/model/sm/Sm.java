@@ -11,7 +11,8 @@ import dev.warpsweep.model.l2.CrossbarPort;
 import dev.warpsweep.model.program.MemoryQueue;
 import dev.warpsweep.model.program.Step;
 import dev.warpsweep.model.program.StepProgram;
-import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.WarpCursor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -215,19 +216,20 @@ public final class Sm {
   }
 
   private void admit(Block block, long now) {
-    Chunk chunk = Objects.requireNonNull(block.chunk);
-    int first = (int) (block.number - chunk.firstBlock()) * warpsPerBlock;
+    BlockRun run = Objects.requireNonNull(block.run);
     block.liveWarps = warpsPerBlock;
     activeSince = arbiter.residentBlocks() == 0 ? block.time : activeSince;
     arbiter.admit((-1L >>> (Long.SIZE - warpsPerBlock)) << block.firstWarp);
     starterFree = Math.max(starterFree, block.time);
     for (int index = 0; index < warpsPerBlock; index++) {
       Warp warp = warps[block.firstWarp + index];
-      warp.start(chunk, block.patterns, first + index);
+      warp.start(run, index);
       warp.firstRow = block.part * rowsPerPart;
-      warp.step = warp.stretches.length == 0 ? null : stretches[warp.stretches[0]];
+      warp.step = warp.cursor.nextStep() ? stretches[warp.cursor.stretch()] : null;
       warp.time =
-          warp.step == null ? starterFree : afterInstructionFetch(warp.stretches[0], starterFree);
+          warp.step == null
+              ? starterFree
+              : afterInstructionFetch(warp.cursor.stretch(), starterFree);
       warpTicks -= starterFree;
       starterFree += startTicks;
       arbiter.wakeAt(warp.slot, warp.time, now);
@@ -269,10 +271,13 @@ public final class Sm {
       limit = step.reachesL2() && step.writes() ? now : limit;
       Step done = step;
       step = step.next();
-      if (step == null && ++warp.stretch < warp.stretches.length) {
-        int stretch = warp.stretches[warp.stretch];
-        time += stretch == warp.stretches[warp.stretch - 1] + 1 ? 0 : branchTicks;
-        boolean wakesLanes = (warp.masks[warp.stretch] & ~warp.masks[warp.stretch - 1]) != 0;
+      WarpCursor cursor = warp.cursor;
+      int lastStretch = cursor.stretch();
+      int lastMask = cursor.mask();
+      if (step == null && cursor.nextStep()) {
+        int stretch = cursor.stretch();
+        time += stretch == lastStretch + 1 ? 0 : branchTicks;
+        boolean wakesLanes = (cursor.mask() & ~lastMask) != 0;
         time = afterInstructionFetch(stretch, time + (wakesLanes ? switchPathTicks : 0));
         step = stretches[stretch];
       }
@@ -345,7 +350,7 @@ public final class Sm {
       lastTick = Math.max(lastTick, block.time);
       arbiter.retire(warp.slot);
       activeTicks += arbiter.residentBlocks() == 0 ? block.time - activeSince : 0;
-      block.chunk = null;
+      block.run = null;
       ended.add(block);
     }
   }

@@ -2,9 +2,8 @@ package dev.warpsweep.model.sm;
 
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.program.Step;
-import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Script;
+import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.WarpCursor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,9 +16,6 @@ final class Warp {
   static final int GROUPS = 16;
 
   private static final int FIRST_GROUP = Step.UNNAMED + 1;
-
-  private static final int[] NO_INTS = {};
-  private static final long[] NO_LONGS = {};
 
   final int slot;
 
@@ -51,17 +47,8 @@ final class Warp {
   /** The scoreboard that {@link #readyFor} found to be the last. */
   int blocker;
 
-  int[] stretches = NO_INTS;
-  int[] masks = NO_INTS;
-  int stretch;
-  int request;
+  final WarpCursor cursor = new WarpCursor();
   int firstRow;
-  private int[] patternIds = NO_INTS;
-  private int[] slots = NO_INTS;
-  private long[] offsets = NO_LONGS;
-  private long[] origins = NO_LONGS;
-  private int firstOrigin;
-  private LanePattern[] patterns = {};
 
   Warp(int slot, int scheduler, Block block, boolean waitsByCount) {
     ready = new long[FIRST_GROUP + (waitsByCount ? GROUPS : 0)];
@@ -71,18 +58,8 @@ final class Warp {
     this.block = block;
   }
 
-  void start(Chunk chunk, LanePattern[] chunkPatterns, int warpInChunk) {
-    Script script = chunk.script(warpInChunk);
-    stretches = script.route().stretches();
-    masks = script.route().masks();
-    slots = script.route().slots();
-    patternIds = script.patterns();
-    offsets = script.offsets();
-    origins = chunk.origins();
-    firstOrigin = chunk.firstOrigin()[warpInChunk];
-    patterns = chunkPatterns;
-    stretch = 0;
-    request = 0;
+  void start(BlockRun run, int warpInBlock) {
+    cursor.start(run, block.number, warpInBlock);
     groups = 0;
     waitedGroups = 0;
   }
@@ -90,15 +67,9 @@ final class Warp {
   /** See {@link Sm#prefetchHost}. */
   long prefetchHost() {
     long sum = time + ready[0] + ready[Step.UNNAMED] + rows[Step.UNNAMED];
-    return request < offsets.length ? sum + base(request) + patternIds[request] : sum;
-  }
-
-  LanePattern pattern(int at) {
-    return patterns[patternIds[at]];
-  }
-
-  long base(int at) {
-    return origins[firstOrigin + slots[at]] + offsets[at];
+    return step == null || !step.hasAddress()
+        ? sum
+        : sum + cursor.base(step.site()) + cursor.pattern(step.site()).mask();
   }
 
   int scoreboardOf(Step issued) {

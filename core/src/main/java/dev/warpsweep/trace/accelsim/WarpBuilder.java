@@ -1,30 +1,30 @@
 package dev.warpsweep.trace.accelsim;
 
-import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Route;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.WarpRecorder;
 import java.util.Arrays;
 
-/** The second pass over a launch: turns each warp's instructions into a route and its requests. */
+/** The second pass over a launch: turns each warp's instructions into steps and requests. */
 final class WarpBuilder implements KernelFile.Listener {
   private final Code code;
   private final ChunkBuilder chunks;
   private final Windows windows;
   private final long stackStart;
   private final InferredBuffers regions;
-  private final LanePattern[] lastPattern;
-  private final IntArrayList stretches = new IntArrayList();
-  private final IntArrayList masks = new IntArrayList();
+  private final WarpRecorder recorder;
   private final long[] lanes = new long[LanePattern.LANES];
-  private LanePattern[] patterns = new LanePattern[64];
-  private long[] bases = new long[64];
-  private int requests;
+
+  // The step at hand. Its mask is known only at its end, so its requests are held until then.
+  private int stretch = -1;
+  private int stepMask;
   private int nextSite;
+  private final LanePattern[] patterns;
+  private final long[] bases;
 
   WarpBuilder(
       Header header, Code code, long stackStart, InferredBuffers regions, ChunkBuilder chunks) {
@@ -33,8 +33,10 @@ final class WarpBuilder implements KernelFile.Listener {
     this.stackStart = stackStart;
     this.regions = regions;
     windows = new Windows(header);
-    lastPattern = new LanePattern[code.sites().size()];
-    Arrays.fill(lastPattern, LanePattern.EMPTY);
+    recorder = new WarpRecorder(code);
+    patterns = new LanePattern[code.siteCount()];
+    bases = new long[patterns.length];
+    Arrays.fill(patterns, LanePattern.EMPTY);
   }
 
   @Override
@@ -45,12 +47,12 @@ final class WarpBuilder implements KernelFile.Listener {
   @Override
   public void instruction(Traced instruction, int mask, long[] addresses) {
     if (instruction.stretch >= 0) {
-      stretches.add(instruction.stretch);
-      masks.add(0);
+      endStep();
+      stretch = instruction.stretch;
       nextSite = code.firstSite(instruction.stretch);
     }
     // A line's mask has the predicate in it, so the lanes that run a stretch are those of any line.
-    masks.set(masks.size() - 1, masks.get(masks.size() - 1) | mask);
+    stepMask |= mask;
     for (Site site : instruction.sites) {
       int active = windows.lanesOf(site, mask, addresses);
       if (site.access() == Access.MATRIX_LOAD || site.access() == Access.MATRIX_STORE) {
@@ -66,10 +68,19 @@ final class WarpBuilder implements KernelFile.Listener {
 
   @Override
   public void endWarp(int warp) {
-    chunks.addWarp(new Route(code, stretches.toArray(), masks.toArray()), patterns, bases);
-    stretches.clear();
-    masks.clear();
-    requests = 0;
+    endStep();
+    chunks.addWarp(recorder.finish());
+  }
+
+  private void endStep() {
+    if (stretch >= 0) {
+      recorder.step(stretch, stepMask);
+      for (int site = code.firstSite(stretch); site < code.firstSite(stretch + 1); site++) {
+        recorder.request(site < nextSite ? patterns[site] : LanePattern.EMPTY, bases[site]);
+      }
+    }
+    stretch = -1;
+    stepMask = 0;
   }
 
   private long address(Site site, int lane, long traced) {
@@ -83,14 +94,9 @@ final class WarpBuilder implements KernelFile.Listener {
   }
 
   private void addRequest(int site, int active) {
-    if (requests == bases.length) {
-      bases = Arrays.copyOf(bases, 2 * requests);
-      patterns = Arrays.copyOf(patterns, 2 * requests);
+    if (!patterns[site].describes(active, lanes)) {
+      patterns[site] = LanePattern.of(active, lanes);
     }
-    if (!lastPattern[site].describes(active, lanes)) {
-      lastPattern[site] = LanePattern.of(active, lanes);
-    }
-    patterns[requests] = lastPattern[site];
-    bases[requests++] = active == 0 ? 0 : lanes[Integer.numberOfTrailingZeros(active)];
+    bases[site] = active == 0 ? 0 : lanes[Integer.numberOfTrailingZeros(active)];
   }
 }

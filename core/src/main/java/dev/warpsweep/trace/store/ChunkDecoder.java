@@ -1,114 +1,123 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.io.parquet.Column;
+import dev.warpsweep.trace.BlockClass;
+import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.BlockStrides;
+import dev.warpsweep.trace.BlockTemplate;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
-import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Script;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
-/** The reverse of {@link EncodedChunk}. Every index is checked, so that a replay need not. */
+/**
+ * With {@link ScriptDecoder}, the reverse of {@link EncodedChunk}. Every index is checked, so that
+ * a replay need not.
+ */
 final class ChunkDecoder {
   private final Code code;
-  private final BiFunction<ChunkTable, String, Column> columns;
+  private final Launch launch;
+  private final ChunkColumns columns;
+  private final List<Script> scripts;
+  private final int[] warpScripts;
+  private final long[] originSteps;
+  private final OriginHistory history;
+  private final Map<IntBuffer, BlockClass> classes = new HashMap<>();
+  private int nextWarp;
+  private int nextOrigin;
 
-  /** {@code columns} reads a table's column of that name, for this chunk alone. */
-  ChunkDecoder(Code code, BiFunction<ChunkTable, String, Column> columns) {
+  ChunkDecoder(Code code, Launch launch, ChunkColumns columns, List<Script> scripts) {
     this.code = code;
+    this.launch = launch;
     this.columns = columns;
+    this.scripts = scripts;
+    warpScripts = columns.ints(ChunkTable.WARPS, "script");
+    originSteps = columns.longs(ChunkTable.ORIGINS, "origin_step");
+    Flaw.unless(warpScripts.length >= launch.warpsPerBlock(), "a wrong number of warps");
+    history = new OriginHistory(launch.warpsPerBlock(), code.siteCount());
   }
 
-  Chunk decode(long firstBlock, int blocks, int warpsPerBlock) {
-    List<LanePattern> patterns =
-        new PatternCodec(
-                ints(ChunkTable.PATTERNS, "mask"),
-                ints(ChunkTable.PATTERNS, "unit_log2"),
-                columns.apply(ChunkTable.PATTERNS, "scattered").booleans(),
-                longs(ChunkTable.LANES, "running_total"))
-            .decode();
-    List<Script> scripts = scripts(routes(), patterns.size());
-    int[] warpScripts = ints(ChunkTable.WARPS, "script");
-    Flaw.unless(warpScripts.length == (long) blocks * warpsPerBlock, "a wrong number of warps");
-    long[] origins = longs(ChunkTable.ORIGINS, "origin_step");
-    int[] firstOrigin = new int[warpScripts.length];
-    OriginHistory history = new OriginHistory(warpsPerBlock, code.sites().size());
-    int next = 0;
-    for (int warp = 0; warp < warpScripts.length; warp++) {
-      long[] expected = history.expectedFor(warp);
-      firstOrigin[warp] = next;
-      for (int site : scripts.get(warpScripts[warp]).route().sites()) {
-        expected[site] += origins[next];
-        origins[next++] = expected[site];
+  Chunk decode() {
+    long[] counts = columns.longs(ChunkTable.BLOCKS, "count", 1);
+    int[] templateIds = columns.ints(ChunkTable.BLOCKS, "template", EncodedChunk.NO_TEMPLATE);
+    long[] instructions = columns.longs(ChunkTable.BLOCKS, "warp_instructions");
+    long[] requests = columns.longs(ChunkTable.BLOCKS, "requests");
+    List<BlockStrides> strides = strides();
+    List<BlockTemplate> templates = new ArrayList<>();
+    List<BlockRun> runs = new ArrayList<>(counts.length);
+    long block = columns.entry().firstBlock();
+    for (int run = 0; run < counts.length; run++) {
+      int id = templateIds[run];
+      if (id == templates.size()) {
+        templates.add(nextBlock(strides.get(id)));
+      }
+      BlockTemplate template = id == EncodedChunk.NO_TEMPLATE ? nextBlock(null) : templates.get(id);
+      Flaw.unless(
+          counts[run] == 1 || (counts[run] > 1 && template.strides() != null),
+          "a wrong number of blocks in a run");
+      // A wrong number of trips shows here, before anything follows them.
+      Flaw.unless(
+          template.blockClass().instructions() == instructions[run]
+              && template.blockClass().requests() == requests[run],
+          "a block whose work is not what the index says");
+      runs.add(new BlockRun(block, counts[run], template));
+      block = Math.addExact(block, counts[run]);
+    }
+    Flaw.unless(nextWarp == warpScripts.length, "a wrong number of warps");
+    Flaw.unless(nextOrigin == originSteps.length, "origins that belong to no warp");
+    Chunk chunk = new Chunk(code, runs);
+    Flaw.unless(chunk.blocks() == columns.entry().blocks(), "a wrong number of blocks");
+    Flaw.unless(chunk.instructions() >= 0 && chunk.requests() >= 0, "a negative amount of work");
+    return chunk;
+  }
+
+  private List<BlockStrides> strides() {
+    long[] blocks = columns.longs(ChunkTable.TEMPLATES, "block");
+    int sites = code.siteCount();
+    Flaw.unless(
+        columns.rows(ChunkTable.BLOCK_STRIDES) == (long) blocks.length * sites,
+        "a wrong number of strides");
+    List<long[]> axes =
+        EncodedChunk.AXES.stream().map(x -> columns.longs(ChunkTable.BLOCK_STRIDES, x)).toList();
+    List<BlockStrides> all = new ArrayList<>();
+    for (long block : blocks) {
+      int from = all.size() * sites;
+      all.add(
+          new BlockStrides(
+              launch.grid(),
+              Objects.checkIndex(block, launch.grid().count()),
+              axes.stream()
+                  .map(axis -> Arrays.copyOfRange(axis, from, from + sites))
+                  .toArray(long[][]::new)));
+    }
+    return all;
+  }
+
+  private BlockTemplate nextBlock(@Nullable BlockStrides strides) {
+    BlockClass blockClass =
+        classes.computeIfAbsent(
+            IntBuffer.wrap(warpScripts, nextWarp, launch.warpsPerBlock()),
+            ids ->
+                new BlockClass(
+                    Arrays.stream(warpScripts, ids.position(), ids.limit())
+                        .mapToObj(scripts::get)
+                        .toList()));
+    long[] origins = new long[blockClass.firstOrigin(launch.warpsPerBlock())];
+    int filled = 0;
+    for (Script script : blockClass.scripts()) {
+      long[] expected = history.expectedFor(nextWarp++);
+      for (int site : script.route().sites()) {
+        expected[site] += originSteps[nextOrigin++];
+        origins[filled++] = expected[site];
       }
     }
-    Flaw.unless(next == origins.length, "origins that belong to no warp");
-    return new Chunk(
-        firstBlock, warpsPerBlock, warpScripts, firstOrigin, origins, scripts, patterns);
-  }
-
-  /** The route of each script. */
-  private List<Route> routes() {
-    int[] ids = ints(ChunkTable.SCRIPTS, "route");
-    int[] newSteps = ints(ChunkTable.SCRIPTS, "new_steps");
-    int[] stretches = ints(ChunkTable.STEPS, "stretch");
-    int[] masks = ints(ChunkTable.STEPS, "mask");
-    List<Route> distinct = new ArrayList<>();
-    List<Route> routes = new ArrayList<>(ids.length);
-    int next = 0;
-    for (int script = 0; script < ids.length; script++) {
-      if (ids[script] == distinct.size()) {
-        int from = Objects.checkFromIndexSize(next, newSteps[script], stretches.length);
-        next += newSteps[script];
-        distinct.add(
-            new Route(
-                code,
-                Arrays.copyOfRange(stretches, from, next),
-                Arrays.copyOfRange(masks, from, next)));
-      }
-      routes.add(distinct.get(ids[script]));
-    }
-    Flaw.unless(next == stretches.length, "steps that belong to no route");
-    return routes;
-  }
-
-  private List<Script> scripts(List<Route> routes, int patternCount) {
-    int[] storedPatterns = ints(ChunkTable.REQUESTS, "pattern");
-    long[] steps = longs(ChunkTable.REQUESTS, "offset_step");
-    List<Script> scripts = new ArrayList<>(routes.size());
-    long[] last = new long[code.sites().size()];
-    int next = 0;
-    int highest = Chunk.EMPTY_PATTERN;
-    for (Route route : routes) {
-      int[] slots = route.slots();
-      int[] patterns = new int[slots.length];
-      long[] offsets = new long[slots.length];
-      Arrays.fill(last, 0, route.sites().length, 0);
-      for (int request = 0; request < slots.length; request++, next++) {
-        int stored = storedPatterns[next];
-        int pattern = stored == EncodedChunk.NEXT_PATTERN ? highest + 1 : stored;
-        patterns[request] = Objects.checkIndex(pattern, patternCount);
-        highest = Math.max(highest, pattern);
-        if (pattern != Chunk.EMPTY_PATTERN) {
-          last[slots[request]] += steps[next];
-          offsets[request] = last[slots[request]];
-        }
-      }
-      scripts.add(new Script(route, patterns, offsets));
-    }
-    Flaw.unless(next == steps.length, "requests that belong to no script");
-    return scripts;
-  }
-
-  private int[] ints(ChunkTable table, String name) {
-    return columns.apply(table, name).ints();
-  }
-
-  private long[] longs(ChunkTable table, String name) {
-    return columns.apply(table, name).longs();
+    return new BlockTemplate(blockClass, origins, strides);
   }
 }

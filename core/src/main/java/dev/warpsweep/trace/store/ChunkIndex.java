@@ -2,6 +2,7 @@ package dev.warpsweep.trace.store;
 
 import dev.warpsweep.io.parquet.Column;
 import dev.warpsweep.io.parquet.TableReader;
+import dev.warpsweep.trace.BlockWork;
 import dev.warpsweep.trace.Launch;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,11 +14,7 @@ final class ChunkIndex {
   static final String TABLE = "chunks";
 
   /** {@code rows} is indexed by {@link ChunkTable}. */
-  record Entry(int launch, long firstBlock, int[] rows) {
-    int blocks() {
-      return rows[ChunkTable.BLOCKS.ordinal()];
-    }
-  }
+  record Entry(int launch, long firstBlock, long blocks, long firstPageByte, int[] rows) {}
 
   private ChunkIndex() {}
 
@@ -26,6 +23,9 @@ final class ChunkIndex {
     columns.add(Column.of("chunk", IntStream.range(0, chunks.size()).toArray()));
     columns.add(Column.of("launch", chunks.stream().mapToInt(Entry::launch).toArray()));
     columns.add(Column.of("first_block", chunks.stream().mapToLong(Entry::firstBlock).toArray()));
+    columns.add(Column.of("block_count", chunks.stream().mapToLong(Entry::blocks).toArray()));
+    columns.add(
+        Column.of("first_page_byte", chunks.stream().mapToLong(Entry::firstPageByte).toArray()));
     for (ChunkTable table : ChunkTable.values()) {
       int[] rows = chunks.stream().mapToInt(chunk -> chunk.rows[table.ordinal()]).toArray();
       columns.add(Column.of(table.label(), rows));
@@ -36,14 +36,49 @@ final class ChunkIndex {
   static List<Entry> read(TableReader table) {
     int[] launch = table.column("launch").ints();
     long[] firstBlock = table.column("first_block").longs();
+    // Before version 3 a row of blocks was one block, and there were no pages.
+    boolean old = !ChunkColumns.has(table, "block_count");
     List<int[]> counts =
-        Stream.of(ChunkTable.values()).map(other -> table.column(other.label()).ints()).toList();
+        Stream.of(ChunkTable.values())
+            .map(
+                other ->
+                    old && !other.isInEveryVersion()
+                        ? new int[launch.length]
+                        : table.column(other.label()).ints())
+            .toList();
+    long[] blocks =
+        old
+            ? IntStream.of(counts.get(ChunkTable.BLOCKS.ordinal())).asLongStream().toArray()
+            : table.column("block_count").longs();
+    long[] pageBytes = old ? new long[launch.length] : table.column("first_page_byte").longs();
     return IntStream.range(0, launch.length)
         .mapToObj(
             row ->
                 new Entry(
-                    launch[row], firstBlock[row], counts.stream().mapToInt(c -> c[row]).toArray()))
+                    launch[row],
+                    firstBlock[row],
+                    blocks[row],
+                    pageBytes[row],
+                    counts.stream().mapToInt(c -> c[row]).toArray()))
         .toList();
+  }
+
+  /** A chunk's rows of the table of blocks. */
+  static List<BlockWork> runs(ChunkColumns chunk) {
+    long[] counts = chunk.longs(ChunkTable.BLOCKS, "count");
+    long[] classes = chunk.longs(ChunkTable.BLOCKS, "class_id");
+    long[] instructions = chunk.longs(ChunkTable.BLOCKS, "warp_instructions");
+    long[] requests = chunk.longs(ChunkTable.BLOCKS, "requests");
+    List<BlockWork> runs = new ArrayList<>();
+    long block = chunk.entry().firstBlock;
+    for (int run = 0; run < counts.length; run++) {
+      Flaw.unless(counts[run] > 0 && (instructions[run] | requests[run]) >= 0, "a negative count");
+      runs.add(new BlockWork(block, counts[run], classes[run], instructions[run], requests[run]));
+      block = Math.addExact(block, counts[run]);
+    }
+    Flaw.unless(
+        block - chunk.entry().firstBlock == chunk.entry().blocks, "a wrong number of blocks");
+    return runs;
   }
 
   /** Each launch must have all its blocks, or all those of its sample, once and in order. */
@@ -52,7 +87,7 @@ final class ChunkIndex {
     for (int index = 0; index < contents.launchTotals().size(); index++) {
       Launch launch = contents.trace().launches().get(index);
       List<Launch.Run> runs = launch.sample();
-      if (runs.isEmpty()) {
+      if (runs.isEmpty() && launch.untraced().isEmpty()) {
         runs = List.of(new Launch.Run(0, 0, launch.grid().count(), launch.grid().count()));
       }
       String gap = "missing or repeated blocks in launch " + index;

@@ -11,7 +11,17 @@ enum ChunkTable {
   STEPS,
   REQUESTS,
   PATTERNS,
-  LANES;
+  LANES,
+  // Versions 1 and 2 lack the rest.
+  TEMPLATES,
+  BLOCK_STRIDES,
+  LOOPS,
+  LOOP_STRIDES,
+  PAGE_RANGES;
+
+  boolean isInEveryVersion() {
+    return compareTo(LANES) <= 0;
+  }
 
   /** The name of the table, and of its count of rows in the table of chunks. */
   String label() {

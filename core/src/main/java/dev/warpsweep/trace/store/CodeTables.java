@@ -20,8 +20,11 @@ import java.util.stream.IntStream;
 final class CodeTables {
   static final String INSTRUCTIONS = "instructions";
   static final String SITES = "sites";
-  private static final int BARRIERS = 16;
+
   private static final int MAX_WIDTH_BYTES = 128;
+
+  /** How version 2 marked an instruction that has groups. */
+  private static final String GROUPS = ".GROUPS";
 
   private record InstructionRow(int code, int stretch, Instruction instruction) {}
 
@@ -52,6 +55,7 @@ final class CodeTables {
         column(rows, "barrier_threads", Column.Type.INT, row -> row.instruction.barrierThreads()),
         column(rows, "even_reads", Column.Type.INT, row -> row.instruction.reads().even()),
         column(rows, "odd_reads", Column.Type.INT, row -> row.instruction.reads().odd()),
+        column(rows, "has_groups", Column.Type.BOOLEAN, row -> row.instruction.hasGroups()),
         column(rows, "sites", Column.Type.INT, row -> row.instruction.sites().size()),
         column(rows, "file", Column.Type.TEXT, row -> row.instruction.source().file()),
         column(rows, "line", Column.Type.INT, row -> row.instruction.source().line()));
@@ -73,6 +77,7 @@ final class CodeTables {
         column(rows, "width_bytes", Column.Type.INT, row -> row.site.widthBytes()),
         column(rows, "cache", Column.Type.TEXT, row -> label(row.site.cache())),
         column(rows, "origin", Column.Type.TEXT, row -> label(row.site.origin())),
+        column(rows, "signals", Column.Type.BOOLEAN, row -> row.site.signals()),
         column(rows, "file", Column.Type.TEXT, row -> row.site.source().file()),
         column(rows, "line", Column.Type.INT, row -> row.site.source().line()));
   }
@@ -98,6 +103,13 @@ final class CodeTables {
     int[] oddReads = table.column("odd_reads").ints();
     int[] siteCount = table.column("sites").ints();
     List<SourceLine> sources = sources(table);
+    boolean[] hasGroups = flags(table, "has_groups", code.length);
+    for (int row = 0; row < code.length; row++) {
+      if (opcode[row].endsWith(GROUPS)) {
+        hasGroups[row] = true;
+        opcode[row] = opcode[row].substring(0, opcode[row].length() - GROUPS.length());
+      }
+    }
     List<Code> codes = new ArrayList<>();
     int row = 0;
     int site = 0;
@@ -118,11 +130,13 @@ final class CodeTables {
                   noneOrBelow(reads[row], Instruction.SCOREBOARDS),
                   Objects.checkIndex(waitMask[row], 1 << Instruction.SCOREBOARDS),
                   waitLeaves[row],
-                  noneOrBelow(barrier[row], BARRIERS),
+                  noneOrBelow(barrier[row], Instruction.BARRIERS),
                   barrierThreads[row],
                   new Instruction.Reads(evenReads[row], oddReads[row]),
                   List.copyOf(sites.subList(site, site + siteCount[row])),
-                  sources.get(row)));
+                  sources.get(row),
+                  hasGroups[row]));
+          checkSites(run.get(run.size() - 1));
           site += siteCount[row++];
         }
         stretches.add(List.copyOf(run));
@@ -140,6 +154,7 @@ final class CodeTables {
     String[] cache = table.column("cache").texts();
     String[] origin = table.column("origin").texts();
     List<SourceLine> sources = sources(table);
+    boolean[] signals = flags(table, "signals", space.length);
     List<Site> sites = new ArrayList<>();
     for (int row = 0; row < space.length; row++) {
       Flaw.unless(width[row] >= 1 && width[row] <= MAX_WIDTH_BYTES, "a width out of range");
@@ -150,9 +165,26 @@ final class CodeTables {
               width[row],
               constant(CacheOperator.class, cache[row]),
               constant(Site.Origin.class, origin[row]),
-              sources.get(row)));
+              sources.get(row),
+              signals[row]));
     }
     return sites;
+  }
+
+  private static void checkSites(Instruction instruction) {
+    int memorySites = instruction.memorySites().size();
+    for (int index = 0; index < instruction.sites().size(); index++) {
+      Site site = instruction.sites().get(index);
+      boolean operand = site.access() == Access.VALUE || site.access() == Access.WAIT;
+      Flaw.unless(
+          operand == (index >= memorySites) && operand == (site.space() == Space.OPERAND),
+          "a misplaced operand");
+    }
+  }
+
+  /** A column that older versions lack, where it is false throughout. */
+  private static boolean[] flags(TableReader table, String name, int rows) {
+    return ChunkColumns.has(table, name) ? table.column(name).booleans() : new boolean[rows];
   }
 
   private static List<SourceLine> sources(TableReader table) {

@@ -1,5 +1,7 @@
 package dev.warpsweep.trace.store;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Copy;
@@ -17,17 +19,49 @@ import java.util.stream.IntStream;
 /**
  * What {@code manifest.json} holds.
  *
+ * @param trace with each launch that repeats an earlier one left out
+ * @param launchOrder for each launch of the program, which of the stored ones it is; empty if each
+ *     of those runs once
  * @param codeStretches for each distinct kernel's code, how many stretches it has
  * @param tables each table's fingerprint, by name
  */
 record Contents(
     Manifest trace,
+    List<Integer> launchOrder,
     List<LaunchTotals> launchTotals,
     List<Integer> codeStretches,
     long tableBytes,
     Map<String, String> tables) {
   static final String FILE = "manifest.json";
-  static final SealedJson<Contents> JSON = new SealedJson<>("warpsweep-trace", 2, Contents.class);
+  static final SealedJson<Contents> JSON = new SealedJson<>("warpsweep-trace", 3, Contents.class);
+  static final String PAGES = "pages.bin";
+
+  /** Reads any version. A key that may be absent gets its default here. */
+  static SealedJson.Sealed<Contents> read(Path folder) {
+    return JSON.read(
+        folder.resolve(FILE),
+        root -> {
+          root.putIfAbsent("launch_order", root.arrayNode());
+          for (JsonNode each : root.path("trace").path("launches")) {
+            if (each instanceof ObjectNode launch) {
+              launch.putIfAbsent("resident_blocks", root.numberNode(0));
+              launch.putIfAbsent("cooperative", root.booleanNode(false));
+              launch.putIfAbsent("backend", root.textNode(""));
+              launch.putIfAbsent("untraced", root.textNode(""));
+            }
+          }
+        });
+  }
+
+  /** Which of the stored launches a launch of the program is. */
+  int stored(int launch) {
+    return launchOrder.isEmpty() ? launch : launchOrder.get(launch);
+  }
+
+  /** Turns a list with an entry for each stored launch into one for each of the program's. */
+  <T> List<T> inOrder(List<T> stored) {
+    return launchOrder.isEmpty() ? stored : launchOrder.stream().map(stored::get).toList();
+  }
 
   static Path tableFile(Path folder, String table) {
     return folder.resolve(table + ".parquet");
@@ -37,6 +71,11 @@ record Contents(
   Contents checked() {
     List<Launch> launches = trace.launches();
     Flaw.unless(launches.size() == launchTotals.size(), "a wrong number of launches");
+    int used = 0;
+    for (int stored : launchOrder) {
+      used += Objects.checkIndex(stored, used + 1) == used ? 1 : 0;
+    }
+    Flaw.unless(launchOrder.isEmpty() || used == launches.size(), "a wrong order of launches");
     for (int launch = 0; launch < launches.size(); launch++) {
       Objects.checkIndex(launchTotals.get(launch).code(), codeStretches.size());
       for (Dim3 extent : List.of(launches.get(launch).grid(), launches.get(launch).block())) {
@@ -48,7 +87,8 @@ record Contents(
                   | uses.staticSharedBytes()
                   | uses.localBytes()
                   | uses.barriers()
-                  | launches.get(launch).dynamicSharedBytes())
+                  | launches.get(launch).dynamicSharedBytes()
+                  | launches.get(launch).residentBlocks())
               >= 0,
           "a launch that takes less than nothing");
     }
@@ -63,7 +103,7 @@ record Contents(
     }
     for (Copy copy : trace.copies()) {
       Objects.checkIndex(copy.buffer(), trace.buffers().size());
-      Objects.checkIndex(copy.beforeLaunch(), launches.size() + 1);
+      Objects.checkIndex(copy.beforeLaunch(), Math.max(launches.size(), launchOrder.size()) + 1);
     }
     return this;
   }

@@ -1,6 +1,5 @@
 package dev.warpsweep.trace.store;
 
-import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.LanePattern;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -85,7 +84,8 @@ record PatternCodec(int[] masks, int[] unitLog2, boolean[] scattered, long[] tot
         }
       }
       total = next == 0 ? 0 : totals[next - 1];
-      Flaw.unless((masks[id] == 0) == (id == Chunk.EMPTY_PATTERN), "a misplaced empty pattern");
+      Flaw.unless(
+          (masks[id] == 0) == (id == EncodedChunk.EMPTY_PATTERN), "a misplaced empty pattern");
       patterns.add(masks[id] == 0 ? LanePattern.EMPTY : new LanePattern(masks[id], offsets));
     }
     Flaw.unless(next == totals.length && !patterns.isEmpty(), "lanes that belong to no pattern");

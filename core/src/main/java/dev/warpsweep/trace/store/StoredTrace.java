@@ -4,27 +4,32 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Digests;
 import dev.warpsweep.io.json.SealedJson;
-import dev.warpsweep.io.parquet.Column;
 import dev.warpsweep.io.parquet.TableReader;
+import dev.warpsweep.trace.BlockWork;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.PageFile;
 import dev.warpsweep.trace.Trace;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A trace in a folder. Opening it reads the manifest alone; it holds no file open, and threads may
- * share it. Whatever is wrong with it shows as a {@link BadInputException} that names the file, at
- * the latest when the chunk concerned is asked for.
+ * A trace in a folder. Opening it reads the manifest alone; it holds no file open but that of its
+ * pages, and threads may share it. Whatever is wrong with it shows as a {@link BadInputException}
+ * that names the file, at the latest when the chunk concerned is asked for.
  */
 public final class StoredTrace implements Trace {
   public static final String MANIFEST = Contents.FILE;
@@ -39,23 +44,24 @@ public final class StoredTrace implements Trace {
   private final Path folder;
   private final Contents contents;
   private final TraceSummary summary;
+
+  /** For each stored launch, the first launch of the program that is it. */
+  private final int[] firstUse;
+
   private @Nullable Tables tables;
+  private @Nullable PageFile pages;
 
-  /** The footers. {@code groups} gives each table's row group for each chunk, or -1. */
-  private record Tables(
-      List<Code> codes,
-      List<ChunkIndex.Entry> chunks,
-      int[] firstChunk,
-      List<TableReader> readers,
-      int[][] groups) {}
-
-  /** A block's cost, as the index gives it. */
-  public record BlockCost(int chunk, long warpInstructions, long requests) {}
+  /** The footers. {@code firstChunk} has an entry for each stored launch, and one for the end. */
+  private record Tables(List<Code> codes, List<ChunkColumns> chunks, int[] firstChunk) {}
 
   private StoredTrace(Path folder, SealedJson.Sealed<Contents> sealed) {
     this.folder = folder;
     contents = Flaw.locate(folder, "its manifest", sealed.contents()::checked);
     summary = TraceSummary.of(sealed);
+    firstUse = new int[contents.launchTotals().size()];
+    for (int launch = summary.launches().size() - 1; launch >= 0; launch--) {
+      firstUse[contents.stored(launch)] = launch;
+    }
   }
 
   public static StoredTrace open(Path folder) {
@@ -66,7 +72,7 @@ public final class StoredTrace implements Trace {
               + Contents.FILE
               + " and Parquet tables");
     }
-    return new StoredTrace(folder, Contents.JSON.read(folder.resolve(Contents.FILE)));
+    return new StoredTrace(folder, Contents.read(folder));
   }
 
   /**
@@ -86,11 +92,12 @@ public final class StoredTrace implements Trace {
 
   /** From a folder that need hold no more than the {@link #MANIFEST}. */
   public static TraceSummary summaryOf(Path folder) {
-    return new StoredTrace(folder, Contents.JSON.read(folder.resolve(MANIFEST))).summary;
+    return new StoredTrace(folder, Contents.read(folder)).summary;
   }
 
   static boolean isPart(Path file) {
     return file.endsWith(Contents.FILE)
+        || file.endsWith(Contents.PAGES)
         || TABLES.stream().anyMatch(table -> file.endsWith(table + ".parquet"));
   }
 
@@ -110,53 +117,82 @@ public final class StoredTrace implements Trace {
 
   @Override
   public Manifest manifest() {
-    return contents.trace();
+    return summary.manifest();
   }
 
   @Override
   public Code code(int launch) {
-    return tables().codes.get(contents.launchTotals().get(launch).code());
+    return tables().codes.get(summary.launches().get(launch).code());
   }
 
   @Override
   public Iterator<Chunk> chunks(int launch) {
-    int[] first = tables().firstChunk;
-    return IntStream.range(first[launch], first[launch + 1]).mapToObj(this::chunk).iterator();
+    return chunkNumbers(launch).mapToObj(this::chunk).iterator();
   }
 
-  /** Reads one chunk alone. Chunks are numbered through the whole trace. */
+  @Override
+  public int firstEqual(int launch) {
+    return firstUse[contents.stored(launch)];
+  }
+
+  /** Chunks are numbered through the whole trace. Equal launches have the same ones. */
+  public IntStream chunkNumbers(int launch) {
+    int[] first = tables().firstChunk;
+    return IntStream.range(first[contents.stored(launch)], first[contents.stored(launch) + 1]);
+  }
+
+  /** The number of the chunk that holds a block; empty if the trace leaves the block out. */
+  public OptionalInt chunkNumberOf(int launch, long block) {
+    List<ChunkColumns> chunks = tables().chunks;
+    return chunkNumbers(launch)
+        .filter(
+            chunk ->
+                block >= chunks.get(chunk).entry().firstBlock()
+                    && block - chunks.get(chunk).entry().firstBlock()
+                        < chunks.get(chunk).entry().blocks())
+        .findFirst();
+  }
+
+  @Override
+  public Optional<Chunk> chunkOf(int launch, long block) {
+    return chunkNumberOf(launch, block).stream().mapToObj(this::chunk).findFirst();
+  }
+
+  /** Reads one chunk alone. */
   public Chunk chunk(int chunk) {
-    ChunkIndex.Entry entry = tables().chunks.get(chunk);
-    int warpsPerBlock = manifest().launches().get(entry.launch()).warpsPerBlock();
-    ChunkDecoder decoder =
-        new ChunkDecoder(code(entry.launch()), (table, name) -> column(chunk, table, name));
+    ChunkColumns columns = tables().chunks.get(chunk);
+    int launch = firstUse[columns.entry().launch()];
+    Code code = code(launch);
     return Flaw.locate(
         folder,
         "chunk " + chunk,
-        () -> decoder.decode(entry.firstBlock(), entry.blocks(), warpsPerBlock));
+        () ->
+            new ChunkDecoder(
+                    code,
+                    manifest().launches().get(launch),
+                    columns,
+                    new ScriptDecoder(code, columns, this::pages).decode())
+                .decode());
   }
 
-  /** Looks a block up in the index; empty if the trace is a sample that leaves it out. */
-  public Optional<BlockCost> find(int launch, long block) {
-    for (int chunk = tables().firstChunk[launch];
-        chunk < tables().firstChunk[launch + 1];
-        chunk++) {
-      ChunkIndex.Entry entry = tables().chunks.get(chunk);
-      long row = block - entry.firstBlock();
-      if (row >= 0 && row < entry.blocks()) {
-        return Optional.of(
-            new BlockCost(
-                chunk,
-                column(chunk, ChunkTable.BLOCKS, "warp_instructions").longs()[(int) row],
-                column(chunk, ChunkTable.BLOCKS, "requests").longs()[(int) row]));
+  /** Reads only the index, unless the trace is of a version whose index has no classes. */
+  @Override
+  public void forEachRun(int launch, Consumer<BlockWork> action) {
+    for (int chunk : chunkNumbers(launch).toArray()) {
+      ChunkColumns columns = tables().chunks.get(chunk);
+      if (columns.has(ChunkTable.BLOCKS, "class_id")) {
+        Flaw.locate(folder, "chunk " + chunk, () -> ChunkIndex.runs(columns)).forEach(action);
+      } else {
+        chunk(chunk).runs().forEach(run -> action.accept(run.work()));
       }
     }
-    return Optional.empty();
   }
 
-  private Column column(int chunk, ChunkTable table, String name) {
-    Tables open = tables();
-    return open.readers.get(table.ordinal()).column(open.groups[table.ordinal()][chunk], name);
+  private synchronized PageFile pages() {
+    if (pages == null) {
+      pages = PageFile.open(folder.resolve(Contents.PAGES));
+    }
+    return pages;
   }
 
   private synchronized Tables tables() {
@@ -169,24 +205,33 @@ public final class StoredTrace implements Trace {
   private Tables readTables() {
     List<ChunkIndex.Entry> chunks = ChunkIndex.read(reader(ChunkIndex.TABLE));
     ChunkIndex.checkCoverage(chunks, contents);
-    int[] firstChunk = new int[summary.launches().size() + 1];
+    int[] firstChunk = new int[firstUse.length + 1];
     for (int launch = 1; launch < firstChunk.length; launch++) {
-      firstChunk[launch] = firstChunk[launch - 1] + summary.launches().get(launch - 1).chunks();
+      firstChunk[launch] =
+          firstChunk[launch - 1] + contents.launchTotals().get(launch - 1).chunks();
     }
-    List<TableReader> readers = Stream.of(ChunkTable.values()).map(t -> reader(t.label())).toList();
-    int[][] groups = new int[readers.size()][chunks.size()];
-    for (int table = 0; table < readers.size(); table++) {
-      int next = 0;
-      for (int chunk = 0; chunk < chunks.size(); chunk++) {
-        int rows = chunks.get(chunk).rows()[table];
-        Flaw.unless(rows == 0 || readers.get(table).rows(next) == rows, "a wrong count of rows");
-        groups[table][chunk] = rows == 0 ? -1 : next++;
+    Map<ChunkTable, TableReader> readers = new EnumMap<>(ChunkTable.class);
+    int[][] groups = new int[chunks.size()][ChunkTable.values().length];
+    for (ChunkTable table : ChunkTable.values()) {
+      if (table.isInEveryVersion() || contents.tables().containsKey(table.label())) {
+        readers.put(table, reader(table.label()));
+      }
+      TableReader reader = readers.get(table);
+      for (int chunk = 0, next = 0; chunk < chunks.size(); chunk++) {
+        int rows = chunks.get(chunk).rows()[table.ordinal()];
+        Flaw.unless(
+            rows == 0 || (reader != null && reader.rows(next) == rows), "a wrong count of rows");
+        groups[chunk][table.ordinal()] = rows == 0 ? -1 : next++;
       }
     }
+    List<ChunkColumns> columns =
+        IntStream.range(0, groups.length)
+            .mapToObj(chunk -> new ChunkColumns(readers, chunks.get(chunk), groups[chunk]))
+            .toList();
     List<Code> codes =
         CodeTables.read(
             reader(CodeTables.INSTRUCTIONS), reader(CodeTables.SITES), contents.codeStretches());
-    return new Tables(codes, chunks, firstChunk, readers, groups);
+    return new Tables(codes, columns, firstChunk);
   }
 
   private TableReader reader(String table) {

@@ -21,8 +21,12 @@ public record TraceSummary(
 
   static TraceSummary of(SealedJson.Sealed<Contents> sealed) {
     Contents contents = sealed.contents();
+    Manifest stored = contents.trace();
     return new TraceSummary(
-        contents.trace(), contents.launchTotals(), contents.tableBytes(), sealed.digest());
+        stored.with(contents.inOrder(stored.launches()), stored.sources()),
+        contents.inOrder(contents.launchTotals()),
+        contents.tableBytes(),
+        sealed.digest());
   }
 
   public long requests() {

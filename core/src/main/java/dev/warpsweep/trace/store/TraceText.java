@@ -2,6 +2,7 @@ package dev.warpsweep.trace.store;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.TextTable;
+import dev.warpsweep.trace.BlockClass;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
@@ -12,6 +13,7 @@ import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.Resources;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
+import dev.warpsweep.trace.WarpCursor;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -19,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A stored trace in words. */
@@ -60,6 +63,18 @@ public record TraceText(StoredTrace trace) {
           launch.kernel(),
           launch.grid(),
           launch.block());
+      if (trace.firstEqual(index) < index) {
+        line(text, "  the same as launch %d", trace.firstEqual(index));
+        continue;
+      } else if (!launch.untraced().isEmpty()) {
+        line(text, "  not traced: %s", launch.untraced());
+        continue;
+      } else if (!launch.backend().isEmpty()) {
+        line(text, "  traced by %s", launch.backend());
+      }
+      if (launch.residentBlocks() > 0) {
+        line(text, "  %,d blocks ran in turns", launch.residentBlocks());
+      }
       line(
           text,
           "  %d registers, %,d bytes shared, %,d bytes local",
@@ -78,47 +93,58 @@ public record TraceText(StoredTrace trace) {
     return text.toString();
   }
 
-  /** Each request of one block. */
+  /** Each request of one block. One in a loop is listed once, for the first trip. */
   public String block(int launch, long block) {
     int launches = trace.manifest().launches().size();
     if (launch < 0 || launch >= launches) {
       throw new BadInputException(
           "--launch: found " + launch + ", expected 0 to " + (launches - 1));
     }
-    StoredTrace.BlockCost cost =
+    Chunk chunk =
         trace
-            .find(launch, block)
+            .chunkOf(launch, block)
             .orElseThrow(() -> new BadInputException("--block: the trace holds no block " + block));
-    Chunk chunk = trace.chunk(cost.chunk());
-    Code code = trace.code(launch);
+    Code code = chunk.code();
     TextTable table =
-        new TextTable("warp", "site", "source", "space", "access", "mask", "base", "lane offsets");
+        new TextTable(
+            "warp", "site", "source", "space", "access", "mask", "base", "lane offsets", "loops");
     for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
-      int number = warp;
-      chunk.visit(
-          code,
-          (int) (block - chunk.firstBlock()) * chunk.warpsPerBlock() + warp,
-          (index, pattern, base) -> {
-            Site site = code.sites().get(index);
+      for (WarpCursor cursor = chunk.cursor(block, warp); cursor.nextStepOfFirstTrips(); ) {
+        int end = code.firstSite(cursor.stretch() + 1);
+        for (int index = code.firstSite(cursor.stretch()); index < end; index++) {
+          Site site = code.sites().get(index);
+          LanePattern pattern = cursor.pattern(index);
+          if (pattern.mask() != 0) {
             table.add(
-                number,
+                warp,
                 index,
                 site.source(),
                 label(site.space()),
                 label(site.access()),
                 HexFormat.of().toHexDigits(pattern.mask()),
-                "0x" + Long.toHexString(base),
-                offsets(pattern));
-          });
+                "0x" + Long.toHexString(cursor.base(index)),
+                offsets(pattern),
+                loops(cursor, index));
+          }
+        }
+      }
     }
+    BlockClass work = chunk.runOf(block).blockClass();
     StringBuilder text = new StringBuilder();
     line(
         text,
         "block %d: %,d warp instructions, %,d requests",
         block,
-        cost.warpInstructions(),
-        cost.requests());
+        work.instructions(),
+        work.requests());
     return text.append(table).toString();
+  }
+
+  /** The loops around a request, from the innermost. */
+  private static String loops(WarpCursor cursor, int site) {
+    return IntStream.range(0, cursor.loops())
+        .mapToObj(level -> cursor.trips(level) + " trips by " + cursor.stride(level, site))
+        .collect(Collectors.joining(" in "));
   }
 
   private TextTable accesses(int launch) {
@@ -126,16 +152,15 @@ public record TraceText(StoredTrace trace) {
     long[] requests = new long[sites.size()];
     long[] lanes = new long[sites.size()];
     for (Iterator<Chunk> chunks = trace.chunks(launch); chunks.hasNext(); ) {
-      Chunk chunk = chunks.next();
-      for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
-        chunk.visit(
-            trace.code(launch),
-            warp,
-            (site, pattern, base) -> {
-              requests[site]++;
-              lanes[site] += pattern.activeLanes();
-            });
-      }
+      chunks
+          .next()
+          .forEachScript(
+              (script, warps) ->
+                  script.forEachRequest(
+                      (site, pattern, times) -> {
+                        requests[site] += warps * times;
+                        lanes[site] += warps * times * pattern.activeLanes();
+                      }));
     }
     Map<Kind, long[]> sums = new LinkedHashMap<>();
     for (int index = 0; index < requests.length; index++) {

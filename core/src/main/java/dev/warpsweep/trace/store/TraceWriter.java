@@ -8,10 +8,14 @@ import dev.warpsweep.io.parquet.EncodedColumn;
 import dev.warpsweep.io.parquet.TableWriter;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.PageRange;
 import dev.warpsweep.trace.Trace;
+import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -19,25 +23,34 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a trace as a stream: for each launch {@link #beginLaunch} and then its chunks in order,
- * and last {@link #finish}. The folder appears then, whole; closing before that leaves nothing.
- * Threads that capture in parallel each make their own {@link EncodedChunk}s, and take turns here.
+ * Writes a trace as a stream: for each launch {@link #beginLaunch} and then its chunks in order, or
+ * {@link #repeatLaunch}, and last {@link #finish}. The folder appears then, whole; closing before
+ * that leaves nothing. Threads that capture in parallel each make their own {@link EncodedChunk}s,
+ * and take turns here.
  */
 public final class TraceWriter implements AutoCloseable {
   private final Path folder;
   private final Path staging;
   private final Closeable stagingDeletion;
   private final Map<ChunkTable, TableWriter> tables = new EnumMap<>(ChunkTable.class);
-  private final List<Code> codes = new ArrayList<>();
+  private final Map<Code, Integer> codeNumbers = new LinkedHashMap<>();
   private final List<LaunchTotals> launches = new ArrayList<>();
   private final List<ChunkIndex.Entry> chunks = new ArrayList<>();
+
+  /** For each launch of the program, its place in {@link #launches}. */
+  private final List<Integer> order = new ArrayList<>();
+
+  private @Nullable OutputStream pages;
+  private long pageBytes;
 
   /** Will replace an earlier trace in {@code folder}, and refuses to replace anything else. */
   public TraceWriter(Path folder) {
@@ -60,26 +73,36 @@ public final class TraceWriter implements AutoCloseable {
   public static TraceSummary write(Trace trace, Path folder) {
     try (TraceWriter writer = new TraceWriter(folder)) {
       for (int launch = 0; launch < trace.manifest().launches().size(); launch++) {
-        writer.beginLaunch(trace.code(launch));
-        trace.chunks(launch).forEachRemaining(writer::add);
+        if (trace.firstEqual(launch) < launch) {
+          writer.repeatLaunch(trace.firstEqual(launch));
+        } else {
+          writer.beginLaunch(trace.code(launch));
+          trace.chunks(launch).forEachRemaining(writer::add);
+        }
       }
       return writer.finish(trace.manifest());
     }
   }
 
+  /** A launch that {@linkplain Launch#untraced could not be traced} has any code and no chunks. */
   public void beginLaunch(Code code) {
-    if (!codes.contains(code)) {
-      codes.add(code);
-    }
-    launches.add(new LaunchTotals(codes.indexOf(code), 0, 0, 0, 0));
+    int number = codeNumbers.computeIfAbsent(code, unused -> codeNumbers.size());
+    order.add(launches.size());
+    launches.add(new LaunchTotals(number, 0, 0, 0, 0));
+  }
+
+  /** Adds a launch that equals an earlier one in the manifest, and has its code and its blocks. */
+  public void repeatLaunch(int earlier) {
+    order.add(order.get(earlier));
   }
 
   public void add(Chunk chunk) {
-    add(new EncodedChunk(codes.get(launches.get(launches.size() - 1).code()), chunk));
+    add(new EncodedChunk(chunk));
   }
 
   public void add(EncodedChunk chunk) {
     int launch = launches.size() - 1;
+    long firstPageByte = pageBytes;
     int[] rows = new int[tables.size()];
     chunk.tables.forEach((table, columns) -> rows[table.ordinal()] = columns.get(0).rows());
     try {
@@ -88,10 +111,18 @@ public final class TraceWriter implements AutoCloseable {
         columns.add(0, EncodedColumn.constant("chunk", chunks.size(), columns.get(0).rows()));
         table.getValue().add(columns);
       }
+      for (PageRange range : chunk.pages) {
+        if (pages == null) {
+          pages = new BufferedOutputStream(Files.newOutputStream(staging.resolve(Contents.PAGES)));
+        }
+        range.copyTo(pages);
+        pageBytes += range.bytes();
+      }
     } catch (IOException e) {
       throw failure(e);
     }
-    ChunkIndex.Entry entry = new ChunkIndex.Entry(launch, chunk.firstBlock, rows);
+    ChunkIndex.Entry entry =
+        new ChunkIndex.Entry(launch, chunk.firstBlock, chunk.blocks, firstPageByte, rows);
     chunks.add(entry);
     LaunchTotals before = launches.get(launch);
     launches.set(
@@ -107,6 +138,10 @@ public final class TraceWriter implements AutoCloseable {
   /** Completes the trace, whose chunks must hold just the blocks that the manifest says. */
   public TraceSummary finish(Manifest manifest) {
     try {
+      if (pages != null) {
+        pages.close();
+      }
+      List<Code> codes = List.copyOf(codeNumbers.keySet());
       Map<String, String> fingerprints = new TreeMap<>();
       for (Map.Entry<ChunkTable, TableWriter> table : tables.entrySet()) {
         fingerprints.put(table.getKey().label(), table.getValue().finish());
@@ -126,8 +161,15 @@ public final class TraceWriter implements AutoCloseable {
       }
       List<Integer> stretches = codes.stream().map(code -> code.stretches().size()).toList();
       // So that the digest does not depend on the order of a hash map.
-      Manifest sorted = manifest.with(manifest.launches(), new TreeMap<>(manifest.sources()));
-      Contents contents = new Contents(sorted, launches, stretches, bytes, fingerprints);
+      Manifest sorted = manifest.with(storedLaunches(manifest), new TreeMap<>(manifest.sources()));
+      Contents contents =
+          new Contents(
+              sorted,
+              order.size() == launches.size() ? List.of() : order,
+              launches,
+              stretches,
+              bytes,
+              fingerprints);
       ChunkIndex.checkCoverage(chunks, contents.checked());
       TraceSummary summary =
           TraceSummary.of(Contents.JSON.write(staging.resolve(Contents.FILE), contents));
@@ -147,10 +189,26 @@ public final class TraceWriter implements AutoCloseable {
         for (TableWriter table : tables.values()) {
           table.close();
         }
+        if (pages != null) {
+          pages.close();
+        }
       }
     } catch (IOException e) {
       throw failure(e);
     }
+  }
+
+  private List<Launch> storedLaunches(Manifest manifest) {
+    Flaw.unless(manifest.launches().size() == order.size(), "a wrong number of launches");
+    List<Launch> stored = new ArrayList<>();
+    for (int launch = 0; launch < order.size(); launch++) {
+      Launch own = manifest.launches().get(launch);
+      if (order.get(launch) == stored.size()) {
+        stored.add(own);
+      }
+      Flaw.unless(stored.get(order.get(launch)).equals(own), "a launch unlike the one it repeats");
+    }
+    return stored;
   }
 
   private void publish() throws IOException {

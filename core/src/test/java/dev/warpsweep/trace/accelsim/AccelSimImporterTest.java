@@ -84,7 +84,7 @@ class AccelSimImporterTest {
         .chunks(0)
         .next()
         .visit(
-            trace.code(0),
+            0,
             0,
             (index, pattern, base) -> {
               Site site = trace.code(0).sites().get(index);

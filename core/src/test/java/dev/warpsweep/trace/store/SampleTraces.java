@@ -14,11 +14,11 @@ import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.MemoryTrace;
 import dev.warpsweep.trace.Resources;
-import dev.warpsweep.trace.Route;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.WarpRecorder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -86,28 +86,26 @@ public final class SampleTraces {
   public static MemoryTrace copy(int blocks, int trips, @Nullable SplittableRandom random) {
     List<Chunk> chunks = new ArrayList<>();
     ChunkBuilder builder = new ChunkBuilder(COPY, 2, chunks::add);
+    WarpRecorder recorder = new WarpRecorder(COPY);
     long[] lanes = new long[32];
     for (int block = 0; block < blocks; block++) {
       builder.beginBlock(block);
       for (int warp = 0; warp < 2; warp++) {
         int loops = random == null ? trips : random.nextInt(trips + 1);
-        int[] stretches = new int[loops + 2];
-        Arrays.fill(stretches, 1, loops + 1, 1);
-        stretches[loops + 1] = 2;
-        int[] masks = new int[stretches.length];
-        Arrays.fill(masks, -1);
-        LanePattern[] patterns = new LanePattern[2 * loops];
-        long[] bases = new long[2 * loops];
-        for (int request = 0; request < bases.length; request++) {
+        recorder.step(0, -1);
+        for (int request = 0; request < 2 * loops; request++) {
+          if (request % 2 == 0) {
+            recorder.step(1, -1);
+          }
           long first = ((long) request * blocks + block) * 64 + warp * 32;
           boolean gathers = random != null && request % 2 == 0;
           Arrays.setAll(
               lanes, l -> Buffer.FIRST_BASE + 4 * (gathers ? random.nextInt(1 << 20) : first + l));
           int mask = gathers && random.nextInt(4) == 0 ? random.nextInt() * random.nextInt(2) : -1;
-          patterns[request] = LanePattern.of(mask, lanes);
-          bases[request] = lanes[Integer.numberOfTrailingZeros(mask) % 32];
+          recorder.request(mask, lanes);
         }
-        builder.addWarp(new Route(COPY, stretches, masks), patterns, bases);
+        recorder.step(2, -1);
+        builder.addWarp(recorder.finish());
       }
       if (random != null && random.nextInt(4) == 0) {
         builder.flush();
@@ -120,8 +118,14 @@ public final class SampleTraces {
   /** Every step and every lane's address, in order. */
   public static List<String> events(Trace trace) {
     List<String> events = new ArrayList<>();
+    int[] warpsPerBlock = {0};
     Chunk.Visitor visitor =
         new Chunk.Visitor() {
+          @Override
+          public void warp(long block, int warp) {
+            events.add("warp " + (block * warpsPerBlock[0] + warp));
+          }
+
           @Override
           public void stretch(int stretch, int mask) {
             events.add("stretch " + stretch + " " + mask);
@@ -135,16 +139,8 @@ public final class SampleTraces {
           }
         };
     for (int launch = 0; launch < trace.manifest().launches().size(); launch++) {
-      Code code = trace.code(launch);
-      trace
-          .chunks(launch)
-          .forEachRemaining(
-              chunk -> {
-                for (int warp = 0; warp < chunk.warpScripts().length; warp++) {
-                  events.add("warp " + (chunk.firstBlock() * chunk.warpsPerBlock() + warp));
-                  chunk.visit(code, warp, visitor);
-                }
-              });
+      warpsPerBlock[0] = trace.manifest().launches().get(launch).warpsPerBlock();
+      trace.chunks(launch).forEachRemaining(chunk -> chunk.visit(visitor));
     }
     return events;
   }

@@ -4,13 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.MemoryTrace;
-import dev.warpsweep.trace.Script;
+import dev.warpsweep.trace.BlockWork;
 import dev.warpsweep.trace.Trace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +50,14 @@ class StoredTraceTest {
     assertThat(stored.summary().requests()).isEqualTo(40_000 * 2 * 4);
     assertThat(stored.summary().warpInstructions()).isEqualTo(40_000 * 2 * 6);
     assertThat(stored.summary().bytes()).isLessThan(12_000);
-    assertThat(stored.find(0, 39_999)).contains(new StoredTrace.BlockCost(0, 12, 8));
-    assertThat(stored.find(0, 40_000)).isEmpty();
+    List<BlockWork> runs = new ArrayList<>();
+    stored.forEachRun(0, runs::add);
+    assertThat(runs)
+        .hasSize(40_000)
+        .last()
+        .isEqualTo(new BlockWork(39_999, 1, runs.get(0).classId(), 12, 8));
+    assertThat(stored.chunkOf(0, 39_999)).isPresent();
+    assertThat(stored.chunkOf(0, 40_000)).isEmpty();
   }
 
   @Test
@@ -86,9 +91,9 @@ class StoredTraceTest {
   void aNewerFormatIsRefusedByName() throws IOException {
     Path manifest = store(SampleTraces.copy(1, 1, null)).resolve("manifest.json");
     Files.writeString(
-        manifest, Files.readString(manifest).replace("\"version\" : 2", "\"version\" : 3"));
+        manifest, Files.readString(manifest).replace("\"version\" : 3", "\"version\" : 4"));
     assertThatThrownBy(() -> StoredTrace.open(manifest.getParent()))
-        .hasMessageContaining("format version 3");
+        .hasMessageContaining("format version 4");
   }
 
   @Test
@@ -96,29 +101,6 @@ class StoredTraceTest {
     Path manifest = store(SampleTraces.copy(1, 1, null)).resolve("manifest.json");
     Files.writeString(manifest, "\uFEFF" + Files.readString(manifest).replace("\n", "\r\n"));
     assertThat(TraceSummary.read(manifest.getParent()).requests()).isEqualTo(4);
-  }
-
-  @Test
-  void anIndexOutOfRangeIsNamedThoughEveryChecksumHolds() {
-    Chunk good = SampleTraces.copy(1, 1, null).chunks(0).next();
-    Script script = new Script(good.script(0).route(), new int[] {1, 7}, new long[2]);
-    Chunk bad =
-        new Chunk(
-            0,
-            2,
-            good.warpScripts(),
-            good.firstOrigin(),
-            good.origins(),
-            List.of(script),
-            good.patterns());
-    Path folder =
-        store(
-            new MemoryTrace(
-                SampleTraces.manifest("copy", Map.of(), 1),
-                List.of(SampleTraces.COPY),
-                List.of(List.of(bad))));
-    assertThatThrownBy(() -> StoredTrace.open(folder).chunk(0))
-        .hasMessage(folder + " is damaged: chunk 0 has an index or a value out of range");
   }
 
   @Test

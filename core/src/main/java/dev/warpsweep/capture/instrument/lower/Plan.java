@@ -1,16 +1,16 @@
 package dev.warpsweep.capture.instrument.lower;
 
 import com.carrotsearch.hppc.IntArrayList;
+import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Route;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.WarpRecorder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How to turn any log with one PTX path into machine requests: the route, and for each request the
@@ -23,9 +23,6 @@ final class Plan {
   final int[] path;
   final int[] blocks;
   final int[] masks;
-
-  /** Null where the blocks are still to be turned into {@link Rounds}. */
-  final @Nullable Route route;
 
   final LanePattern[] patterns;
   final long[] bases;
@@ -40,7 +37,6 @@ final class Plan {
     path = built.log.path.toArray();
     blocks = built.blocks.toArray();
     masks = built.masks.toArray();
-    route = built.lowering.hasRounds() ? null : new Route(built.lowering.code(), blocks, masks);
     bindings = built.lowering.bindings;
     sites = built.sites.toArray();
     sources = built.sources.toArray();
@@ -72,6 +68,16 @@ final class Plan {
         }
         patterns[request] = lastPattern[site];
         bases[request] = mask == 0 ? 0 : lanes[Integer.numberOfTrailingZeros(mask)];
+      }
+    }
+  }
+
+  /** Records the warp that was applied last. Each of its blocks must be one stretch, run once. */
+  void record(Code code, WarpRecorder recorder) {
+    for (int step = 0, request = 0; step < blocks.length; step++) {
+      recorder.step(blocks[step], masks[step]);
+      for (int end = request + code.siteCount(blocks[step]); request < end; request++) {
+        recorder.request(patterns[request], bases[request]);
       }
     }
   }

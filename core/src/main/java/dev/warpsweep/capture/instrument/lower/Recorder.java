@@ -3,6 +3,7 @@ package dev.warpsweep.capture.instrument.lower;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.WarpRecorder;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ public final class Recorder implements AutoCloseable {
   private final Lowering lowering;
   private final Planner planner;
   private final ChunkBuilder chunks;
+  private final WarpRecorder recorder;
   private final WarpLog[] warps;
   private final Map<Long, Plan> plans = new HashMap<>();
   private final long[] lanes = new long[LanePattern.LANES];
@@ -26,6 +28,7 @@ public final class Recorder implements AutoCloseable {
 
   Recorder(Lowering lowering, int warpsPerBlock, Consumer<Chunk> sink) {
     this.lowering = lowering;
+    recorder = new WarpRecorder(lowering.code());
     planner = new Planner(lowering);
     chunks = new ChunkBuilder(lowering.code(), warpsPerBlock, sink);
     LanePattern[] lastLogged = emptyPatterns(lowering.kernel.sites().size());
@@ -47,11 +50,12 @@ public final class Recorder implements AutoCloseable {
     for (WarpLog log : warps) {
       Plan plan = planOf(log);
       plan.apply(log, lanes, lastPattern);
-      if (plan.route == null) {
-        Rounds.addWarp(lowering, plan, log.groups, chunks);
+      if (lowering.hasRounds()) {
+        Rounds.record(lowering, plan, log.groups, recorder);
       } else {
-        chunks.addWarp(plan.route, plan.patterns, plan.bases);
+        plan.record(lowering.code(), recorder);
       }
+      chunks.addWarp(recorder.finish());
       log.clear();
     }
   }

@@ -1,14 +1,9 @@
 package dev.warpsweep.capture.instrument.lower;
 
-import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.capture.instrument.lower.Stretches.Split;
-import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.LanePattern;
-import dev.warpsweep.trace.Route;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.LongStream;
+import dev.warpsweep.trace.WarpRecorder;
 
 /**
  * Repeats the code that a warp runs a few lanes at a time: once for each group of a vote's members,
@@ -21,17 +16,15 @@ final class Rounds {
   private final Plan plan;
   private final GroupLog groupLog;
   private final int[][] executions;
-  private final IntArrayList stretches = new IntArrayList();
-  private final IntArrayList masks = new IntArrayList();
-  private final List<LanePattern> patterns = new ArrayList<>();
-  private final LongStream.Builder bases = LongStream.builder();
+  private final WarpRecorder recorder;
   private final long[] lanes = new long[LanePattern.LANES];
 
   // Of the machine block at hand.
   private int requestOfSiteZero;
   private boolean retries;
 
-  private Rounds(Lowering lowering, Plan plan, GroupLog groupLog) {
+  private Rounds(Lowering lowering, Plan plan, GroupLog groupLog, WarpRecorder recorder) {
+    this.recorder = recorder;
     this.lowering = lowering;
     this.plan = plan;
     this.groupLog = groupLog;
@@ -39,8 +32,8 @@ final class Rounds {
     executions = new int[lowering.stretches.counters()][LanePattern.LANES];
   }
 
-  static void addWarp(Lowering lowering, Plan plan, GroupLog groupLog, ChunkBuilder chunks) {
-    Rounds warp = new Rounds(lowering, plan, groupLog);
+  static void record(Lowering lowering, Plan plan, GroupLog groupLog, WarpRecorder recorder) {
+    Rounds warp = new Rounds(lowering, plan, groupLog, recorder);
     int request = 0;
     for (int step = 0; step < plan.blocks.length; step++) {
       int block = plan.blocks[step];
@@ -50,8 +43,6 @@ final class Rounds {
           lowering.stretches.first(block), lowering.stretches.first(block + 1), plan.masks[step]);
       request += lowering.firstSite(block + 1) - lowering.firstSite(block);
     }
-    Route route = new Route(warp.code, warp.stretches.toArray(), warp.masks.toArray());
-    chunks.addWarp(route, warp.patterns.toArray(LanePattern[]::new), warp.bases.build().toArray());
   }
 
   private void run(int from, int to, int mask) {
@@ -96,16 +87,14 @@ final class Rounds {
 
   /** Runs a stretch once, and returns the lanes that must run it again. */
   private int round(int stretch, int mask) {
-    stretches.add(stretch);
-    masks.add(mask);
+    recorder.step(stretch, mask);
     int losers = 0;
     for (int site = code.firstSite(stretch); site < code.firstSite(stretch + 1); site++) {
       LanePattern pattern = plan.patterns[requestOfSiteZero + site];
       long base = plan.bases[requestOfSiteZero + site];
       int active = pattern.mask() & mask;
       if (!retries && active == pattern.mask()) {
-        patterns.add(pattern);
-        bases.add(base);
+        recorder.request(pattern, base);
         continue;
       }
       for (int waiting = active; waiting != 0; waiting &= waiting - 1) {
@@ -115,8 +104,7 @@ final class Rounds {
           losers |= lanes[Integer.numberOfTrailingZeros(lower)] == lanes[lane] ? 1 << lane : 0;
         }
       }
-      patterns.add(LanePattern.of(active, lanes));
-      bases.add(active == 0 ? 0 : lanes[Integer.numberOfTrailingZeros(active)]);
+      recorder.request(active, lanes);
     }
     return losers;
   }

@@ -18,7 +18,6 @@ import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -50,7 +49,7 @@ class LoweringTest {
   void aGuardThatBecameABranchIsFollowedByTheLanesThatPassedIt() {
     Trace trace = capture("guarded");
 
-    assertThat(trace.chunks(0).next().script(0).route().masks()).containsExactly(-1, 7);
+    assertThat(Steps.of(trace).stream().map(Steps.Step::mask)).containsExactly(-1, 7);
     assertThat(requests(trace)).extracting(Request::mask).containsExactly(-1, -1, 7);
   }
 
@@ -227,7 +226,7 @@ class LoweringTest {
         .chunks(0)
         .next()
         .visit(
-            code,
+            0,
             0,
             (number, pattern, base) -> {
               Site site = code.sites().get(number);
@@ -243,8 +242,8 @@ class LoweringTest {
 
   /** Of the instructions that the warp runs. */
   private static List<String> opcodes(Trace trace) {
-    return Arrays.stream(trace.chunks(0).next().script(0).route().stretches())
-        .mapToObj(trace.code(0).stretches()::get)
+    return Steps.of(trace).stream()
+        .map(step -> trace.code(0).stretches().get(step.stretch()))
         .flatMap(List::stream)
         .map(Instruction::opcode)
         .toList();

@@ -7,10 +7,8 @@ import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.LoweredRecording;
 import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.capture.cpu.CpuBackend;
-import dev.warpsweep.trace.Route;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,10 +49,9 @@ class PredicatedArmsTest {
     LoweredRecording.Sink sink =
         chunk ->
             () -> {
-              Route route = chunk.script(0).route();
-              done.add(Arrays.toString(route.stretches()) + Arrays.toString(route.masks()));
+              done.add(Steps.of(chunk).toString());
               chunk.visit(
-                  lowering.code(),
+                  0,
                   0,
                   (site, pattern, base) -> done.add(site + " " + pattern.mask() + " " + base));
             };

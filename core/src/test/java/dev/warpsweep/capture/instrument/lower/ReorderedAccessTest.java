@@ -129,8 +129,8 @@ class ReorderedAccessTest {
             () -> {
               for (int warp = 0; warp < chunk.blocks(); warp++) {
                 chunk.visit(
-                    lowering.code(),
-                    warp,
+                    chunk.firstBlock() + warp,
+                    0,
                     (site, pattern, base) ->
                         IntStream.range(0, pattern.activeLanes())
                             .forEach(

@@ -6,12 +6,10 @@ import dev.warpsweep.capture.Capture;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.capture.cpu.CpuBackend;
-import dev.warpsweep.trace.Route;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -76,13 +74,12 @@ class RoundsTest {
   }
 
   private List<Integer> masksOf(String opcode) {
-    Route route = trace.chunks(0).next().script(0).route();
-    return IntStream.range(0, route.stretches().length)
+    return Steps.of(trace).stream()
         .filter(
             step ->
-                trace.code(0).stretches().get(route.stretches()[step]).stream()
+                trace.code(0).stretches().get(step.stretch()).stream()
                     .anyMatch(instruction -> instruction.opcode().startsWith(opcode)))
-        .mapToObj(step -> route.masks()[step])
+        .map(Steps.Step::mask)
         .toList();
   }
 }

@@ -1,0 +1,121 @@
+package dev.warpsweep.trace;
+
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists the requests at some sites of a chunk without unrolling anything: each once, with the loops
+ * and the axes of the grid along which it repeats. It suits work that does not depend on order.
+ */
+public final class RepeatedRequests {
+  /** A request is made {@code count} times, {@code stride} further on each time. */
+  public record Repeat(long count, long stride) {}
+
+  /** Hears requests that are not empty. */
+  public interface Visitor {
+    /** The request is made at {@code base} plus every sum of one multiple of each stride. */
+    void request(int site, LanePattern pattern, long base, List<Repeat> repeats);
+  }
+
+  private record Chosen(int site, LanePattern pattern, long offset, List<Repeat> loops) {}
+
+  /** Blocks that fill a box of the grid, from the corner {@code firstBlock}. */
+  private record Box(long firstBlock, long[] extents) {}
+
+  private final boolean[] chosenSites;
+  private final IdentityHashMap<Script, List<Chosen>> byScript = new IdentityHashMap<>();
+
+  /** For the runs of one chunk. */
+  public RepeatedRequests(Chunk chunk, Predicate<Site> chosen) {
+    List<Site> sites = chunk.code().sites();
+    chosenSites = new boolean[sites.size()];
+    for (int site = 0; site < chosenSites.length; site++) {
+      chosenSites[site] = chosen.test(sites.get(site));
+    }
+  }
+
+  public void visit(BlockRun run, Visitor visitor) {
+    BlockClass blockClass = run.blockClass();
+    BlockStrides strides = run.template().strides();
+    List<Box> boxes = strides == null ? List.of() : boxes(run, strides.grid());
+    for (int warp = 0; warp < blockClass.scripts().size(); warp++) {
+      Script script = blockClass.script(warp);
+      for (Iterator<ScriptPage> pages = script.pages(); pages.hasNext(); ) {
+        ScriptPage page = pages.next();
+        List<Chosen> chosen =
+            script.whole == null
+                ? choose(page)
+                : byScript.computeIfAbsent(script, unused -> choose(page));
+        for (Chosen request : chosen) {
+          int origin = blockClass.firstOrigin(warp) + script.route.slots[request.site];
+          long base = run.template().origins()[origin] + request.offset;
+          if (strides == null) {
+            visitor.request(request.site, request.pattern, base, request.loops);
+          } else {
+            boxes.forEach(box -> visit(request, base, box, strides, visitor));
+          }
+        }
+      }
+    }
+  }
+
+  private static void visit(
+      Chosen request, long base, Box box, BlockStrides strides, Visitor visitor) {
+    List<Repeat> repeats = new ArrayList<>(request.loops);
+    long moved = base;
+    for (int axis = 0; axis < BlockStrides.AXES; axis++) {
+      long stride = strides.bySite()[axis][request.site];
+      moved += strides.distance(box.firstBlock, axis) * stride;
+      if (box.extents[axis] > 1) {
+        repeats.add(new Repeat(box.extents[axis], stride));
+      }
+    }
+    visitor.request(request.site, request.pattern, moved, repeats);
+  }
+
+  /**
+   * A run is at most the rest of a row, the rest of a plane, whole planes, rows, and a part row.
+   */
+  private static List<Box> boxes(BlockRun run, Dim3 grid) {
+    long row = grid.x();
+    long plane = row * grid.y();
+    List<Box> boxes = new ArrayList<>();
+    for (long block = run.firstBlock(); block < run.endBlock(); ) {
+      long left = run.endBlock() - block;
+      long x = Math.min(left, row - block % row);
+      long y = x < row ? 1 : Math.min(left, plane - block % plane) / row;
+      long z = x * y < plane ? 1 : left / plane;
+      boxes.add(new Box(block, new long[] {x, y, z}));
+      block += x * y * z;
+    }
+    return boxes;
+  }
+
+  private List<Chosen> choose(ScriptPage page) {
+    List<Chosen> chosen = new ArrayList<>();
+    page.forEachRequest(
+        (request, site, loop) -> {
+          if (chosenSites[site]) {
+            chosen.add(
+                new Chosen(
+                    site, page.patterns()[request], page.offsets()[request], loops(request, loop)));
+          }
+        });
+    return chosen;
+  }
+
+  private static List<Repeat> loops(int request, Route.@Nullable Loop innermost) {
+    if (innermost == null) {
+      return List.of();
+    }
+    List<Repeat> repeats = new ArrayList<>();
+    for (Route.Loop loop = innermost; loop != null; loop = loop.outer) {
+      repeats.add(new Repeat(loop.trips(), loop.stride(request)));
+    }
+    return repeats;
+  }
+}

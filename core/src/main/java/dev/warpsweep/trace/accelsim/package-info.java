@@ -1,0 +1,2 @@
+/** Imports the traces of Accel-Sim. */
+package dev.warpsweep.trace.accelsim;

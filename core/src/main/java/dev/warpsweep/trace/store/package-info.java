@@ -1,0 +1,2 @@
+/** Traces on disk: a manifest and Parquet tables, written as a stream and checked when read. */
+package dev.warpsweep.trace.store;
