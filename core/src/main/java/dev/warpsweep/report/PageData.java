@@ -13,6 +13,7 @@ import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Subject;
 import dev.warpsweep.results.Traffic;
+import dev.warpsweep.results.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,6 +54,7 @@ final class PageData {
   void write(JsonGenerator out) throws IOException {
     out.writeStartObject();
     out.writePOJOField("summary", summary);
+    out.writePOJOField("scales", Words.SCALES);
     out.writePOJOField("sources", new TreeMap<>(results.info().sources()));
     out.writePOJOField("figures", Stream.of(Figure.values()).map(Figure::column).toList());
     out.writePOJOField("counters", Stream.of(Counter.values()).map(Counter::column).toList());
@@ -81,27 +84,35 @@ final class PageData {
     out.writeEndObject();
   }
 
+  /** An array for each of the numbers that the charts need, with an element for each run. */
   private void writeIndex(JsonGenerator out) throws IOException {
     Map<Subject, Integer> subjects = new LinkedHashMap<>();
-    out.writeArrayFieldStart("runs");
-    for (Run run : runs) {
-      out.writeStartArray();
-      out.writeNumber(subjects.computeIfAbsent(run.subject(), subject -> subjects.size()));
-      if (run.ok()) {
-        out.writeNumber((long) run.total(Figure.FLOPS));
-        out.writeNumber(Traffic.SECTOR_BYTES * Traffic.DRAM_SECTORS.of(run));
-        out.writeNumber(Traffic.SECTOR_BYTES * Traffic.L2_SECTORS.of(run));
-        out.writeNumber(Traffic.SHARED_WAVEFRONTS.of(run));
-        out.writeNumber(run.longest().get(Figure.ACHIEVED_OCCUPANCY_PCT));
-      }
-      out.writeEndArray();
+    out.writeObjectFieldStart("runs");
+    out.writePOJOField(
+        "subject",
+        runs.stream()
+            .mapToInt(run -> subjects.computeIfAbsent(run.subject(), next -> subjects.size()))
+            .toArray());
+    writeColumn(out, "flops", run -> (long) run.total(Figure.FLOPS));
+    writeColumn(out, "dramBytes", run -> Traffic.SECTOR_BYTES * Traffic.DRAM_SECTORS.of(run));
+    writeColumn(out, "l2Bytes", run -> Traffic.SECTOR_BYTES * Traffic.L2_SECTORS.of(run));
+    writeColumn(out, "wavefronts", Traffic.SHARED_WAVEFRONTS::of);
+    writeColumn(out, "occupancy", run -> run.longest().get(Figure.ACHIEVED_OCCUPANCY_PCT));
+    out.writeEndObject();
+    out.writeArrayFieldStart("subjects");
+    for (Subject subject : subjects.keySet()) {
+      out.writeStartObject();
+      out.writeStringField("workload", subject.workload());
+      out.writePOJOField("params", subject.swept());
+      out.writeStringField("target", subject.target());
+      out.writeEndObject();
     }
     out.writeEndArray();
-    out.writePOJOField(
-        "subjects",
-        subjects.keySet().stream()
-            .map(subject -> List.of(subject.workload(), subject.swept(), subject.target()))
-            .toList());
+  }
+
+  private void writeColumn(JsonGenerator out, String name, Function<Run, Number> value)
+      throws IOException {
+    out.writePOJOField(name, runs.stream().map(run -> run.ok() ? value.apply(run) : null).toList());
   }
 
   private String block(int block) {
@@ -145,15 +156,15 @@ final class PageData {
     out.writePOJOField("counters", Stream.of(Counter.values()).map(launch::known).toList());
     out.writeArrayFieldStart("lines");
     for (LineCost line : launch.lines()) {
-      out.writeStartArray();
-      out.writeString(line.file());
-      out.writeNumber(line.line());
-      out.writeString(line.kind());
-      out.writeNumber(line.get(Counter.STALL_CYCLES));
-      out.writeNumber(launch.requests(line));
-      out.writeNumber(line.work());
-      out.writeNumber(launch.idealWork(line));
-      out.writeEndArray();
+      out.writeStartObject();
+      out.writeStringField("file", line.file());
+      out.writeNumberField("line", line.line());
+      out.writeStringField("kind", line.kind());
+      out.writeNumberField("stalls", line.get(Counter.STALL_CYCLES));
+      out.writeNumberField("requests", launch.requests(line));
+      out.writeNumberField("work", line.work());
+      out.writeNumberField("ideal", launch.idealWork(line));
+      out.writeEndObject();
     }
     out.writeEndArray();
     out.writePOJOField("buffers", launch.buffers());

@@ -1,17 +1,37 @@
 package dev.warpsweep.results;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
 import java.util.Locale;
 
-/** Numbers as a reader wants them, the same under any locale. */
+/**
+ * Numbers as a reader wants them, the same under any locale. The report's page must word what it
+ * works out in the browser, so it gets the {@link #SCALES}, and a test holds its rounding to this.
+ */
 public final class Words {
+  /** Units that each hold {@code step} of the one before. */
+  public record Scale(int step, List<String> units) {}
+
+  /** The scales, and the ratio from which an excess is a multiple and not a percentage. */
+  public record Scales(Scale time, Scale bytes, double multipleFrom) {}
+
+  public static final Scales SCALES =
+      new Scales(
+          new Scale(1000, List.of("ns", "µs", "ms", "s")),
+          new Scale(1024, List.of("bytes", "KiB", "MiB", "GiB", "TiB")),
+          1.5);
+
+  private static final MathContext THREE_DIGITS = new MathContext(3);
+
   private Words() {}
 
   public static String time(double ns) {
-    return scaled(ns, 1000, "ns", "µs", "ms", "s");
+    return scaled(ns, SCALES.time);
   }
 
   public static String bytes(double bytes) {
-    return scaled(bytes, 1024, "bytes", "KiB", "MiB", "GiB", "TiB");
+    return scaled(bytes, SCALES.bytes);
   }
 
   public static String count(double count) {
@@ -25,10 +45,9 @@ public final class Words {
 
   /** Three digits, or the whole number if that has more. */
   public static String number(double value) {
-    double size = Math.abs(value);
-    String text =
-        String.format(Locale.ROOT, size >= 100 ? "%.0f" : size >= 10 ? "%.1f" : "%.2f", value);
-    return text.contains(".") ? text.replaceFirst("\\.?0+$", "") : text;
+    return Math.abs(value) < 100
+        ? new BigDecimal(value).round(THREE_DIGITS).stripTrailingZeros().toPlainString()
+        : String.format(Locale.ROOT, "%.0f", value);
   }
 
   public static String percent(double pct) {
@@ -37,15 +56,15 @@ public final class Words {
 
   /** A ratio of at least 1, as {@code 12 %} or {@code 3.4×}. */
   public static String excess(double ratio) {
-    return ratio < 1.5 ? percent(100 * (ratio - 1)) : number(ratio) + "×";
+    return ratio < SCALES.multipleFrom ? percent(100 * (ratio - 1)) : number(ratio) + "×";
   }
 
-  private static String scaled(double value, int step, String... units) {
+  private static String scaled(double value, Scale scale) {
     int unit = 0;
     double rest = value;
-    for (; Math.abs(rest) >= step && unit < units.length - 1; unit++) {
-      rest /= step;
+    for (; Math.abs(rest) >= scale.step && unit < scale.units.size() - 1; unit++) {
+      rest /= scale.step;
     }
-    return number(rest) + " " + units[unit];
+    return number(rest) + " " + scale.units.get(unit);
   }
 }

@@ -6,17 +6,24 @@ const jobs = summary.jobs;
 const byRunKey = new Map();
 
 /** A variant's name without the parameters that `other` has too. */
-const apart = (name, other) => name.split(";").filter((part) => !other.split(";").includes(part)).join(";") || name;
+const apart = (name, other) =>
+  name
+    .split(";")
+    .filter((part) => !other.split(";").includes(part))
+    .join(";") || name;
 
 let runCount = 0;
 for (const job of jobs) {
   const names = [...new Set(job.answers.flatMap((answer) => answer.variants.map((entry) => entry.variant)))];
-  const shared = names[0].split(";").filter((part) => names.every((name) => name.split(";").includes(part))).join(";");
+  const shared = names[0]
+    .split(";")
+    .filter((part) => names.every((name) => name.split(";").includes(part)))
+    .join(";");
   for (const answer of job.answers) {
     for (const entry of answer.variants) {
-      const [subject, flops, dramBytes, l2Bytes, wavefronts, occupancy] = data.runs[runCount];
-      const [workload, params, target] = data.subjects[subject];
-      Object.assign(entry, { id: runCount++, label: apart(entry.variant, shared), job, answer, workload, params, target, flops, dramBytes, l2Bytes, wavefronts, occupancy });
+      const id = runCount++;
+      for (const [name, column] of Object.entries(data.runs)) entry[name] = column[id];
+      Object.assign(entry, data.subjects[entry.subject], { id, label: apart(entry.variant, shared), job, answer });
       byRunKey.set(entry.run_key, entry);
     }
   }
@@ -34,15 +41,15 @@ const number = (value) => String(Math.abs(value) >= 100 ? Math.round(value) : Nu
 const count = (value) => Math.round(value).toLocaleString("en-US");
 const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (value) => (Number.isFinite(value) ? `${value.toFixed(Math.abs(value) < 10 ? 1 : 0)} %` : "–");
-const excess = (ratio) => (ratio < 1.5 ? percent(100 * (ratio - 1)) : `${number(ratio)}×`);
-function scaled(value, step, units) {
+const excess = (ratio) => (ratio < data.scales.multiple_from ? percent(100 * (ratio - 1)) : `${number(ratio)}×`);
+function scaled(value, { step, units }) {
   let unit = 0;
   for (; value >= step && unit < units.length - 1; unit++) value /= step;
   return `${number(value)}\u00a0${units[unit]}`.trim();
 }
-const time = (ns) => scaled(ns, 1000, ["ns", "µs", "ms", "s"]);
-const bytes = (value) => scaled(value, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-const brief = (value) => scaled(value, 1000, ["", "K", "M", "G", "T"]);
+const time = (ns) => scaled(ns, data.scales.time);
+const bytes = (value) => scaled(value, data.scales.bytes);
+const brief = (value) => scaled(value, { step: 1000, units: ["", "K", "M", "G", "T"] });
 
 /** el("td.number", {title: "..."}, "text", child): properties are optional, empty children skipped. */
 function el(spec, ...children) {
@@ -55,7 +62,9 @@ function el(spec, ...children) {
 }
 /** Lets a variant's name wrap between its parameters. */
 function breakable(child) {
-  return typeof child === "string" ? child.split(/(?<=;)(?=\S)/).flatMap((part, index) => (index ? [document.createElement("wbr"), part] : part)) : child;
+  return typeof child === "string"
+    ? child.split(/(?<=;)(?=\S)/).flatMap((part, index) => (index ? [document.createElement("wbr"), part] : part))
+    : child;
 }
 const fill = (id, ...children) => document.getElementById(id).replaceChildren(el("div", children));
 const card = (title, ...children) => el("div.card", el("h3", title), children);
@@ -84,14 +93,31 @@ function paged(parent, items, render, pageSize) {
 /** A heading that starts with # marks a column of numbers. */
 function table(headings, rows, cells, pageSize = 16) {
   const kind = (tag, column) => (headings[column].startsWith("#") ? `${tag}.number` : tag);
-  const head = el("tr", headings.map((heading, column) => el(kind("th", column), heading.replace(/^#/, ""))));
-  return paged(el("table", head), rows, (row) => el("tr", cells(row).map((cell, column) => el(kind("td", column), cell))), pageSize);
+  const head = el(
+    "tr",
+    headings.map((heading, column) => el(kind("th", column), heading.replace(/^#/, ""))),
+  );
+  return paged(
+    el("table", head),
+    rows,
+    (row) =>
+      el(
+        "tr",
+        cells(row).map((cell, column) => el(kind("td", column), cell)),
+      ),
+    pageSize,
+  );
 }
 
 function choice(label, items, chosen, name, onchange) {
   const select = el("select", { onchange: () => onchange(items[select.selectedIndex]) });
   const listAll = () => {
-    select.replaceChildren(el("optgroup", items.map((item) => el("option", { selected: item === chosen }, name(item)))));
+    select.replaceChildren(
+      el(
+        "optgroup",
+        items.map((item) => el("option", { selected: item === chosen }, name(item))),
+      ),
+    );
     select.onpointerdown = select.onfocus = null;
   };
   // Thousands of options are slow to lay out, so they wait until the list is opened.
@@ -112,7 +138,11 @@ function chart(option, onclick) {
       drawn.resize();
     } else {
       drawn = echarts.init(box);
-      drawn.setOption({ animation: false, ...option, tooltip: { renderMode: "richText", confine: true, ...option.tooltip } });
+      drawn.setOption({
+        animation: false,
+        ...option,
+        tooltip: { renderMode: "richText", confine: true, ...option.tooltip },
+      });
       if (onclick) drawn.on("click", onclick);
     }
   });
@@ -126,5 +156,9 @@ async function launchesOf(entry) {
   const packed = Uint8Array.from(atob(data.blocks[Math.floor(entry.id / data.block_runs)]), (c) => c.charCodeAt(0));
   const block = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
   const named = (names, values) => Object.fromEntries(names.map((name, index) => [name, values[index]]));
-  return block[entry.id % data.block_runs].map((launch) => ({ ...launch, ...named(data.figures, launch.figures), ...named(data.counters, launch.counters) }));
+  return block[entry.id % data.block_runs].map((launch) => ({
+    ...launch,
+    ...named(data.figures, launch.figures),
+    ...named(data.counters, launch.counters),
+  }));
 }

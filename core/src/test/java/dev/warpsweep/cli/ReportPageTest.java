@@ -3,6 +3,7 @@ package dev.warpsweep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.Needs;
+import dev.warpsweep.results.Words;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.MemoryTrace;
 import dev.warpsweep.trace.store.SampleTraces;
@@ -46,6 +47,9 @@ class ReportPageTest {
         for (let index = 0; index < all("button").length; index++) {
           all("button")[index].click();
           await look();
+        }
+        for (const value of [0.01234, 1.25, 9.996, 47.04, 1023, 1234567]) {
+          seen.add([time, bytes, number, count, percent, excess].map((words) => words(value)).join("|").replaceAll("\\u00a0", " "));
         }
         seen.add(`${all("main img").length} images, ready ${document.body.dataset.ready}`);
         document.documentElement.textContent = [...seen].join("\\n");
@@ -95,6 +99,18 @@ class ReportPageTest {
     assertThat(seen)
         .contains("0 images, ready true")
         .doesNotContain("FAULT", "undefined", "NaN", "null", "Infinity", "[object");
+    for (double value : new double[] {0.01234, 1.25, 9.996, 47.04, 1023, 1234567}) {
+      assertThat(seen)
+          .contains(
+              String.join(
+                  "|",
+                  Words.time(value),
+                  Words.bytes(value),
+                  Words.number(value),
+                  Words.count(value),
+                  Words.percent(value),
+                  Words.excess(value)));
+    }
     return seen;
   }
 

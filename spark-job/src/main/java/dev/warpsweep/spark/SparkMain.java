@@ -7,6 +7,7 @@ import dev.warpsweep.io.files.Stores;
 import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.sweep.workers.Workers;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,11 @@ public final class SparkMain {
     if (!submitted) {
       System.getProperties()
           .putIfAbsent("log4j2.configurationFile", "dev/warpsweep/spark/log4j2.properties");
+    }
+    if (!submitted && Stream.of(args).noneMatch(word -> word.startsWith("--master"))) {
+      // Only Spark has anything to log, and Log4j takes longer to start than a small sweep.
+      System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+      System.setProperty("slf4j.internal.verbosity", "WARN");
     }
     if (System.getProperty("user.name").equals("?")) {
       // A container may run under a user id with no name, which Hadoop's own login refuses.
