@@ -64,7 +64,9 @@ final class Signature {
     boolean wantsFloat = parameter.type() == PtxType.F32 || parameter.type() == PtxType.F64;
     boolean wantsWhole = parameter.type() == PtxType.U32 || parameter.type() == PtxType.U64;
     boolean isFloat =
-        argument.parts().get(0) instanceof Argument.Scalar scalar && scalar.type().isFloat();
+        !argument.parts().isEmpty()
+            && argument.parts().get(0) instanceof Argument.Scalar scalar
+            && scalar.type().isFloat();
     if (isFloat ? wantsWhole : wantsFloat) {
       throw refusal(
           call,

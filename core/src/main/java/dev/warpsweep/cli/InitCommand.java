@@ -2,6 +2,10 @@ package dev.warpsweep.cli;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
+import dev.warpsweep.compile.CompileException;
+import dev.warpsweep.compile.Frontend;
+import dev.warpsweep.workload.Variant;
+import dev.warpsweep.workload.Workload;
 import dev.warpsweep.workload.draft.Declaration;
 import dev.warpsweep.workload.draft.Draft;
 import dev.warpsweep.workload.draft.SourceText;
@@ -10,7 +14,9 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +28,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "init",
-    description = "Writes a first workload file from a kernel's signature.",
+    description = "Writes a first workload file for a kernel.",
     footer = {
       "  warpsweep init saxpy.cu",
       "  warpsweep init matmul.cu --kernel matmul_naive --out naive.yaml"
@@ -30,10 +36,14 @@ import picocli.CommandLine.Spec;
 final class InitCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 
-  @Parameters(paramLabel = "SOURCE", description = "A .cu file or a header.")
+  @Parameters(paramLabel = "SOURCE", description = "A .cu file, a header or a .ptx file.")
   Path source;
 
-  @Option(names = "--kernel", paramLabel = "NAME", description = "Which kernel, if it has several.")
+  @Option(
+      names = "--kernel",
+      paramLabel = "NAME",
+      description =
+          "Which kernel, if it has several. A template may have its arguments: 'sgemm<64, float>'.")
   @Nullable String kernel;
 
   @Option(
@@ -42,18 +52,51 @@ final class InitCommand implements Callable<Integer> {
       description = "Default: KERNEL.yaml beside the source.")
   @Nullable Path out;
 
+  @Option(
+      names = {"-I", "--include"},
+      paramLabel = "FOLDER",
+      description = "A folder to search for headers.")
+  List<Path> include = new ArrayList<>();
+
   @Override
   public Integer call() throws IOException {
     SourceText text = SourceText.read(source);
-    Declaration chosen = choose(Declaration.in(text));
+    List<String> folders = new ArrayList<>();
+    for (Path each : include) {
+      if (!Files.isDirectory(each)) {
+        throw new BadInputException("--include: no such folder: " + each);
+      }
+      folders.add(each.toRealPath().toString());
+    }
+    Variant.Source code =
+        new Variant.Source(source.toRealPath().toString(), Map.of(), folders, List.of(), 0);
+    Declaration chosen;
+    Draft draft;
+    try {
+      chosen = choose(Draft.kernelsOf(text, code, new Frontend()));
+      draft =
+          new Draft(
+              chosen,
+              Declaration.argumentsOf(Objects.requireNonNullElse(kernel, "")),
+              text,
+              code,
+              new Frontend());
+    } catch (CompileException e) {
+      throw new BadInputException(
+          source
+              + " does not compile: "
+              + e.getMessage()
+              + "\nName its headers' folders with --include, and a template's arguments with --kernel 'NAME<...>'.",
+          e);
+    }
     Path file = out != null ? out : source.resolveSibling(chosen.name() + ".yaml");
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
     if (!Files.isDirectory(folder)) {
       throw new BadInputException("--out: no such folder: " + folder);
     }
+    Path real = folder.toRealPath();
     String yaml =
-        new Draft(chosen, text)
-            .yaml(folder.toRealPath().relativize(source.toRealPath()).toString());
+        draft.yaml(code, path -> real.relativize(Path.of(path)).toString().replaceFirst("^$", "."));
     try {
       Files.writeString(file, yaml, StandardOpenOption.CREATE_NEW);
     } catch (FileAlreadyExistsException e) {
@@ -65,7 +108,10 @@ final class InitCommand implements Callable<Integer> {
         .println(
             "Wrote "
                 + file
-                + ". Check its sizes, then:\n  warpsweep sweep "
+                + (yaml.contains(": " + Workload.TO_DO)
+                    ? ". Fill in each " + Workload.TO_DO + " and check"
+                    : ". Check")
+                + " its sizes, then:\n  warpsweep sweep "
                 + word
                 + " --arch h100 --out results");
     return 0;
@@ -82,7 +128,7 @@ final class InitCommand implements Callable<Integer> {
               + String.join(", ", names)
               + " with --kernel");
     }
-    String wanted = Objects.requireNonNullElse(kernel, names.get(0));
+    String wanted = Objects.requireNonNullElse(kernel, names.get(0)).replaceFirst("\\s*<.*", "");
     return kernels.stream()
         .filter(each -> each.name().equals(wanted) || (each.scope() + each.name()).equals(wanted))
         .findFirst()

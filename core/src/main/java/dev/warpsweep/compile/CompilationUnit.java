@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -52,7 +51,7 @@ record CompilationUnit(Variant.Source source, List<String> instances, String tar
   }
 
   boolean isPtx() {
-    return source.path().toLowerCase(Locale.ROOT).endsWith(".ptx");
+    return source.isPtx();
   }
 
   /** The file that nvcc compiles, after CUDA's own headers, which a macro named T would break. */

@@ -45,6 +45,10 @@ public record Variant(
       List<String> flags,
       int maxRegisters)
       implements Serializable {
+    public boolean isPtx() {
+      return path.toLowerCase(Locale.ROOT).endsWith(".ptx");
+    }
+
     /** Whether it is machine code already, with nothing to compile. */
     public boolean isCubin() {
       return path.toLowerCase(Locale.ROOT).endsWith(".cubin");

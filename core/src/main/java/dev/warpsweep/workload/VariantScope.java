@@ -112,22 +112,33 @@ final class VariantScope {
 
   /** Each of {@code words} stands for itself. */
   private <T> T evaluate(Entry entry, Set<String> words, Function<Object, T> reader) {
-    return entry.as(
-        text -> {
-          Expression expression = parser.apply(text);
-          Map<String, Object> values = new HashMap<>();
-          for (String name : expression.names()) {
-            values.put(
-                name,
-                words.contains(name) && !params.containsKey(name) ? name : valueOf(name, words));
-          }
-          try {
-            return reader.apply(expression.value(values));
-          } catch (BadInputException e) {
-            throw new BadInputException(
-                (values.isEmpty() ? "" : "for " + variant.get() + ", ") + e.getMessage(), e);
-          }
-        });
+    return given(entry)
+        .as(
+            text -> {
+              Expression expression = parser.apply(text);
+              Map<String, Object> values = new HashMap<>();
+              for (String name : expression.names()) {
+                values.put(
+                    name,
+                    words.contains(name) && !params.containsKey(name)
+                        ? name
+                        : valueOf(name, words));
+              }
+              try {
+                return reader.apply(expression.value(values));
+              } catch (BadInputException e) {
+                throw new BadInputException(
+                    (values.isEmpty() ? "" : "for " + variant.get() + ", ") + e.getMessage(), e);
+              }
+            });
+  }
+
+  private Entry given(Entry entry) {
+    if (entry.text().equals(Workload.TO_DO) && !params.containsKey(Workload.TO_DO)) {
+      throw entry.error(
+          "put a value in place of " + Workload.TO_DO + ", as the line's comment says");
+    }
+    return entry;
   }
 
   private Object valueOf(String name, Set<String> words) {
@@ -184,7 +195,7 @@ final class VariantScope {
 
   /** A word such as a type's name, or a parameter that holds one. */
   <T> T word(Entry entry, Function<String, T> reader) {
-    return entry.as(text -> reader.apply(params.getOrDefault(text, text)));
+    return given(entry).as(text -> reader.apply(params.getOrDefault(text, text)));
   }
 
   <E extends Enum<E>> E choice(Entry map, String key, E otherwise) {

@@ -31,6 +31,9 @@ public final class Workload {
   public static final int MAX_LAUNCHES = 10_000;
   public static final int MAX_LAUNCHES_IN_ALL = 2_000_000;
 
+  /** What a draft has in place of a value that only its user can know. */
+  public static final String TO_DO = "TODO";
+
   private static final String KERNEL = "kernel";
   private static final List<String> KEYS =
       Stream.of(

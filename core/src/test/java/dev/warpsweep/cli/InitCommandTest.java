@@ -2,12 +2,15 @@ package dev.warpsweep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.Allocation;
 import dev.warpsweep.workload.Argument;
+import dev.warpsweep.workload.ElementType;
+import dev.warpsweep.workload.Fill;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
 import java.io.IOException;
@@ -25,7 +28,9 @@ class InitCommandTest {
   private final StringWriter said = new StringWriter();
 
   private int init(String source, String... options) throws IOException {
-    Path file = Files.writeString(folder.resolve("it's mine.cu"), source);
+    Path file =
+        new Workloads(folder)
+            .write(source.startsWith(".version") ? "k.ptx" : "it's mine.cu", source);
     String[] args =
         Stream.concat(Stream.of("init", file.toString()), Stream.of(options))
             .toArray(String[]::new);
@@ -91,7 +96,8 @@ class InitCommandTest {
 
   @Test
   void aKernelsOwnTileSizeShapesTheLaunchAndIsSweptOnlyIfItCanBeSet() throws IOException {
-    String kernel = "__global__ void %s(int *p) { p[blockIdx.x * TILE + threadIdx.y] = 0; }";
+    String kernel =
+        "__global__ void %s(int *p) { p[blockIdx.x * TILE + threadIdx.y] = blockIdx.y; }";
     assertThat(init("#define TILE 16 // a side\r\n" + kernel.formatted("fixed"))).isZero();
     assertThat(Workload.read(folder.resolve("fixed.yaml")).variants(Map.of()))
         .singleElement()
@@ -159,7 +165,7 @@ class InitCommandTest {
         __global__ void thread_a_row(float *m, int cols) {
           m[(blockIdx.x * blockDim.x + threadIdx.x) * cols] = 0; }
         __global__ void block_a_row(float *m, int cols) { m[blockIdx.x * cols + threadIdx.x] = 0; }
-        __global__ void volume(float *v) { v[threadIdx.z] = 0; }
+        __global__ void volume(float *v) { v[threadIdx.z] = blockIdx.x + blockIdx.y + blockIdx.z; }
         """;
     Map.of("thread_a_row", "8x1x1", "block_a_row", "512x1x1", "volume", "16x32x128")
         .forEach(
@@ -169,6 +175,89 @@ class InitCommandTest {
             });
     assertThat(first("thread_a_row").buffers().get(0).bytes()).isEqualTo(4 * 512 * 512);
     assertThat(first("volume").buffers().get(0).bytes()).isEqualTo(4 * 128 * 128 * 128);
+  }
+
+  @Test
+  void aTileThatIsIndexedByOneThreadNumberGetsAFlatBlock() throws IOException {
+    String source =
+        """
+        template <int T> __global__ void add(float* m, int n) {
+          int r = blockIdx.x * T + threadIdx.x / T, c = blockIdx.y * T + threadIdx.x % T;
+          m[r * n + c] += 1;
+        }
+        """;
+    assertThat(init(source)).isZero();
+    assertThat(Workload.read(folder.resolve("add.yaml")).variants(Map.of()))
+        .map(variant -> variant.launches().get(0))
+        .map(call -> call.grid() + " " + call.block())
+        .containsExactly("64x64x1 64x1x1", "32x32x1 256x1x1", "16x16x1 1024x1x1");
+  }
+
+  @Test
+  void aDraftDoesNotRunUntilTheRangeOfItsIndicesIsGiven() throws IOException {
+    String source =
+        """
+        __global__ void gather(const int* table, int* direct, const short* staged, int* out) {
+          __shared__ short some[1024];
+          some[threadIdx.x] = staged[threadIdx.x];
+          __syncthreads();
+          out[threadIdx.x] = table[direct[threadIdx.x]] + table[some[threadIdx.x ^ 1]];
+        }
+        """;
+    assertThat(init(source)).isZero();
+    Path file = folder.resolve("gather.yaml");
+    assertThat(Files.readAllLines(file).stream().filter(line -> line.contains("max: TODO")))
+        .map(line -> line.split("name: |,", -1)[1])
+        .containsExactly("direct", "staged");
+    assertThatThrownBy(() -> first("gather"))
+        .hasMessageContaining("args[1].max: put a value in place of TODO");
+    Files.writeString(file, Files.readString(file).replace("TODO", "1024"));
+    assertThat(first("gather").buffers().get(1).fill()).isEqualTo(new Fill.Random(0, 1024));
+  }
+
+  @Test
+  void attributesMacrosAndPtxHideNoKernel() throws IOException {
+    String kernels =
+        """
+        constexpr int times(int a, int b) { return a * b; }
+        template <int W> __launch_bounds__(times(W, times(1, 1))) static __global__ void
+        bounded(float* p) { p[blockIdx.x * W + threadIdx.x] = 2; }
+        struct Config { static constexpr int value = 128; };
+        template <class C> C size(C);
+        __global__ static __launch_bounds__(decltype(size(Config{}))::value) void
+        braced(float* p) { p[threadIdx.x] = 2; }
+        """;
+    assertThat(init(kernels, "--kernel", "bounded")).isZero();
+    assertThat(first("bounded").launches().get(0).kernel()).isEqualTo("bounded<64>");
+    assertThat(init(kernels, "--kernel", "braced")).isZero();
+    assertThat(Workload.read(folder.resolve("braced.yaml")).variants(Map.of()))
+        .map(Variant::name)
+        .containsExactly("BX=64", "BX=128");
+    assertThat(
+            init("#define KERNEL(name) __global__ void name(double* p)\nKERNEL(made) { *p = 1; }"))
+        .isZero();
+    assertThat(first("made").buffers().get(0).type()).isEqualTo(ElementType.FLOAT64);
+    String ptx =
+        ".version 8.0\n.target sm_80\n.address_size 64\n"
+            + ".visible .entry nothing(.param .u64 p, .param .u32 n) .reqntid 128 { ret; }";
+    assertThat(init(ptx)).isZero();
+    assertThat(first("nothing").launches().get(0).block()).hasToString("128x1x1");
+    assertThat(first("nothing").buffers()).extracting(Allocation::name).containsExactly("p");
+  }
+
+  @Test
+  void theUserMayNameHeadersAndATemplatesArguments() throws IOException {
+    new Workloads(folder).write("inc/only.h", "#define ONLY(w) static_assert(w == 3)");
+    String source =
+        "#include <only.h>\ntemplate <class T, int W> __global__ void k(T* p) { ONLY(W); *p = 1; }";
+    assertThat(init(source)).isEqualTo(2);
+    assertThat(said.toString()).contains("only.h", "--include");
+    assertThat(
+            init(source, "-I", folder.resolve("inc").toString(), "--kernel", "k<unsigned char, 3>"))
+        .isZero();
+    assertThat(first("k").launches().get(0).kernel()).isEqualTo("k<unsigned char, 3>");
+    assertThat(first("k").buffers().get(0).type()).isEqualTo(ElementType.UINT8);
+    assertThat(first("k").source().include()).hasSize(1);
   }
 
   @Test

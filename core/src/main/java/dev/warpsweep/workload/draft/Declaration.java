@@ -2,47 +2,35 @@ package dev.warpsweep.workload.draft;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
- * A kernel as its source declares it. The compiler's output has no names for the parameters, so
- * this reads the text; it does not expand macros.
+ * A kernel as its source text declares it. The compiler says nothing of a template until it is
+ * instantiated, so the text must name it and its parameters. Types are left to the compiler.
  *
  * @param scope its namespaces, such as {@code img::}, or nothing
+ * @param templateParameters the tokens of each, such as {@code int TILE = 8}
+ * @param parameters the tokens of each
  * @param body the text between its braces
  */
 public record Declaration(
     String scope,
     String name,
-    List<Parameter> templateParameters,
-    List<Parameter> parameters,
+    List<List<String>> templateParameters,
+    List<List<String>> parameters,
     String body) {
-  private static final Pattern ATTRIBUTE =
-      Pattern.compile(
-          "(__launch_bounds__|__maxnreg__|__cluster_dims__)\\s*\\((?:[^()]++|\\([^()]*+\\))*+\\)");
-  private static final Pattern KERNEL =
-      Pattern.compile(
-          "(?:template\\s*<([^;{}]{0,2000}?)>[\\w\\s]{0,200}?)?__global__[\\w\\s]{0,200}?\\b(\\w++)\\s*\\(([^(){};]*)\\)\\s*\\{");
-  private static final Pattern NAMESPACE = Pattern.compile("\\bnamespace\\s+([\\w:]++)\\s*\\{");
-  private static final Pattern QUALIFIER =
-      Pattern.compile(
-          "\\b(const|volatile|struct|enum|__restrict(__)?|__grid_constant__)\\b|\\b\\w++::");
-  private static final Pattern ALL_BUT_FIRST_BRANCH =
-      Pattern.compile("#\\s*el(?:se|if)[\\s\\S]*?#\\s*endif|#.*");
-  private static final Pattern NAMED = Pattern.compile("(.*?\\S)\\s*\\b(\\w+)");
+  private static final Pattern DIRECTIVE = Pattern.compile("(?m)^[ \\t]*#(?:\\\\\\r?\\n|.)*+");
+  private static final Pattern TOKEN = Pattern.compile("\\w+|::|\\S");
+  private static final Pattern NOT_A_NAME =
+      Pattern.compile("\\W+|__\\w+__|decltype|noexcept|requires");
 
-  /**
-   * A parameter, or a struct's field.
-   *
-   * @param type has no qualifiers, no namespace and no star
-   * @param initial its default, or nothing
-   */
-  public record Parameter(
-      String name, String type, boolean pointer, boolean constant, String initial) {}
+  /** A kernel that only the compiler sees: one that a macro writes, or one in PTX. */
+  public static Declaration named(String qualified) {
+    int start = qualified.lastIndexOf(':') + 1;
+    return new Declaration(
+        qualified.substring(0, start), qualified.substring(start), List.of(), List.of(), "");
+  }
 
   /** The kernels that a source defines, in order; if it has none, those of its headers. */
   public static List<Declaration> in(SourceText source) {
@@ -51,55 +39,90 @@ public record Declaration(
   }
 
   private static List<Declaration> in(String text) {
-    String code = ATTRIBUTE.matcher(text).replaceAll(" ");
-    record Namespace(String name, int start, int end) {}
-    List<Namespace> namespaces = new ArrayList<>();
-    for (MatchResult found : NAMESPACE.matcher(code).results().toList()) {
-      namespaces.add(
-          new Namespace(found.group(1), found.end(), SourceText.endOfBraces(code, found.end())));
+    String code = DIRECTIVE.matcher(text).replaceAll(" ");
+    List<MatchResult> found = TOKEN.matcher(code).results().toList();
+    List<String> tokens = found.stream().map(MatchResult::group).toList();
+    List<Declaration> kernels = new ArrayList<>();
+    List<String> scopes = new ArrayList<>();
+    for (int start = 0, at = 0; at < tokens.size(); at++) {
+      String token = tokens.get(at);
+      List<String> head = tokens.subList(start, at);
+      if (token.equals("(")) {
+        at = closing(tokens, at);
+      } else if (token.equals("{") && head.contains("__global__")) {
+        int open = at;
+        at = closing(tokens, at);
+        add(
+            kernels,
+            String.join("", scopes),
+            head,
+            code.substring(found.get(open).end(), found.get(at).end()));
+      } else if (token.equals("{")) {
+        String name = String.join("", head.subList(head.lastIndexOf("namespace") + 1, head.size()));
+        scopes.add(head.contains("namespace") && !name.isEmpty() ? name + "::" : "");
+      } else if (token.equals("}") && !scopes.isEmpty()) {
+        scopes.remove(scopes.size() - 1);
+      }
+      start = "{};".contains(token) ? at + 1 : start;
     }
-    return KERNEL
-        .matcher(code)
-        .results()
-        .map(
-            found ->
-                new Declaration(
-                    namespaces.stream()
-                        .filter(
-                            around -> around.start <= found.start() && found.start() < around.end)
-                        .map(around -> around.name + "::")
-                        .collect(Collectors.joining()),
-                    found.group(2),
-                    parameters(Objects.requireNonNullElse(found.group(1), "")),
-                    parameters(ALL_BUT_FIRST_BRANCH.matcher(found.group(3)).replaceAll(" ")),
-                    code.substring(found.end(), SourceText.endOfBraces(code, found.end()))))
-        .toList();
+    return kernels;
   }
 
-  /** Reads declarations that commas part, each with its own type. */
-  static List<Parameter> parameters(String list) {
-    List<Parameter> parameters = new ArrayList<>();
-    for (String text : list.split(",(?![^<>]*>)")) {
-      String[] sides = text.split("=", 2);
-      String bare =
-          QUALIFIER
-              .matcher(sides[0].split("\\[", -1)[0])
-              .replaceAll(" ")
-              .replace('*', ' ')
-              .replaceAll("\\s+", " ")
-              .strip();
-      if (!bare.isEmpty() && !bare.equals("void")) {
-        Matcher named = NAMED.matcher(bare);
-        boolean hasName = named.matches();
-        parameters.add(
-            new Parameter(
-                hasName ? named.group(2) : "arg" + parameters.size(),
-                hasName ? named.group(1) : bare,
-                sides[0].contains("*") || sides[0].contains("["),
-                sides[0].matches("(?s)[^*]*\\bconst\\b.*"),
-                sides.length > 1 ? sides[1].strip() : ""));
+  /** The name is the last word before a parenthesis that is no attribute's. */
+  private static void add(List<Declaration> kernels, String scope, List<String> head, String body) {
+    int open = 0;
+    for (int at = 1; at < head.size(); at++) {
+      if (head.get(at).equals("(")) {
+        open = NOT_A_NAME.matcher(head.get(at - 1)).matches() ? open : at;
+        at = closing(head, at);
       }
     }
-    return parameters;
+    if (open > 0) {
+      int template = head.subList(0, open).indexOf("template");
+      kernels.add(
+          new Declaration(
+              scope,
+              head.get(open - 1),
+              template < 0 ? List.of() : items(head, template + 1),
+              items(head, open),
+              body));
+    }
+  }
+
+  /** The comma-separated items of the list that opens at {@code open}. */
+  static List<List<String>> items(List<String> tokens, int open) {
+    List<List<String>> items = new ArrayList<>();
+    for (int start = open + 1, at = start, angles = 0; at < tokens.size() && angles >= 0; at++) {
+      String token = tokens.get(at);
+      at = "({".contains(token) ? closing(tokens, at) : at;
+      angles += token.equals("<") ? 1 : ">)".contains(token) ? -1 : 0;
+      if ((angles < 0 || (angles == 0 && token.equals(","))) && at > start) {
+        items.add(tokens.subList(start, at));
+        start = at + 1;
+      }
+    }
+    return items;
+  }
+
+  /** The bracket that closes the one at {@code open}, or the last token. */
+  private static int closing(List<String> tokens, int open) {
+    int at = open;
+    for (int depth = 1; depth > 0 && at < tokens.size() - 1; ) {
+      String token = tokens.get(++at);
+      depth += "({".contains(token) ? 1 : ")}".contains(token) ? -1 : 0;
+    }
+    return at;
+  }
+
+  /** The arguments in a name such as {@code sgemm<64, float>}; none for a plain name. */
+  public static List<String> argumentsOf(String instance) {
+    List<String> tokens = TOKEN.matcher(instance).results().map(MatchResult::group).toList();
+    return tokens.contains("<")
+        ? items(tokens, tokens.indexOf("<")).stream().map(Declaration::spelt).toList()
+        : List.of();
+  }
+
+  static String spelt(List<String> tokens) {
+    return String.join(" ", tokens).replaceAll(" ?([^\\w ]) ?", "$1");
   }
 }

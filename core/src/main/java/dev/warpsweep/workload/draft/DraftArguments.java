@@ -1,95 +1,91 @@
 package dev.warpsweep.workload.draft;
 
-import dev.warpsweep.workload.draft.SourceTypes.CType;
-import dev.warpsweep.workload.draft.SourceTypes.Named;
-import dev.warpsweep.workload.draft.SourceTypes.Numbers;
-import dev.warpsweep.workload.draft.SourceTypes.Pointer;
-import dev.warpsweep.workload.draft.SourceTypes.Struct;
+import dev.warpsweep.workload.Workload;
+import dev.warpsweep.workload.draft.KernelParameter.Member;
+import dev.warpsweep.workload.draft.KernelUse.Use;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.function.BiFunction;
 
 /**
  * Writes the arguments of a {@link Draft}.
  *
- * @param count the elements of each buffer, as an expression
+ * @param count the items of each buffer, as an expression
  * @param extent that of each texture or surface
- * @param typeParameters the template's, which are parameters of the workload too
+ * @param typeNames spells a member's type, which may be a parameter of the template
  */
-record DraftArguments(String count, String extent, Set<String> typeParameters) {
+record DraftArguments(
+    CompiledKernel kernel,
+    String count,
+    String extent,
+    BiFunction<KernelParameter, Member, String> typeNames) {
   /** The YAML of one argument, as an item of a list. */
-  List<String> lines(String name, CType type) {
-    if (!(type instanceof Struct struct) || struct.fields().isEmpty()) {
-      return List.of("- {name: " + name + ", " + describe(type));
+  List<String> lines(int index) {
+    KernelParameter parameter = kernel.parameters().get(index);
+    if (parameter.isPlain()) {
+      return List.of(
+          "- {name: " + parameter.name() + ", " + describe(index, parameter.members().get(0)));
     }
-    List<String> lines = new ArrayList<>(List.of("- name: " + name));
-    if (struct.align() > 1) {
-      lines.add("  align: " + struct.align());
+    List<String> lines = new ArrayList<>(List.of("- name: " + parameter.name(), "  fields:"));
+    long end = 0;
+    for (Member member : parameter.members()) {
+      pad(lines, member.offset() - end);
+      lines.add("    - {name: " + member.name() + ", " + describe(index, member));
+      end = member.end();
     }
-    lines.add("  fields:");
-    for (SourceTypes.Field field : struct.fields()) {
-      // Two arguments may be of one struct, and each buffer needs a name of its own.
-      lines(name + "_" + field.name(), aligned(field.type()))
-          .forEach(line -> lines.add("    " + line));
-    }
+    pad(lines, parameter.bytes() - end);
     return lines;
   }
 
-  /** A list of values is aligned as one of them, so a vector needs a struct around it. */
-  private static CType aligned(CType type) {
-    if (type instanceof Numbers vector && vector.alignment() > vector.element().bytes()) {
-      Numbers lanes =
-          new Numbers(vector.element(), vector.count(), vector.element().bytes(), false);
-      return new Struct(List.of(new SourceTypes.Field("lanes", lanes)), vector.alignment());
+  /** Gaps are spelt out, so each field lies where the compiler put it, whatever the reason. */
+  private static void pad(List<String> lines, long bytes) {
+    if (bytes > 0) {
+      lines.add("    - {name: padding, type: uint8, value: " + repeated("0", bytes) + "}");
     }
-    return type;
   }
 
   /** The rest of an argument's line. */
-  private String describe(CType type) {
-    if (type instanceof Pointer pointer) {
-      return buffer(pointer.target(), pointer.constant() ? ", fill: random}" : "}");
-    } else if (type instanceof Numbers numbers) {
-      boolean isSize = !numbers.element().isFloat() && numbers.element().bytes() >= Integer.BYTES;
-      String value = numbers.isEnum() ? "0" : isSize ? "N" : "1";
-      return "type: "
-          + numbers.element()
-          + ", value: "
-          + (numbers.count() > 1 ? Collections.nCopies(numbers.count(), value) : value)
-          + "}";
-    } else if (!(type instanceof Named named)) {
-      return "fields: []}";
-    } else if (named.isImage()) {
-      return "type: float32, "
-          + (named.name().contains("Texture") ? "texture: " : "surface: ")
-          + extent
-          + "}";
-    } else {
-      return typeParameters.contains(named.name())
-          ? "type: " + named.name() + ", value: 1}"
-          : "fields: []}  # to do: the fields of " + named.name() + ", or its type and value";
-    }
+  private String describe(int index, Member member) {
+    String type = "type: " + typeNames.apply(kernel.parameters().get(index), member);
+    boolean isSize = !member.element().isFloat() && member.element().bytes() >= Integer.BYTES;
+    return switch (member.kind()) {
+      case NUMBERS -> type + ", value: " + repeated(isSize ? "N" : "1", member.count()) + "}";
+      case ENUM -> type + ", value: 0}";
+      case TEXTURE -> type + ", texture: " + extent + "}";
+      case SURFACE -> type + ", surface: " + extent + "}";
+      case POINTERS ->
+          "points_to: "
+              + Workload.TO_DO
+              + "}  # the buffers that it leads to, described under 'buffers'";
+      case BUFFER ->
+          type
+              + ", count: "
+              + (member.count() > 1 ? member.count() + " * " : "")
+              + count
+              + contents(index, member);
+    };
   }
 
-  private String buffer(CType element, String end) {
-    if (element instanceof Numbers numbers) {
-      String lanes = numbers.count() > 1 ? numbers.count() + " * " : "";
-      return "type: " + numbers.element() + ", count: " + lanes + count + end;
-    } else if (element instanceof Named named) {
-      return typeParameters.contains(named.name())
-          ? "type: " + named.name() + ", count: " + count + end
-          : "type: uint8, count: 16 * "
-              + count
-              + "}  # to do: the bytes of your array of "
-              + named.name();
+  /** Made-up indices would give a made-up time, so such a draft does not run until it is edited. */
+  private String contents(int index, Member member) {
+    boolean addresses = kernel.use().has(Use.DATA_IN_ADDRESS, index, member.offset());
+    boolean branches = kernel.use().has(Use.DATA_IN_BRANCH, index, member.offset());
+    if (addresses && (member.element().isFloat() || member.count() > 4)) {
+      return ", file: "
+          + Workload.TO_DO
+          + "}  # its values decide addresses: give real ones, or 'fill: random'";
+    } else if (!member.element().isFloat() && member.count() <= 4 && (addresses || branches)) {
+      return ", fill: random, max: "
+          + Workload.TO_DO
+          + "}  # its values decide "
+          + (addresses ? "addresses" : "branches")
+          + ": give their range, or real ones with 'file'";
     }
-    return "type: uint8, count: "
-        + element.bytes()
-        + " * "
-        + count
-        + (element instanceof Pointer
-            ? "}  # to do: a buffer cannot hold pointers to others"
-            : "}");
+    return kernel.use().has(Use.DATA_READ, index, member.offset()) ? ", fill: random}" : "}";
+  }
+
+  private static String repeated(String value, long times) {
+    return times == 1 ? value : Collections.nCopies((int) times, value).toString();
   }
 }

@@ -55,13 +55,4 @@ public record SourceText(String own, String withHeaders) {
   private static boolean isSource(Path file) throws IOException {
     return Files.isRegularFile(file) && Files.size(file) <= MAX_BYTES;
   }
-
-  /** The place after the brace that closes the one before {@code start}. */
-  static int endOfBraces(String code, int start) {
-    int end = start;
-    for (int depth = 1; depth > 0 && end < code.length(); end++) {
-      depth += code.charAt(end) == '{' ? 1 : code.charAt(end) == '}' ? -1 : 0;
-    }
-    return end;
-  }
 }
