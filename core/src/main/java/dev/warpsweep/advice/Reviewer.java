@@ -278,10 +278,7 @@ public final class Reviewer {
     try {
       if (affordable && diagnosis.whatIf() != null) {
         saving =
-            diagnosis
-                .whatIf()
-                .saving(suspect.place.run(), results.info().warmCaches())
-                .orElse(null);
+            diagnosis.whatIf().saving(suspect.place.run(), results.info().caches()).orElse(null);
       }
     } catch (BadInputException e) {
       unreadable.add(String.valueOf(e.getMessage()));

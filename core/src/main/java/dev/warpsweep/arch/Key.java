@@ -152,7 +152,10 @@ public enum Key {
   L2_FILL_BYTES(whole(1, 1 << 16), "The least that a read miss fetches: 32, 64 or 128"),
   L2_REPLACEMENT(policy(), policies()),
   L2_DIRTY_PCT(real(1, 100), "The share of a set that may be dirty before lines are written back"),
-  L2_LEFT_DIRTY_KIB(whole(0, 1 << 20), "0", "Dirty data that earlier work leaves in a cold L2"),
+  L2_LEFT_DIRTY_KIB(
+      whole(0, 1 << 20),
+      "0",
+      "Dirty data that a profiler's flush leaves; only with --caches flushed"),
   L2_PARTITIONS(whole(1, 2), "Halves, each of which copies what its SMs use of the other's lines"),
   L2_SLICES(whole(1, 1024), "Slices in all partitions"),
   L2_CLOCK_MHZ(real(100, 10_000), "A slice looks up one request a cycle"),

@@ -6,6 +6,7 @@ import dev.warpsweep.advice.Reviewer;
 import dev.warpsweep.capture.Backends;
 import dev.warpsweep.io.files.OutputFolder;
 import dev.warpsweep.io.files.TempFolder;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.report.Report;
 import dev.warpsweep.report.Summary;
 import dev.warpsweep.results.ResultFiles;
@@ -88,9 +89,10 @@ final class SweepCommand implements Callable<Integer> {
 
   @Option(
       names = "--caches",
-      paramLabel = "cold|warm",
-      description = "warm predicts a repeated launch. Default: cold.")
-  SweepRequest.@Nullable CacheState caches;
+      paramLabel = "cold|warm|flushed",
+      description =
+          "warm predicts a repeated launch; flushed starts each as Nsight Compute does. Default: cold.")
+  @Nullable CacheState caches;
 
   @Option(names = "--exact", description = "Captures large launches whole, not as a sample.")
   boolean exact;

@@ -3,6 +3,7 @@ package dev.warpsweep.cli;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
 import dev.warpsweep.export.Where;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;
@@ -25,6 +26,7 @@ import picocli.CommandLine.Spec;
     description = "Holds a sweep's results against measurements from a real GPU.",
     sortOptions = false,
     footer = {
+      "  warpsweep sweep kernel.yaml --arch h100 --caches flushed --out results",
       "  warpsweep validate results --arch h100 --against measured.csv",
       "  ncu --csv --page raw --set full --clock-control none ./app > ncu.csv",
       "  warpsweep validate results --arch h100 --against ncu.csv --where \"TILE == 16\""
@@ -75,7 +77,8 @@ final class ValidateCommand implements Callable<Integer> {
               + Spelling.unknown(
                   "GPU", arch, selected.stream().map(ResultRow::arch).distinct().toList()));
     }
-    Validation validation = new Validation(rows, results.info().warmCaches(), against);
+    Validation validation =
+        new Validation(rows, results.info().caches() == CacheState.WARM, against);
     if (limitPct != null && Double.isNaN(validation.timeErrorPct())) {
       throw new BadInputException("--fail-above: " + against + " has no times");
     }

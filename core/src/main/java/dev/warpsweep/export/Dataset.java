@@ -6,8 +6,10 @@ import dev.warpsweep.io.files.Store;
 import dev.warpsweep.io.json.SealedJson;
 import dev.warpsweep.io.parquet.Schema;
 import dev.warpsweep.io.parquet.TableFormat;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.Replay;
+import dev.warpsweep.model.l2.L2;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.LineCost;
@@ -61,6 +63,7 @@ public final class Dataset implements Piece {
       Request export,
       String warpsweepVersion,
       String modelVersion,
+      CacheState caches,
       boolean warmCaches,
       List<Hardware> hardware) {}
 
@@ -243,7 +246,7 @@ public final class Dataset implements Piece {
     return new ReplayTask(
         first.subject(),
         results.hardware(first).architecture(),
-        results.info().warmCaches(),
+        results.info().caches(),
         run.launches().stream()
             .map(results::runKey)
             .map(key -> keys.contains(key) ? key : "")
@@ -302,7 +305,8 @@ public final class Dataset implements Piece {
                   request,
                   info.warpsweepVersion(),
                   info.modelVersion(),
-                  info.warmCaches(),
+                  info.caches(),
+                  info.caches() == CacheState.WARM,
                   info.hardware().stream().filter(h -> labels.contains(h.label())).toList()));
     }
   }

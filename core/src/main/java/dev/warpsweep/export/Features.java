@@ -3,6 +3,7 @@ package dev.warpsweep.export;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.io.parquet.Column;
 import dev.warpsweep.io.parquet.Schema;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.BufferUse;
 import dev.warpsweep.results.Figure;
@@ -57,7 +58,13 @@ final class Features {
                 Column.Type.BOOLEAN,
                 "",
                 "Whether the launch is a repeated one",
-                row -> results.info().warmCaches());
+                row -> results.info().caches() == CacheState.WARM)
+            .add(
+                "flushed_caches",
+                Column.Type.BOOLEAN,
+                "",
+                "Whether the launch starts as under Nsight Compute",
+                row -> results.info().caches() == CacheState.FLUSHED);
     for (Figure figure : Figure.values()) {
       if (figure.isWhole() && !Set.of("ns", "cycles").contains(figure.unit())) {
         ResultTables.addFigure(schema, "", figure);

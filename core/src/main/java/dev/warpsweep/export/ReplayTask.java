@@ -4,6 +4,7 @@ import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.parquet.Schema;
 import dev.warpsweep.io.parquet.TableFormat;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.model.common.ReplayListener;
@@ -27,7 +28,7 @@ import java.util.function.Function;
 public record ReplayTask(
     Subject subject,
     Architecture gpu,
-    boolean warmCaches,
+    CacheState caches,
     List<String> runKeys,
     long sectors,
     Table table,
@@ -68,9 +69,9 @@ public record ReplayTask(
         }
         case REUSE -> {
           Schema<Reuse.Bin>.Rows rows = Reuse.schema().rowsFor(sink::add);
-          Reuse reuse = new Reuse(trace, runKeys, gpu.sms(), sectors, rows);
-          if (warmCaches) {
-            Replay.run(trace, gpu, new ReplayOptions(false, 1, reuse.warmUp()));
+          Reuse reuse = new Reuse(trace, runKeys, caches, gpu.sms(), sectors, rows);
+          if (caches == CacheState.WARM) {
+            Replay.run(trace, gpu, new ReplayOptions(CacheState.COLD, 1, reuse.warmUp()));
           }
           replay(trace, reuse);
           reuse.moveTo(runKeys.size());
@@ -89,6 +90,6 @@ public record ReplayTask(
   }
 
   private void replay(Trace trace, ReplayListener listener) {
-    Replay.run(trace, gpu, new ReplayOptions(warmCaches, 1, listener));
+    Replay.run(trace, gpu, new ReplayOptions(caches, 1, listener));
   }
 }

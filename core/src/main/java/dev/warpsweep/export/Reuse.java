@@ -1,6 +1,7 @@
 package dev.warpsweep.export;
 
 import dev.warpsweep.io.parquet.Schema;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.results.ResultTables;
 import dev.warpsweep.results.Traffic;
@@ -87,16 +88,24 @@ final class Reuse implements ReplayListener {
   private final Trace trace;
   private final List<String> runKeys;
   private final Consumer<Bin> out;
+  private final CacheState caches;
   private final Histogram l1;
   private final Histogram l2;
   private final long[] sectors = new long[LanePattern.LANES];
   private int launch;
 
   /** {@code accesses} bounds the distinct sectors, as the buffers' size does. */
-  Reuse(Trace trace, List<String> runKeys, int sms, long accesses, Consumer<Bin> out) {
+  Reuse(
+      Trace trace,
+      List<String> runKeys,
+      CacheState caches,
+      int sms,
+      long accesses,
+      Consumer<Bin> out) {
     this.trace = trace;
     this.runKeys = runKeys;
     this.out = out;
+    this.caches = caches;
     double footprint =
         trace.manifest().buffers().stream().mapToDouble(Buffer::bytes).sum() / Traffic.SECTOR_BYTES;
     l1 = new Histogram(Math.min((double) accesses, sms * footprint));
@@ -199,7 +208,7 @@ final class Reuse implements ReplayListener {
     }
   }
 
-  /** Ends the current launch. As in the hardware, L2 remembers it and L1 does not. */
+  /** Ends the current launch. As in the hardware, L1 forgets it, and L2 only if it is flushed. */
   void moveTo(int next) {
     if (next != launch) {
       String key = runKeys.get(launch);
@@ -207,6 +216,9 @@ final class Reuse implements ReplayListener {
       l1.drain(key, "l1", wanted);
       l2.drain(key, "l2", wanted);
       l1.stacks.clear();
+      if (caches == CacheState.FLUSHED) {
+        l2.stacks.clear();
+      }
       launch = next;
     }
   }

@@ -22,7 +22,10 @@ import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Replays a trace on a GPU. L2 keeps its contents from launch to launch; L1 does not. */
+/**
+ * Replays a trace on a GPU. L2 keeps its contents from launch to launch unless it is flushed; L1
+ * never does.
+ */
 public final class Replay {
   /** Raise this whenever a change alters any result, so that stored rows are not taken for new. */
   public static final String MODEL_VERSION = "4";
@@ -52,7 +55,7 @@ public final class Replay {
   }
 
   List<LaunchResult> run() {
-    if (options.warmCaches()) {
+    if (options.caches() == CacheState.WARM) {
       launches(null);
       endedPasses++;
     }
@@ -61,7 +64,9 @@ public final class Replay {
 
   /** After the run: every line that it brought into L2, or null if L2 may have lost any. */
   L2Contents.@Nullable Lines allLinesTouched() {
-    return contents == null ? null : contents.allLinesTouched(gpu);
+    boolean flushedBetween =
+        options.caches() == CacheState.FLUSHED && trace.manifest().launches().size() > 1;
+    return contents == null || flushedBetween ? null : contents.allLinesTouched(gpu);
   }
 
   private List<LaunchResult> launches(@Nullable ReplayListener listener) {
@@ -89,14 +94,22 @@ public final class Replay {
 
   private void report(int launch, double shareOfLaunch) {
     double shareOfPass = (launch + Math.min(1, shareOfLaunch)) / trace.manifest().launches().size();
-    progress.accept((endedPasses + shareOfPass) / (options.warmCaches() ? 2 : 1));
+    progress.accept((endedPasses + shareOfPass) / (options.caches() == CacheState.WARM ? 2 : 1));
+  }
+
+  private L2Contents l2AtLaunch() {
+    if (options.caches() == CacheState.FLUSHED) {
+      contents = L2Contents.afterProfilersFlush(gpu);
+    } else if (contents == null) {
+      contents = new L2Contents(gpu);
+    }
+    return contents;
   }
 
   private LaunchResult launch(int number, SampleScaling sample, @Nullable ReplayListener listener) {
     Launch launch = trace.manifest().launches().get(number);
     Code code = trace.code(number);
-    L2Contents l2 = contents == null ? new L2Contents(gpu) : contents;
-    contents = l2;
+    L2Contents l2 = l2AtLaunch();
     Clock clock = Clock.of(gpu, StepProgram.usesTensorCores(code));
     Occupancy occupancy = Occupancies.of(launch, gpu);
     LaunchSetup setup =

@@ -46,9 +46,10 @@ public record Comparison(
   }
 
   public static Comparison of(Results baseline, Results current, double limitPct) {
-    if (baseline.info().warmCaches() != current.info().warmCaches()) {
+    if (baseline.info().caches() != current.info().caches()) {
       throw new BadInputException(
-          "--baseline: one sweep has warm caches and the other cold; expected the same in both");
+          "--baseline: it has %s caches and this sweep %s; expected the same in both"
+              .formatted(baseline.info().caches().label(), current.info().caches().label()));
     }
     Map<String, Run> old = new LinkedHashMap<>();
     Run.of(baseline.rows()).forEach(run -> old.put(name(run), run));

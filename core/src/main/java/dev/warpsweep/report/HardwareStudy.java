@@ -1,6 +1,7 @@
 package dev.warpsweep.report;
 
 import dev.warpsweep.TextTable;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.results.BufferUse;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.Ranking;
@@ -142,7 +143,7 @@ public record HardwareStudy(
         + Words.number(Ranking.TIE_PCT)
         + " %. The buffers of the largest launch hold "
         + Words.bytes((double) bytes)
-        + (results.info().warmCaches()
+        + (results.info().caches() == CacheState.WARM
             ? "."
             : ", and caches start cold; --caches warm predicts a repeated launch.");
   }

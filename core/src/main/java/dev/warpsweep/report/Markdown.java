@@ -49,7 +49,7 @@ final class Markdown {
             + ", model "
             + summary.modelVersion()
             + ", with "
-            + (summary.warmCaches() ? "warm" : "cold")
+            + summary.caches().label()
             + " caches.");
     page.table(
         List.of("GPU", "Checked"),

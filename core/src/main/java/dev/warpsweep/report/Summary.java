@@ -2,6 +2,7 @@ package dev.warpsweep.report;
 
 import dev.warpsweep.advice.Advice;
 import dev.warpsweep.advice.Review;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Results;
@@ -16,6 +17,7 @@ public record Summary(
     int version,
     String warpsweepVersion,
     String modelVersion,
+    CacheState caches,
     boolean warmCaches,
     int rows,
     double tiePct,
@@ -43,7 +45,8 @@ public record Summary(
         1,
         info.warpsweepVersion(),
         info.modelVersion(),
-        info.warmCaches(),
+        info.caches(),
+        info.caches() == CacheState.WARM,
         results.rows().size(),
         Ranking.TIE_PCT,
         info.hardware().stream()

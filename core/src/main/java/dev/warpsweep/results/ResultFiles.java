@@ -37,7 +37,7 @@ public final class ResultFiles {
   record Metadata(SweepInfo sweep, Map<String, String> tables) {}
 
   private static final SealedJson<Metadata> JSON =
-      new SealedJson<>("warpsweep-results", 1, Metadata.class);
+      new SealedJson<>("warpsweep-results", 2, Metadata.class);
 
   private ResultFiles() {}
 

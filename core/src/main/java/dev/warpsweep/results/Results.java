@@ -30,7 +30,7 @@ public final class Results {
       digests.put(
           configuration.label(), Digests.of(new TreeMap<>(configuration.values()).toString()));
     }
-    String conditions = info.modelVersion() + (info.warmCaches() ? " warm" : " cold");
+    String conditions = info.modelVersion() + " " + info.caches().label();
     for (ResultRow row : rows) {
       Subject subject = row.subject();
       String identity =

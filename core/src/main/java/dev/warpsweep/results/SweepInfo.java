@@ -1,6 +1,11 @@
 package dev.warpsweep.results;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.util.StdConverter;
+import dev.warpsweep.model.CacheState;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -14,7 +19,20 @@ import java.util.Map;
 public record SweepInfo(
     String warpsweepVersion,
     String modelVersion,
-    boolean warmCaches,
+    @JsonAlias("warm_caches") @JsonDeserialize(converter = StoredCaches.class) CacheState caches,
     List<Hardware> hardware,
     String baseline,
-    Map<String, Map<String, String>> sources) {}
+    Map<String, Map<String, String>> sources) {
+
+  /** Results of version 1 say only whether caches were warm. */
+  static final class StoredCaches extends StdConverter<String, CacheState> {
+    @Override
+    public CacheState convert(String stored) {
+      return switch (stored) {
+        case "true" -> CacheState.WARM;
+        case "false" -> CacheState.COLD;
+        default -> CacheState.valueOf(stored.toUpperCase(Locale.ROOT));
+      };
+    }
+  }
+}

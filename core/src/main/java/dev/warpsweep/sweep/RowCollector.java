@@ -1,5 +1,6 @@
 package dev.warpsweep.sweep;
 
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.ResultRow;
@@ -27,7 +28,7 @@ public final class RowCollector {
   private record Place(int variant, int configuration) {}
 
   private final Configurations configurations;
-  private final boolean warmCaches;
+  private final CacheState caches;
   private final Map<String, Integer> indexOfLabel = new HashMap<>();
   private final Map<Place, List<ResultRow>> runs =
       new TreeMap<>(Comparator.comparingInt(Place::variant).thenComparingInt(Place::configuration));
@@ -39,7 +40,7 @@ public final class RowCollector {
   private boolean crashed;
 
   public RowCollector(SweepPlan plan) {
-    warmCaches = plan.warmCaches();
+    caches = plan.caches();
     configurations = plan.configurations();
     configurations.all().forEach(each -> indexOfLabel.put(each.label(), indexOfLabel.size()));
   }
@@ -101,7 +102,7 @@ public final class RowCollector {
         new SweepInfo(
             version,
             String.valueOf(Replay.MODEL_VERSION),
-            warmCaches,
+            caches,
             hardware,
             configurations.baseline(),
             sources);

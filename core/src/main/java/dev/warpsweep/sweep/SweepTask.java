@@ -1,6 +1,7 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.results.ReplayCost;
 import dev.warpsweep.results.ResultRow;
@@ -21,7 +22,7 @@ import java.util.function.Function;
 
 /** Gets one trace, and replays it on some configurations. With none, it only captures. */
 public record SweepTask(
-    TraceSource source, List<Configuration> configurations, boolean warmCaches, int threads)
+    TraceSource source, List<Configuration> configurations, CacheState caches, int threads)
     implements Task<TaskResult> {
 
   @Override
@@ -76,7 +77,7 @@ public record SweepTask(
     List<List<ResultRow>> runs = List.of();
     if (!configurations.isEmpty()) {
       Subject subject = Subject.of(stored.manifest(), location, stored.summary().digest());
-      ReplayOptions options = new ReplayOptions(warmCaches, threads, null);
+      ReplayOptions options = new ReplayOptions(caches, threads, null);
       runs =
           new ReplayCache(stored, folder, context())
                   .get(
@@ -91,7 +92,7 @@ public record SweepTask(
 
   /** All that shapes its rows apart from the trace and the hardware. */
   String context() {
-    return TraceReplays.BUILD + warmCaches;
+    return TraceReplays.BUILD + caches;
   }
 
   private TaskResult failed(TaskResult.Fault fault, String reason) {

@@ -186,7 +186,7 @@ final class TaskRunner {
   }
 
   private SweepTask task(Job job, int threads) {
-    return new SweepTask(job.source(), job.configurations(), plan.warmCaches(), threads);
+    return new SweepTask(job.source(), job.configurations(), plan.caches(), threads);
   }
 
   private List<String> keys(Job job) {

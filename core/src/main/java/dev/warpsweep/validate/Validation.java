@@ -85,7 +85,11 @@ public final class Validation {
 
   /** NaN if no time was measured. */
   public double timeErrorPct() {
-    return overall(own -> mean(own.stream().mapToDouble(Score.TIME::of)));
+    return meanError(Score.TIME);
+  }
+
+  double meanError(Score score) {
+    return overall(own -> mean(own.stream().mapToDouble(score::of)));
   }
 
   public String text() {

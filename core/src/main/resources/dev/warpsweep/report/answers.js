@@ -50,7 +50,7 @@ function showAnswers() {
       el(
         "p",
         `Predicted by warpsweep ${summary.warpsweep_version}, model ${summary.model_version}, ` +
-          `with ${summary.warm_caches ? "warm" : "cold"} caches.`,
+          `with ${summary.caches} caches.`,
       ),
       summary.notes.map((note) => el("p", note)),
       table(["GPU", "How far its predictions were checked"], gpus, (gpu) => [gpu.name, gpu.checked]),

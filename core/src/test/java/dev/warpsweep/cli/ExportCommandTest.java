@@ -104,6 +104,24 @@ class ExportCommandTest {
   }
 
   @Test
+  void flushedCachesReachTheReplayTheRunKeysAndTheExports() throws IOException {
+    Path sweep =
+        Files.writeString(
+            folder.resolve("flushed.yaml"),
+            "inputs: [traces]\narch: [h100]\nset: {l2.size_mib: [0.15625], l2.dirty_pct: [100]}\ncaches: flushed\n");
+    Invocation.succeeding("sweep", sweep, "--caches", "cold", "--out", results);
+    JsonNode cold = export("results", "--where", ONE_RUN).get(0);
+    Invocation.succeeding("sweep", sweep, "--out", results);
+    JsonNode flushed = export("results", "--where", ONE_RUN).get(0);
+
+    assertThat(cold.get("dram_write_sectors").asInt()).isZero();
+    assertThat(flushed.get("dram_write_sectors").asInt()).isPositive();
+    assertThat(flushed.get("run_key")).isNotEqualTo(cold.get("run_key"));
+    assertThat(export("features", "--where", ONE_RUN).get(0).get("flushed_caches").asBoolean())
+        .isTrue();
+  }
+
+  @Test
   void aSampleFollowsItsSeed() throws IOException {
     List<JsonNode> first = export("requests", "--sample", "0.25");
     assertThat(first).hasSizeBetween(60, 130).isEqualTo(export("requests", "--sample", "0.25"));

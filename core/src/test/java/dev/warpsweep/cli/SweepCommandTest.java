@@ -6,6 +6,7 @@ import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.Store;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
@@ -177,9 +178,9 @@ class SweepCommandTest {
             "TRIPS=2 t4",
             "TRIPS=4 t4 l2.ways=8");
     assertThat(ResultFiles.read(folder.resolve("out")).info().baseline()).isEqualTo("t4");
-    assertThat(ResultFiles.read(folder.resolve("out")).info().warmCaches()).isTrue();
+    assertThat(ResultFiles.read(folder.resolve("out")).info().caches()).isEqualTo(CacheState.WARM);
     assertThat(sweep("@sweep.yaml --caches cold --out @out")).isZero();
-    assertThat(ResultFiles.read(folder.resolve("out")).info().warmCaches()).isFalse();
+    assertThat(ResultFiles.read(folder.resolve("out")).info().caches()).isEqualTo(CacheState.COLD);
   }
 
   @Test

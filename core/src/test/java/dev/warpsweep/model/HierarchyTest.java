@@ -4,6 +4,7 @@ import static dev.warpsweep.model.Toy.DATA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.host.HostMemory;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
@@ -30,8 +31,32 @@ class HierarchyTest {
   }
 
   @Test
-  void whatWasLeftDirtyIsWrittenBackOnceItIsDisplacedAndBelongsToNoBuffer() {
-    Toy toy = new Toy().load(Space.GLOBAL, 4, STREAM);
+  void aKernelThatOnlyReadsWritesNothingToDram() {
+    // It reads 64 MiB, so it displaces all that L2 held.
+    Toy toy =
+        new Toy()
+            .grid(16_384, 8)
+            .load(Space.GLOBAL, 16, (warp, lane) -> DATA + 512 * warp + 16 * lane);
+    assertThat(toy.count(Counter.DRAM_WRITE_SECTORS)).isZero();
+    assertThat(toy.caches(CacheState.FLUSHED).count(Counter.DRAM_WRITE_SECTORS))
+        .isEqualTo(Toy.H100.whole(Key.L2_LEFT_DIRTY_KIB) * 1024L / 32);
+  }
+
+  @Test
+  void withFlushedCachesEveryLaunchIsAsIfItRanAlone() {
+    Architecture gpu = Toy.h100("l2.size_mib=1", "l2.left_dirty_kib=64");
+    Toy toy = new Toy().caches(CacheState.FLUSHED).grid(2048, 8).load(Space.GLOBAL, 4, STREAM);
+    LaunchResult.Ran alone = toy.run(gpu);
+    LaunchResult.Ran third = toy.launches(3).run(gpu);
+    assertThat(third.total().values()).isEqualTo(alone.total().values());
+    assertThat(third.total().get(Counter.DRAM_WRITE_SECTORS)).isPositive();
+    assertThat(third.timeNs()).isEqualTo(alone.timeNs());
+    assertThat(toy.grid(1, 1).count(Counter.L2_READ_HIT_SECTORS)).isZero();
+  }
+
+  @Test
+  void whatAFlushLeftDirtyIsWrittenBackOnceItIsDisplacedAndBelongsToNoBuffer() {
+    Toy toy = new Toy().caches(CacheState.FLUSHED).load(Space.GLOBAL, 4, STREAM);
     Architecture gpu = Toy.h100("l2.size_mib=1", "l2.left_dirty_kib=64");
     assertThat(toy.grid(8, 8).run(gpu).total().get(Counter.DRAM_WRITE_SECTORS)).isZero();
     LaunchResult.Ran filling = toy.grid(4096, 8).run(gpu);
@@ -135,7 +160,8 @@ class HierarchyTest {
   void warmCachesPredictTheSecondRun() {
     Trace trace = new Toy().load(Space.GLOBAL, 4, STREAM).trace();
     var warm =
-        (LaunchResult.Ran) Replay.run(trace, Toy.H100, new ReplayOptions(true, 1, null)).get(0);
+        (LaunchResult.Ran)
+            Replay.run(trace, Toy.H100, new ReplayOptions(CacheState.WARM, 1, null)).get(0);
     assertThat(warm.total().get(Counter.DRAM_READ_SECTORS)).isZero();
   }
 

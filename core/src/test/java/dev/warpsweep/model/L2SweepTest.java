@@ -35,13 +35,24 @@ class L2SweepTest {
 
   @Test
   void cachesThatLoseNothingShareAReplayAndOthersGetTheirOwn() {
-    assertThat(replays(copyWithStride(16), false)).isBetween(6, GPUS.size() - 3);
-    assertThat(replays(copyWithStride(16), true)).isBetween(6, GPUS.size() - 3);
+    assertThat(replays(copyWithStride(16), CacheState.COLD)).isBetween(6, GPUS.size() - 3);
+    assertThat(replays(copyWithStride(16), CacheState.WARM)).isBetween(6, GPUS.size() - 3);
   }
 
   @Test
   void partlyWrittenSectorsAreNeverShared() {
-    assertThat(replays(copyWithStride(32), false)).isEqualTo(GPUS.size());
+    assertThat(replays(copyWithStride(32), CacheState.COLD)).isEqualTo(GPUS.size());
+  }
+
+  @Test
+  void flushedCachesShareAReplayOnlyOfASingleLaunch() {
+    assertThat(replays(copyWithStride(16), CacheState.FLUSHED)).isEqualTo(GPUS.size());
+    Trace single =
+        new Toy()
+            .grid(128, 4)
+            .load(Space.GLOBAL, 16, (warp, lane) -> DATA + 512 * warp + 16 * lane)
+            .trace();
+    assertThat(replays(single, CacheState.FLUSHED)).isBetween(6, GPUS.size() - 3);
   }
 
   private static Trace copyWithStride(int strideBytes) {
@@ -55,8 +66,8 @@ class L2SweepTest {
   }
 
   /** Holds each result against a replay of its own, and returns how many replays the sweep took. */
-  private static int replays(Trace trace, boolean warm) {
-    ReplayOptions options = new ReplayOptions(warm, 1, null);
+  private static int replays(Trace trace, CacheState caches) {
+    ReplayOptions options = new ReplayOptions(caches, 1, null);
     Set<List<LaunchResult>> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
     List<Integer> heard = new ArrayList<>();
     L2Sweep.run(

@@ -234,7 +234,7 @@ class TimingTest {
                         Replay.run(
                                 trace,
                                 Toy.h100("l2.size_mib=1"),
-                                new ReplayOptions(false, threads, null))
+                                new ReplayOptions(CacheState.COLD, threads, null))
                             .get(0))
             .map(ran -> ran.timeNs() + Arrays.toString(ran.total().values()) + ran.busyPct())
             .toList();
@@ -260,7 +260,7 @@ class TimingTest {
             heard.incrementAndGet();
           }
         };
-    Replay.run(scattered().trace(), Toy.H100, new ReplayOptions(false, 1, listener));
+    Replay.run(scattered().trace(), Toy.H100, new ReplayOptions(CacheState.COLD, 1, listener));
     assertThat(heard.get()).isEqualTo(600 * 4 * 3);
   }
 

@@ -35,9 +35,7 @@ import java.util.stream.IntStream;
  * all of them in order.
  */
 final class Toy {
-  /** With an empty L2, so that all traffic is the toy's own. */
-  static final Architecture H100 =
-      Architectures.load("h100").with(Map.of("l2.left_dirty_kib", "0"));
+  static final Architecture H100 = Architectures.load("h100");
 
   static final long DATA = Buffer.FIRST_BASE;
   private static final int COPY_SCOREBOARD = 1;
@@ -66,6 +64,7 @@ final class Toy {
   private List<Buffer> buffers =
       List.of(new Buffer("data", DATA, 1L << 34, Buffer.Memory.DEVICE, null));
   private List<Launch.Run> sample = List.of();
+  private CacheState caches = CacheState.COLD;
   private int blocks = 1;
   private int warps = 1;
   private int repeats = 1;
@@ -119,6 +118,11 @@ final class Toy {
 
   Toy launches(int count) {
     repeats = count;
+    return this;
+  }
+
+  Toy caches(CacheState state) {
+    caches = state;
     return this;
   }
 
@@ -219,7 +223,8 @@ final class Toy {
   }
 
   LaunchResult.Ran run(Architecture gpu) {
-    return (LaunchResult.Ran) Replay.run(trace(), gpu, ReplayOptions.DEFAULT).get(repeats - 1);
+    return (LaunchResult.Ran)
+        Replay.run(trace(), gpu, new ReplayOptions(caches, 1, null)).get(repeats - 1);
   }
 
   /** Its cycles on an H100 with these settings. */

@@ -1,6 +1,7 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.model.Bottleneck;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.Counters;
 import dev.warpsweep.model.LaunchResult;
@@ -30,7 +31,8 @@ public final class SampleResults {
 
   public static Results results(List<Hardware> hardware, List<ResultRow> rows) {
     Map<String, String> sources = SampleTraces.manifest("copy", Map.of(), 1).sources();
-    return new Results(new SweepInfo("0", "1", false, hardware, "", Map.of("copy", sources)), rows);
+    return new Results(
+        new SweepInfo("0", "1", CacheState.COLD, hardware, "", Map.of("copy", sources)), rows);
   }
 
   /** A copy kernel whose {@code blocks} blocks each write 256 bytes. */

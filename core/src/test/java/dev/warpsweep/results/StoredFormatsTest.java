@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warpsweep.Digests;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.capture.RequestDigest;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;
@@ -48,5 +49,13 @@ class StoredFormatsTest {
     assertThat(row.timeNs()).isEqualTo(3010);
     assertThat(row.lines()[0].get(Counter.GLOBAL_LOAD_SECTORS)).isEqualTo(1584);
     assertThat(results.runKey(row)).isEqualTo("r9b03d3446f7b29c");
+    assertThat(results.info().caches()).isEqualTo(CacheState.COLD);
+  }
+
+  @Test
+  void resultsOfFormatTwoKeepTheirCacheState() {
+    Results results = ResultFiles.read(FORMAT_1.resolveSibling("format-2/results"));
+    assertThat(results.info().caches()).isEqualTo(CacheState.FLUSHED);
+    assertThat(results.rows().get(0).lines()[0].get(Counter.GLOBAL_LOAD_SECTORS)).isEqualTo(1584);
   }
 }

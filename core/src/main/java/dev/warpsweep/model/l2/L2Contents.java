@@ -20,6 +20,7 @@ public final class L2Contents {
   private int earlierRows;
   private long startTick;
 
+  /** Empty. */
   public L2Contents(Architecture gpu) {
     slices = new SectoredCache[gpu.whole(Key.L2_SLICES)];
     Arrays.setAll(
@@ -29,7 +30,13 @@ public final class L2Contents {
                 gpu.l2Sets(), gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
     partials = new PartialWrites[slices.length];
     Arrays.setAll(partials, slice -> new PartialWrites(gpu.l2Sets()));
-    leaveDirty(gpu);
+  }
+
+  /** What Nsight Compute's flush leaves: none of the kernel's data, but dirty lines of its own. */
+  public static L2Contents afterProfilersFlush(Architecture gpu) {
+    L2Contents contents = new L2Contents(gpu);
+    contents.leaveDirty(gpu);
+    return contents;
   }
 
   /** No site wrote these lines, so their write-backs count for the site that displaces them. */

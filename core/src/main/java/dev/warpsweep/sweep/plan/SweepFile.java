@@ -3,6 +3,7 @@ package dev.warpsweep.sweep.plan;
 import dev.warpsweep.io.files.Store;
 import dev.warpsweep.io.yaml.Entry;
 import dev.warpsweep.io.yaml.Scalars;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.workload.Axes;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +35,7 @@ final class SweepFile {
         root.list("points"),
         root.list("where"),
         root.find("baseline"),
-        root.find("caches")
-            .map(state -> state.as(text -> Scalars.choice(text, SweepRequest.CacheState.class))));
+        root.find("caches").map(state -> state.as(text -> Scalars.choice(text, CacheState.class))));
   }
 
   private static String archBeside(String file, String nameOrPath) {

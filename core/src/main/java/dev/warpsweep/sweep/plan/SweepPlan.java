@@ -1,6 +1,7 @@
 package dev.warpsweep.sweep.plan;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.workload.Variant;
@@ -12,7 +13,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -36,7 +36,7 @@ public final class SweepPlan {
   private final Map<Object, Use<Inputs.Found>> traces = new LinkedHashMap<>();
   private final Map<Object, Use<Compilation>> compilations = new LinkedHashMap<>();
   private final Map<List<String>, Integer> orders = new HashMap<>();
-  private final boolean warmCaches;
+  private final CacheState caches;
   private long rows;
 
   public SweepPlan(SweepRequest given, Platform platform) throws IOException {
@@ -44,7 +44,7 @@ public final class SweepPlan {
     SweepRequest request = inputs.request();
     List<Workload> workloads = inputs.workloads();
     configurations = Configurations.of(request);
-    warmCaches = request.caches().equals(Optional.of(SweepRequest.CacheState.WARM));
+    caches = request.caches().orElse(CacheState.COLD);
     damaged = inputs.damaged();
     if (inputs.traces().isEmpty() && workloads.isEmpty()) {
       throw new BadInputException(String.join("\n", damaged.values()));
@@ -156,8 +156,8 @@ public final class SweepPlan {
     return damaged;
   }
 
-  public boolean warmCaches() {
-    return warmCaches;
+  public CacheState caches() {
+    return caches;
   }
 
   public long rows() {

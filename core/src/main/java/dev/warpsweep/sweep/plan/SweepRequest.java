@@ -1,6 +1,7 @@
 package dev.warpsweep.sweep.plan;
 
 import dev.warpsweep.io.yaml.Entry;
+import dev.warpsweep.model.CacheState;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,12 +23,6 @@ public record SweepRequest(
     List<Entry> where,
     Optional<Entry> baseline,
     Optional<CacheState> caches) {
-
-  /** What L2 holds at the start: nothing, or what the same launches left there. */
-  public enum CacheState {
-    COLD,
-    WARM
-  }
 
   /** This, with what {@code file} adds to it. Where both speak, this one holds. */
   SweepRequest over(SweepRequest file) {

@@ -1,5 +1,6 @@
-package dev.warpsweep.model.l1;
+package dev.warpsweep.benchmark;
 
+import dev.warpsweep.model.l1.Coalescer;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
@@ -15,7 +16,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** Coalescing of warp requests. It lies in the model's package to reach the coalescer. */
+/** Coalescing of warp requests. */
 @State(Scope.Thread)
 @Fork(1)
 @Warmup(iterations = 2, time = 1)
