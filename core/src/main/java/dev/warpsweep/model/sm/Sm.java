@@ -43,12 +43,11 @@ public final class Sm {
   private long activeTicks;
   private long warpTicks;
 
-  private final Step[] stretches;
+  private final StepProgram program;
   private final Warp[] warps;
   private final Arbiter arbiter;
 
   private final SerialUnit barriers = new SerialUnit();
-  private final long[] coldTicks;
 
   /** When each stretch's instructions are first here; 0 if no warp has asked for them yet. */
   private final long[] fetchedAt;
@@ -70,7 +69,7 @@ public final class Sm {
     this.number = number;
     this.tally = tally;
     Clock clock = setup.clock();
-    stretches = program.stretches;
+    this.program = program;
     rowsPerPart = setup.rowsPerPart();
     warpsPerBlock = setup.launch().warpsPerBlock();
     int schedulers = clock.gpu().whole(Key.SM_SCHEDULERS);
@@ -84,7 +83,7 @@ public final class Sm {
                 slot,
                 FIRST_PIPE_GATE + slot % schedulers * Pipe.COUNT,
                 blocks[slot / warpsPerBlock],
-                program.waitsByCount));
+                program.waitsByCount()));
 
     port = new CrossbarPort(clock, setup.l1Sets() * clock.gpu().whole(Key.L1_WAYS));
     arbiter =
@@ -94,8 +93,8 @@ public final class Sm {
             clock.cycles(Key.SM_PIPE_BACKLOG_CYCLES));
 
     memory = new LoadStoreUnit(number, setup, warps, port, arbiter, tally, coalescer);
-    coldTicks = program.coldTicks;
-    fetchedAt = new long[coldTicks.length];
+
+    fetchedAt = new long[program.stretches()];
     arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
     runAheadTicks = clock.cycles(Key.SM_RUN_AHEAD_CYCLES);
     switchPathTicks = clock.cycles(Key.SM_SWITCH_PATH_CYCLES);
@@ -225,7 +224,7 @@ public final class Sm {
       Warp warp = warps[block.firstWarp + index];
       warp.start(run, index);
       warp.firstRow = block.part * rowsPerPart;
-      warp.step = warp.cursor.nextStep() ? stretches[warp.cursor.stretch()] : null;
+      warp.step = warp.cursor.nextStep() ? program.firstStep(warp.cursor.stretch()) : null;
       warp.time =
           warp.step == null
               ? starterFree
@@ -279,7 +278,7 @@ public final class Sm {
         time += stretch == lastStretch + 1 ? 0 : branchTicks;
         boolean wakesLanes = (cursor.mask() & ~lastMask) != 0;
         time = afterInstructionFetch(stretch, time + (wakesLanes ? switchPathTicks : 0));
-        step = stretches[stretch];
+        step = program.firstStep(stretch);
       }
       if (done.action() == Step.Action.BARRIER) {
         warp.time = time;
@@ -318,7 +317,7 @@ public final class Sm {
 
   private long afterInstructionFetch(int stretch, long time) {
     if (fetchedAt[stretch] == 0) {
-      fetchedAt[stretch] = time + coldTicks[stretch] + 1;
+      fetchedAt[stretch] = time + program.coldTicks(stretch) + 1;
     }
     return Math.max(time, fetchedAt[stretch] - 1);
   }

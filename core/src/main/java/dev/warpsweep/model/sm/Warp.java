@@ -78,7 +78,7 @@ final class Warp {
         : issued.scoreboard();
   }
 
-  /** Notes that a scoreboard is busy until a time at least. */
+  /** Keeps a scoreboard busy until a time at least. */
   void hold(int scoreboard, long until) {
     long unanswered = ready[scoreboard] & -Clock.UNKNOWN;
     ready[scoreboard] = Clock.later(ready[scoreboard], unanswered + until);

@@ -1,0 +1,258 @@
+package dev.warpsweep.model.program;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Latency;
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.isa.sass.Pipe;
+import dev.warpsweep.isa.sass.Wait;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.program.Step.Action;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Space;
+import java.util.List;
+
+/** Cuts one stretch into steps, keeping the clock of a warp that nothing holds up. */
+final class StepCutter {
+  private final Architecture gpu;
+  private final PipeDemand pipes;
+  private final int countedScoreboards;
+  private final Step first = new Step();
+  private final Pipe busiest;
+  private final long[] fixedReady = new long[Instruction.SCOREBOARDS];
+  private final long[] earliestReady = new long[Instruction.SCOREBOARDS];
+  private Step step = first;
+  private int site;
+  private int mayBeBusy;
+  private long memoryPortFree;
+  private long clock;
+
+  /**
+   * @param busiest the pipe that the stretch needs most
+   * @param timedScoreboards a mask of those that the kernel's memory instructions report to
+   * @param countedScoreboards a mask of those that it waits for by count
+   */
+  StepCutter(
+      PipeDemand pipes, Pipe busiest, int firstSite, int timedScoreboards, int countedScoreboards) {
+    gpu = pipes.gpu();
+    this.pipes = pipes;
+    this.countedScoreboards = countedScoreboards;
+    mayBeBusy = timedScoreboards | countedScoreboards;
+    this.busiest = busiest;
+    site = firstSite;
+  }
+
+  Step first() {
+    return first;
+  }
+
+  /** How long the instructions so far take such a warp. */
+  long ticks() {
+    return clock;
+  }
+
+  void add(Instruction instruction) {
+    int waits = instruction.waitMask() & mayBeBusy;
+    boolean full =
+        Math.max(step.issueTicks, step.pipeTicks) >= Clock.cycles(gpu.real(Key.SM_RUN_CYCLES));
+    if (step.action != Action.NONE
+        || step.closesGroup
+        || full
+        || (waits != 0 && step.issueTicks > 0)) {
+      cut();
+    }
+    await(instruction, waits);
+    double rejoining =
+        Opcode.of(instruction).waitKind() == Wait.RECONVERGENCE
+            ? gpu.real(Key.SM_RECONVERGE_CYCLES)
+            : 0;
+    long stall = Clock.cycles(Math.max(1, instruction.stallCycles()) + rejoining);
+    step.issueTicks += pipes.issueTicks(instruction);
+    step.ticks += stall;
+    if (busiest != Pipe.NONE && pipes.ticksOn(busiest, instruction) > 0) {
+      step.pipe = busiest.ordinal();
+      step.pipeTicks += pipes.ticksOn(busiest, instruction);
+    }
+    Action action = actionOf(instruction);
+    if (action == Action.NONE) {
+      fixed(instruction);
+    } else {
+      timed(instruction, action, stall);
+    }
+    site += instruction.sites().size();
+    clock += stall;
+  }
+
+  private void await(Instruction instruction, int waits) {
+    step.waitMask |= waits & ~countedScoreboards;
+    step.groupsLeft =
+        (waits & countedScoreboards) != 0 ? instruction.waitLeaves() : step.groupsLeft;
+    mayBeBusy &= instruction.waitLeaves() > 0 ? -1 : ~waits;
+    long ready = 0;
+    for (int left = instruction.waitMask(); left != 0; left &= left - 1) {
+      int scoreboard = Integer.numberOfTrailingZeros(left);
+      ready = Math.max(ready, fixedReady[scoreboard]);
+      // The replay does this waiting, and at least this much passes in it.
+      clock = Math.max(clock, instruction.waitLeaves() > 0 ? 0 : earliestReady[scoreboard]);
+    }
+    step.ticks += Math.max(0, ready - clock);
+    clock = Math.max(clock, ready);
+  }
+
+  private void fixed(Instruction instruction) {
+    Opcode opcode = Opcode.of(instruction);
+    step.passes += opcode.is(Mnemonic.S2R) ? 1 : 0;
+    step.constantPasses += constantTurns(opcode);
+    step.closesGroup = commitsCopies(instruction);
+    mayBeBusy |= step.closesGroup ? countedScoreboards : 0;
+
+    double cycles =
+        switch (opcode.latency()) {
+          case CONSTANT -> gpu.real(Key.CONSTANT_LATENCY_CYCLES);
+          case SPECIAL_REGISTER -> gpu.real(Key.SM_SPECIAL_REGISTER_CYCLES);
+          case LANE_COMPARE ->
+              gpu.real(Key.SM_FUNCTION_CYCLES)
+                  + gpu.real(Key.SM_COMPARE_CYCLES) * constantTurns(opcode);
+          default ->
+              gpu.real(Key.SM_FUNCTION_CYCLES)
+                  + (opcode.pipe() == Pipe.SPECIAL ? 0 : opcode.pipeCycles(gpu));
+        };
+    expect(fixedReady, instruction.writeScoreboard(), cycles);
+    expect(fixedReady, instruction.readScoreboard(), gpu.real(Key.SM_OPERAND_READ_CYCLES));
+  }
+
+  private void timed(Instruction instruction, Action action, long stall) {
+    mayBeBusy |= bit(instruction.writeScoreboard()) | bit(instruction.readScoreboard());
+    expect(earliestReady, instruction.writeScoreboard(), gpu.real(Key.SHARED_LATENCY_CYCLES));
+    long lateTicks =
+        action == Action.BARRIER || action == Action.CONSTANT ? 0 : handOn(instruction);
+    step.barrier = instruction.barrier();
+    step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
+    step.arrivesOnly = Opcode.of(instruction).waitKind() == Wait.BARRIER_ARRIVAL;
+    List<Site> sites =
+        action == Action.ASYNC_COPY ? instruction.sites().subList(0, 1) : instruction.memorySites();
+    for (int index = 0; index < Math.max(1, sites.size()); index++) {
+      if (index > 0) {
+        cut();
+      }
+      step.action = sites.isEmpty() ? action : actionOf(sites.get(index), instruction);
+      step.actionTicks = stall - lateTicks;
+      step.gate = gateOf(step.action);
+      boolean counted = (bit(instruction.writeScoreboard()) & countedScoreboards) != 0;
+      int named =
+          instruction.writeScoreboard() == Instruction.NONE
+              ? Step.UNNAMED
+              : instruction.writeScoreboard();
+      step.scoreboard = counted || action == Action.ASYNC_COPY ? Step.GROUP : named;
+      step.closesGroup = counted && index >= sites.size() - 1;
+      step.readScoreboard = instruction.readScoreboard();
+      if (!sites.isEmpty()) {
+        describe(sites.get(index), site + index, instruction);
+      }
+    }
+  }
+
+  /** Returns how long a memory instruction waits behind its warp's earlier ones. */
+  private long handOn(Instruction instruction) {
+    int storedBytes =
+        instruction.sites().stream()
+            .filter(each -> each.access().writes())
+            .mapToInt(Site::widthBytes)
+            .max()
+            .orElse(1);
+    int furtherWords = (storedBytes - 1) / Integer.BYTES;
+    long start = Math.max(clock, memoryPortFree);
+    memoryPortFree =
+        start
+            + Clock.cycles(
+                gpu.real(Key.SM_MEMORY_ISSUE_CYCLES)
+                    + furtherWords * gpu.real(Key.SM_MEMORY_WORD_CYCLES));
+    return start - clock;
+  }
+
+  private void describe(Site access, int number, Instruction instruction) {
+    step.site = number;
+    step.access = access;
+    step.writes = access.access().writes();
+    step.returnsData =
+        step.writes ? access.access() == Access.ATOMIC : access.access() != Access.PREFETCH;
+    step.reachesL2 = access.space() != Space.SHARED && access.space() != Space.CONSTANT;
+    step.skipsL1 =
+        access.cache() == CacheOperator.L2_ONLY || access.cache() == CacheOperator.VOLATILE;
+    step.evictFirst = access.cache() == CacheOperator.STREAMING;
+    Opcode opcode = Opcode.of(instruction);
+    step.addsDoubles = opcode.has("F64");
+    step.uniformLoad = opcode.is(Mnemonic.ULDC) || opcode.is(Mnemonic.LDCU);
+    step.mergesLanes = opcode.has("POPC");
+  }
+
+  private void expect(long[] ready, int scoreboard, double cycles) {
+    if (scoreboard != Instruction.NONE) {
+      ready[scoreboard] = Math.max(ready[scoreboard], clock + Clock.cycles(cycles));
+    }
+  }
+
+  private void cut() {
+    step.next = new Step();
+    step = step.next;
+  }
+
+  /** The unit in front of the constant cache serves all that must compare the lanes of a warp. */
+  private int constantTurns(Opcode opcode) {
+    return switch (opcode.mnemonic()) {
+      case MATCH -> opcode.has("ANY") ? gpu.whole(Key.SM_MATCH_VALUES) : 1;
+      case LDC, S2UR, REDUX, B2R, BRX -> 1;
+      case RET -> 2;
+      default -> 0;
+    };
+  }
+
+  static Action actionOf(Instruction instruction) {
+    if (!instruction.memorySites().isEmpty()) {
+      return actionOf(instruction.sites().get(0), instruction);
+    }
+    Opcode opcode = Opcode.of(instruction);
+    if (opcode.latency() == Latency.SHUFFLE) {
+      return Action.SHUFFLE;
+    } else if (opcode.waitKind() == Wait.DEVICE_FENCE) {
+      return Action.FENCE;
+    }
+    return instruction.barrier() == Instruction.NONE ? Action.NONE : Action.BARRIER;
+  }
+
+  private static Action actionOf(Site site, Instruction instruction) {
+    boolean atomic = site.access() == Access.ATOMIC || site.access() == Access.REDUCTION;
+    boolean copy = site.access() == Access.ASYNC_LOAD && instruction.memorySites().size() == 2;
+    return switch (site.space()) {
+      case GLOBAL -> copy ? Action.ASYNC_COPY : atomic ? Action.ATOMIC : Action.GLOBAL;
+      case SHARED -> Action.SHARED;
+      case LOCAL -> Action.LOCAL;
+      case CONSTANT -> Action.CONSTANT;
+      case TEXTURE -> Action.TEXTURE;
+      case OPERAND -> Action.NONE;
+    };
+  }
+
+  private static int gateOf(Action action) {
+    return switch (action) {
+      case SHARED, SHUFFLE -> MemoryQueue.SHARED.ordinal();
+      case GLOBAL, ATOMIC, LOCAL, ASYNC_COPY -> MemoryQueue.CACHED.ordinal();
+      case TEXTURE -> MemoryQueue.TEXTURE.ordinal();
+      case CONSTANT -> MemoryQueue.CONSTANT.ordinal();
+      case NONE, BARRIER, FENCE -> MemoryQueue.NONE;
+    };
+  }
+
+  static boolean commitsCopies(Instruction instruction) {
+    return Opcode.of(instruction).waitKind() == Wait.COPY_COMMIT;
+  }
+
+  static int bit(int scoreboard) {
+    return scoreboard == Instruction.NONE ? 0 : 1 << scoreboard;
+  }
+}
