@@ -105,7 +105,7 @@ class InitCommandTest {
     assertThat(init("#ifndef TILE\n#define TILE 16\n#endif\n" + kernel.formatted("free"))).isZero();
     assertThat(init("constexpr int TILE = 4;" + kernel.formatted("constant"))).isZero();
     assertThat(first("constant").launches().get(0).block()).hasToString("4x4x1");
-    assertThat(init(kernel.formatted("unset"))).isZero();
+    assertThat(init("#ifdef TILE\n" + kernel.formatted("unset") + "\n#endif")).isZero();
     assertThat(first("unset").source().defines()).isEqualTo(Map.of("TILE", "8"));
     assertThat(first("free").source().defines()).isEqualTo(Map.of("TILE", "8"));
     assertThat(first("free").launches().get(0).grid()).hasToString("64x64x1");

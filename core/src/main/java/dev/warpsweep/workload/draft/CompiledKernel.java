@@ -28,11 +28,19 @@ record CompiledKernel(
   private static final Pattern UNDEFINED =
       Pattern.compile("identifier \"([A-Z][A-Z\\d_]*)\" is undefined");
 
-  /** It compiles twice: optimised code shows the uses, and only {@code -G} gives the types. */
-  static CompiledKernel of(Variant.Source source, String kernel, PtxCompiler compiler)
-      throws IOException {
+  /**
+   * It compiles twice: optimised code shows the uses, and only {@code -G} gives the types.
+   *
+   * @param switches macros to define if the kernel is missing without them
+   */
+  static CompiledKernel of(Variant.Source source, String kernel, List<String> switches, PtxCompiler compiler) throws IOException {
     Map<String, String> unset = new LinkedHashMap<>();
     PtxCompiler.Output output = compile(source, kernel, compiler, unset);
+    String name = output.kernel();
+    if (!switches.isEmpty() && parse(source, output).entries().stream().noneMatch(each -> each.name().equals(name) || each.sourceName().equals(name))) {
+      switches.forEach(macro -> unset.put(macro, Draft.SOME_SIZE));
+      output = compile(source, kernel, compiler, unset);
+    }
     PtxModule module = parse(source, output);
     PtxFunction entry = module.entry(output.kernel());
     KernelUse use = new KernelUse(entry);

@@ -19,6 +19,7 @@ public final class Draft {
   private static final Pattern MACRO =
       Pattern.compile(
           "(?:#\\s*ifndef\\s+(\\w+)\\s+)?#\\s*define\\s+(\\w+)[ \\t]+(0|[1-9]\\d*)[ \\t]*(?=\\R)");
+  private static final Pattern TESTED = Pattern.compile("\\b(?:ifdef|defined)\\b[ (]*(\\w+)");
   private static final Pattern CONSTANT =
       Pattern.compile("\\bconst(?:expr)?\\b[\\w ]{1,40} (\\w+) *= *([1-9]\\d*)[uU]? *;");
 
@@ -47,7 +48,11 @@ public final class Draft {
     this.declaration = declaration;
     params.put("N", "");
     readTemplate(given);
-    kernel = CompiledKernel.of(source, name(template.stream().map(params::get).toList()), compiler);
+    List<String> switches =
+        TESTED.matcher(text.withHeaders()).results().map(tested -> tested.group(1))
+            .filter(name -> Pattern.compile("\\b" + name + "\\b").matcher(declaration.body()).find())
+            .toList();
+    kernel = CompiledKernel.of(source, name(template.stream().map(params::get).toList()), switches, compiler);
     readConstants(text.withHeaders());
     params.putAll(kernel.unset());
     macros.addAll(kernel.unset().keySet());
