@@ -28,6 +28,7 @@ l2:
   far_cycles: 200            # [bench]
   fabric_gb_per_s: 990       # [assumed] the H100's width
 dram:
+  size_gib: 80               # [spec]
   gb_per_s: 2039             # [spec]
   latency_ns: 165            # [bench] 552 cycles in all
   activates_per_ns: 21       # [assumed] in step with the bandwidth

@@ -14,6 +14,7 @@ l2:
   far_cycles: 355            # [latency]
   fabric_gb_per_s: 5000      # [spec] 10 TB/s between the dies, both ways together
 dram:
+  size_gib: 180              # [spec]
   gb_per_s: 7672             # [spec]
   latency_ns: 180            # [latency] 860 cycles in all
   activates_per_ns: 70       # [assumed] in step with the bandwidth

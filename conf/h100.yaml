@@ -108,6 +108,7 @@ l2:
   far_cycles: 200            # [bench]
   fabric_gb_per_s: 1030      # [probe] streams of reads and writes
 dram:
+  size_gib: 80               # [spec]
   gb_per_s: 3352             # [spec]
   latency_ns: 142            # [probe] probe-latency
   activates_per_ns: 32       # [probe] gather, strided-read

@@ -10,6 +10,7 @@ l2:
   slices: 96                 # [probe] Nsight Compute's L2 throughput over the counters
   fabric_gb_per_s: 1240      # [assumed] the H100's for each slice
 dram:
+  size_gib: 141              # [spec]
   gb_per_s: 4814             # [spec] 6016 bits at 3201 MHz
   latency_ns: 129            # [probe] probe-latency
   activates_per_ns: 41       # [probe] gather, strided-read

@@ -18,6 +18,7 @@ l2:
   clock_mhz: 1900            # [assumed] gives the L40's 5.7 TB/s of [bench]
   latency_cycles: 274        # [bench] L40
 dram:
+  size_gib: 48               # [spec]
   gb_per_s: 864              # [spec]
   latency_ns: 135            # [bench] L40: 625 cycles in all
   activates_per_ns: 8.6      # [assumed] in step with the bandwidth

@@ -14,6 +14,7 @@ l2:
   clock_mhz: 1400            # [assumed]
   latency_cycles: 176        # [mt4g]
 dram:
+  size_gib: 11               # [spec]
   gb_per_s: 616              # [spec]
   latency_ns: 195            # [mt4g] 496 cycles in all
   activates_per_ns: 6.2      # [assumed] in step with the bandwidth

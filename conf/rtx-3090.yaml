@@ -8,5 +8,6 @@ sm:
   tensor_fmas: 256           # [spec] with FP32 sums
   tensor_half_sum_ratio: 2   # [spec] GeForce halves only those
 dram:
+  size_gib: 24               # [spec]
   gb_per_s: 936              # [spec]
   activates_per_ns: 9.4      # [assumed] in step with the bandwidth

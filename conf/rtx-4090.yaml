@@ -9,6 +9,7 @@ l2:
   size_mib: 72               # [spec]
   latency_cycles: 289        # [latency] 296, less the address arithmetic
 dram:
+  size_gib: 24               # [spec]
   gb_per_s: 1008             # [spec]
   latency_ns: 128            # [latency] 636 cycles in all
   activates_per_ns: 10       # [assumed] in step with the bandwidth

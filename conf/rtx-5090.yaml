@@ -13,6 +13,7 @@ l2:
   slices: 64                 # [assumed] four to a 32-bit controller
   latency_cycles: 353        # [latency] 360, less the same
 dram:
+  size_gib: 32               # [spec]
   gb_per_s: 1792             # [spec]
   latency_ns: 230            # [latency] 936 cycles in all
   activates_per_ns: 18       # [assumed] in step with the bandwidth

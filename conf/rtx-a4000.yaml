@@ -10,5 +10,6 @@ l2:
   slices: 32                 # [assumed] four to a 32-bit controller
   clock_mhz: 1450            # [assumed]
 dram:
+  size_gib: 16               # [spec]
   gb_per_s: 448              # [spec]
   activates_per_ns: 4.5      # [assumed] in step with the bandwidth

@@ -27,6 +27,7 @@ l2:
   latency_cycles: 250        # [bench] A40
   far_cycles: 0
 dram:
+  size_gib: 48               # [spec]
   gb_per_s: 768              # [spec]
   latency_ns: 165            # [bench] A40: 556 cycles in all
   activates_per_ns: 7.7      # [assumed] in step with the bandwidth

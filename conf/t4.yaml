@@ -23,6 +23,7 @@ l2:
   clock_mhz: 1250            # [assumed]
   latency_cycles: 188        # [assumed]
 dram:
+  size_gib: 16               # [spec]
   gb_per_s: 320              # [spec]
   latency_ns: 190            # [assumed] as on the RTX 2080 Ti
   activates_per_ns: 3.2      # [assumed] in step with the bandwidth

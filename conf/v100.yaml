@@ -26,6 +26,7 @@ l2:
   latency_cycles: 212        # [bench]
   far_cycles: 0
 dram:
+  size_gib: 32               # [spec] the larger of its two sizes
   gb_per_s: 900              # [spec]
   latency_ns: 150            # [bench] 434 cycles in all
   activates_per_ns: 10       # [assumed] in step with the bandwidth

@@ -168,6 +168,8 @@ public enum Key {
   L2_FAR_CYCLES(real(0, 10_000), "What a visit to the other partition adds"),
   L2_FABRIC_GB_PER_S(
       real(1, 1e6), "Between the partitions: half of what both directions carry together"),
+  DRAM_SIZE_GIB(
+      whole(1, 1_000_000), "1000000", "Device memory. Managed and mapped buffers may exceed it"),
   DRAM_GB_PER_S(real(1, 1e6), "Peak bandwidth"),
   DRAM_LATENCY_NS(real(1, 1e5), "What a miss adds to an L2 hit"),
   DRAM_ACTIVATES_PER_NS(real(0.01, 1e4), "Rows that all channels together can open"),

@@ -12,12 +12,14 @@ import dev.warpsweep.model.program.InstructionCheck;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.model.sm.Arbiter;
 import dev.warpsweep.model.sm.SmActivity;
+import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
@@ -69,12 +71,32 @@ public final class Replay {
     return contents == null || flushedBetween ? null : contents.allLinesTouched(gpu);
   }
 
+  private Optional<String> memoryShortfall() {
+    double neededGib =
+        trace.manifest().buffers().stream()
+                .filter(buffer -> buffer.memory() == Buffer.Memory.DEVICE)
+                .mapToDouble(Buffer::bytes)
+                .sum()
+            / (1L << 30);
+    int sizeGib = gpu.whole(Key.DRAM_SIZE_GIB);
+    return neededGib <= sizeGib
+        ? Optional.empty()
+        : Optional.of(
+            String.format(
+                Locale.ROOT,
+                "its buffers of %.2f GiB do not fit in the %d GiB of this GPU (dram.size_gib)",
+                neededGib,
+                sizeGib));
+  }
+
   private List<LaunchResult> launches(@Nullable ReplayListener listener) {
+    Optional<String> tooLarge = memoryShortfall();
     List<LaunchResult> results = new ArrayList<>();
     for (Launch launch : trace.manifest().launches()) {
       SampleScaling sample = new SampleScaling(launch);
       Optional<String> obstacle =
           InstructionCheck.obstacle(trace, results.size(), gpu)
+              .or(() -> tooLarge)
               .or(() -> Occupancies.obstacle(launch, gpu))
               .or(
                   () ->

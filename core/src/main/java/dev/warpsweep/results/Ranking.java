@@ -2,17 +2,12 @@ package dev.warpsweep.results;
 
 import dev.warpsweep.model.Counter;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
 /**
  * The variants that do one job on one configuration of a GPU, fastest first, by the total time of
@@ -32,9 +27,6 @@ public record Ranking(
     List<Run> failed) {
   /** Times this close are a tie: the model cannot tell them apart, and a GPU hardly does. */
   public static final double TIE_PCT = 2;
-
-  /** What a sample writes is an estimate, and must fall this far short to count. */
-  private static final double SAMPLED_MARGIN = 0.75;
 
   /**
    * A variant's standing.
@@ -62,13 +54,14 @@ public record Ranking(
           .add(run);
     }
 
+    Map<List<String>, List<Run>> byVariant = Comparability.byVariant(all);
     List<Ranking> rankings = new ArrayList<>();
     jobs.forEach(
         (job, byHardware) -> {
           for (String label : labels) {
             List<Run> runs = byHardware.get(label);
             if (runs != null) {
-              rankings.add(rank(job.get(0), job.get(1), label, runs));
+              rankings.add(rank(job.get(0), job.get(1), label, runs, byVariant));
             }
           }
         });
@@ -94,21 +87,19 @@ public record Ranking(
         + (subject.variant().equals("default") ? "" : " " + subject.variant());
   }
 
-  private static Ranking rank(String group, String problem, String label, List<Run> runs) {
+  private static Ranking rank(
+      String group,
+      String problem,
+      String label,
+      List<Run> runs,
+      Map<List<String>, List<Run>> byVariant) {
     List<Run> ran = new ArrayList<>(runs.stream().filter(Run::ok).toList());
     boolean withCopies = ran.stream().anyMatch(run -> run.total(Counter.HOST_SECTORS) > 0);
     ToLongFunction<Run> timeNs =
         run -> run.timeNs() + (withCopies ? (long) run.total(Figure.TRANSFER_NS) : 0);
     ran.sort(
         Comparator.comparingLong(timeNs).thenComparingDouble(run -> run.total(Figure.TRANSFER_NS)));
-    Map<String, Writer> fullest = new TreeMap<>();
-    for (Run run : ran) {
-      for (BufferUse output : outputs(run)) {
-        fullest.merge(
-            output.name(), new Writer(run, output), (a, b) -> b.share() > a.share() ? b : a);
-      }
-    }
-    List<String> flags = ran.stream().map(run -> flag(run, fullest.values())).toList();
+    List<String> flags = ran.stream().map(new Comparability(ran, byVariant)::flag).toList();
     long bestNs =
         ran.isEmpty()
             ? 1
@@ -130,43 +121,5 @@ public record Ranking(
     places.sort(Comparator.comparing(place -> !place.flag.isEmpty()));
     return new Ranking(
         group, problem, label, withCopies, places, runs.stream().filter(run -> !run.ok()).toList());
-  }
-
-  private record Writer(Run run, BufferUse output) {
-    double share() {
-      return output.writtenBytes() / (double) output.bytes();
-    }
-  }
-
-  /** Buffers written only by earlier launches are scratch space. */
-  private static List<BufferUse> outputs(Run run) {
-    return Stream.of(run.launches().get(run.launches().size() - 1).buffers())
-        .filter(use -> use.writtenBytes() > 0)
-        .toList();
-  }
-
-  /** It takes both fewer bytes and a smaller share: a buffer's size may follow the parameters. */
-  private static String flag(Run run, Collection<Writer> fullest) {
-    List<BufferUse> outputs = outputs(run);
-    for (Writer sibling : fullest) {
-      String name = sibling.output.name();
-      Optional<BufferUse> own = outputs.stream().filter(use -> use.name().equals(name)).findFirst();
-      if (own.isEmpty() && !outputs.isEmpty()) {
-        continue; // It puts its answer somewhere else.
-      }
-      long written = own.map(BufferUse::writtenBytes).orElse(0L);
-      double share = own.map(use -> new Writer(run, use).share()).orElse(0.0);
-      double margin = run.sampled() || sibling.run.sampled() ? SAMPLED_MARGIN : 1;
-      if (written < margin * sibling.output.writtenBytes() && share < margin * sibling.share()) {
-        return String.format(
-            Locale.ROOT,
-            "writes %,d bytes of %s, where %s writes %,d",
-            written,
-            name,
-            nameOf(sibling.run.subject()),
-            sibling.output.writtenBytes());
-      }
-    }
-    return "";
   }
 }

@@ -132,6 +132,21 @@ public final class ResultTables {
             "Distinct bytes written so far, if this launch writes any",
             use -> use.part.writtenBytes())
         .whole(
+            "written_evenly",
+            "",
+            "1 if written_bytes is exact, or from sampled blocks that write alike; else 0",
+            use -> use.part.writtenEvenly() ? 1L : 0L)
+        .whole(
+            "read_bytes",
+            "bytes",
+            "Distinct bytes loaded so far; 0 where a sample or the buffers' size leaves that unknown",
+            use -> use.part.readBytes())
+        .whole(
+            "read_sectors",
+            "sectors",
+            "Distinct sectors that hold those",
+            use -> use.part.readSectors())
+        .whole(
             "l1_read_sectors", "sectors", "Asked of L1", use -> use.part.traffic().l1ReadSectors())
         .whole(
             "l2_read_sectors", "sectors", "Asked of L2", use -> use.part.traffic().l2ReadSectors())

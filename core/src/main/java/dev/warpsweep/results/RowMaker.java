@@ -6,6 +6,7 @@ import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Occupancy;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Site;
@@ -17,6 +18,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Turns the replays of one trace into rows. Making one reads the trace, so keep it for the next.
@@ -50,21 +53,37 @@ public final class RowMaker {
           Map.entry(Figure.ATOMICS_BUSY_PCT, List.of(Bottleneck.ATOMICS)),
           Map.entry(Figure.HOST_BUS_BUSY_PCT, List.of(Bottleneck.HOST_BUS)));
 
+  private static final String DOES_NOTHING =
+      "not comparable: it does nothing on this GPU, where its code has no access to any of its buffers";
+
   private record Kind(SourceLine source, Space space, Access access, Site.Origin origin) {}
 
   private final Subject subject;
   private final Trace trace;
-  private final long[][] writtenBytes;
+  private final List<TouchedBytes.Total[]> written = new ArrayList<>();
+  private final List<TouchedBytes.Total[]> read = new ArrayList<>();
+  private final boolean doesNothing;
   private final List<Map<Figure, Double>> mixes = new ArrayList<>();
 
   public RowMaker(Subject subject, Trace trace) {
     this.subject = subject;
     this.trace = trace;
-    WrittenBytes footprint = new WrittenBytes(trace);
-    writtenBytes = new long[trace.manifest().launches().size()][];
-    for (int launch = 0; launch < writtenBytes.length; launch++) {
+    TouchedBytes writes = TouchedBytes.written(trace);
+    TouchedBytes reads = TouchedBytes.read(trace);
+    int launches = trace.manifest().launches().size();
+    doesNothing =
+        !trace.manifest().buffers().isEmpty()
+            && IntStream.range(0, launches)
+                .allMatch(
+                    launch ->
+                        trace.code(launch).sites().stream().noneMatch(RowMaker::reachesBuffers));
+    for (int launch = 0; launch < launches; launch++) {
       InstructionMix mix = new InstructionMix(trace.code(launch));
-      writtenBytes[launch] = footprint.after(launch, mix::add);
+      trace
+          .chunks(launch)
+          .forEachRemaining(((Consumer<Chunk>) mix::add).andThen(writes::add).andThen(reads::add));
+      written.add(writes.endLaunch(launch));
+      read.add(reads.endLaunch(launch));
       mixes.add(mix.shares());
     }
   }
@@ -75,7 +94,9 @@ public final class RowMaker {
     for (int index = 0; index < results.size(); index++) {
       Launch launch = trace.manifest().launches().get(index);
       double[] figures = shape(launch);
-      if (results.get(index) instanceof LaunchResult.Ran ran) {
+      LaunchResult result =
+          doesNothing ? new LaunchResult.Refused(DOES_NOTHING) : results.get(index);
+      if (result instanceof LaunchResult.Ran ran) {
         fill(figures, ran);
         mixes
             .get(index)
@@ -103,7 +124,7 @@ public final class RowMaker {
                 hardware.settingsText(),
                 index,
                 launch.kernel(),
-                ((LaunchResult.Refused) results.get(index)).reason(),
+                ((LaunchResult.Refused) result).reason(),
                 "",
                 figures,
                 new long[0],
@@ -112,6 +133,10 @@ public final class RowMaker {
       }
     }
     return rows;
+  }
+
+  private static boolean reachesBuffers(Site site) {
+    return site.space() == Space.GLOBAL || site.space() == Space.TEXTURE;
   }
 
   private static double[] shape(Launch launch) {
@@ -184,9 +209,18 @@ public final class RowMaker {
     LaunchResult.BufferTraffic none = new LaunchResult.BufferTraffic(0, 0, 0, 0, 0);
     for (int index = 0; index < ran.buffers().size(); index++) {
       Buffer buffer = trace.manifest().buffers().get(index);
-      long written = writtenBytes[launch][index];
-      if (written > 0 || !ran.buffers().get(index).equals(none)) {
-        uses.add(new BufferUse(buffer.name(), buffer.bytes(), written, ran.buffers().get(index)));
+      TouchedBytes.Total writes = written.get(launch)[index];
+      TouchedBytes.Total reads = read.get(launch)[index];
+      if (writes.byLast() || !ran.buffers().get(index).equals(none)) {
+        uses.add(
+            new BufferUse(
+                buffer.name(),
+                buffer.bytes(),
+                writes.byLast() ? writes.bytes() : 0,
+                writes.even(),
+                reads.even() ? reads.bytes() : 0,
+                reads.even() ? reads.sectors() : 0,
+                ran.buffers().get(index)));
       }
     }
     return uses.toArray(BufferUse[]::new);

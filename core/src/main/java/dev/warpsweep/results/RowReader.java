@@ -52,6 +52,12 @@ final class RowReader {
       return column(name).longs()[row];
     }
 
+    /** From a column that older results lack. */
+    long wholeOrZero(String name, int row) {
+      Column column = numbers(name);
+      return column.isNull(row) ? 0 : column.longs()[row];
+    }
+
     <E extends Enum<E>> E constant(Class<E> type, String name, int row) {
       return Enum.valueOf(type, text(name, row).toUpperCase(Locale.ROOT));
     }
@@ -164,6 +170,9 @@ final class RowReader {
                   group.text("buffer", row),
                   group.whole("bytes", row),
                   group.whole("written_bytes", row),
+                  group.wholeOrZero("written_evenly", row) != 0,
+                  group.wholeOrZero("read_bytes", row),
+                  group.wholeOrZero("read_sectors", row),
                   new LaunchResult.BufferTraffic(
                       group.whole("l1_read_sectors", row),
                       group.whole("l2_read_sectors", row),

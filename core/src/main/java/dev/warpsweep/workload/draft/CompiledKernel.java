@@ -33,12 +33,16 @@ record CompiledKernel(
    *
    * @param switches macros to define if the kernel is missing without them
    */
-  static CompiledKernel of(Variant.Source source, String kernel, List<String> switches, PtxCompiler compiler) throws IOException {
+  static CompiledKernel of(
+      Variant.Source source, String kernel, List<String> switches, PtxCompiler compiler)
+      throws IOException {
     Map<String, String> unset = new LinkedHashMap<>();
     PtxCompiler.Output output = compile(source, kernel, compiler, unset);
     String name = output.kernel();
-    if (!switches.isEmpty() && parse(source, output).entries().stream().noneMatch(each -> each.name().equals(name) || each.sourceName().equals(name))) {
-      switches.forEach(macro -> unset.put(macro, Draft.SOME_SIZE));
+    if (!switches.isEmpty()
+        && parse(source, output).entries().stream()
+            .noneMatch(each -> each.name().equals(name) || each.sourceName().equals(name))) {
+      switches.forEach(macro -> unset.putIfAbsent(macro, nextSize(unset)));
       output = compile(source, kernel, compiler, unset);
     }
     PtxModule module = parse(source, output);
@@ -70,11 +74,16 @@ record CompiledKernel(
             new Variant.Source(source.path(), unset, source.include(), List.of(), 0), kernel);
       } catch (BadInputException e) {
         Matcher undefined = UNDEFINED.matcher(String.valueOf(e.getMessage()));
-        if (!undefined.find() || unset.put(undefined.group(1), Draft.SOME_SIZE) != null) {
+        if (!undefined.find() || unset.put(undefined.group(1), nextSize(unset)) != null) {
           throw e;
         }
       }
     }
+  }
+
+  /** Equal sizes can cancel, and leave a kernel with nothing to do. */
+  private static String nextSize(Map<String, String> unset) {
+    return Integer.toString(16 >> Math.min(unset.size(), 3));
   }
 
   private static PtxModule parse(Variant.Source source, PtxCompiler.Output output) {

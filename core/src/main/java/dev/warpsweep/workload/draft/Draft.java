@@ -26,9 +26,6 @@ public final class Draft {
   /** By the dimensions of the data: N, for about a million elements or fewer. */
   private static final List<String> SIZES = List.of("1048576", "512", "128");
 
-  /** The first value of a size that nothing else tells. */
-  static final String SOME_SIZE = "16";
-
   private final Declaration declaration;
   private final Map<String, String> params = new LinkedHashMap<>();
   private final List<String> macros = new ArrayList<>();
@@ -49,10 +46,16 @@ public final class Draft {
     params.put("N", "");
     readTemplate(given);
     List<String> switches =
-        TESTED.matcher(text.withHeaders()).results().map(tested -> tested.group(1))
-            .filter(name -> Pattern.compile("\\b" + name + "\\b").matcher(declaration.body()).find())
+        TESTED
+            .matcher(text.withHeaders())
+            .results()
+            .map(tested -> tested.group(1))
+            .filter(
+                name -> Pattern.compile("\\b" + name + "\\b").matcher(declaration.body()).find())
             .toList();
-    kernel = CompiledKernel.of(source, name(template.stream().map(params::get).toList()), switches, compiler);
+    kernel =
+        CompiledKernel.of(
+            source, name(template.stream().map(params::get).toList()), switches, compiler);
     readConstants(text.withHeaders());
     params.putAll(kernel.unset());
     macros.addAll(kernel.unset().keySet());
@@ -96,7 +99,7 @@ public final class Draft {
           switch (tokens.get(0)) {
             case "typename", "class" -> "float";
             case "bool" -> "true";
-            default -> SOME_SIZE;
+            default -> "16";
           };
       String name = equals > 1 ? tokens.get(equals - 1) : "T" + template.size();
       params.put(name, isGiven ? given.get(template.size()) : isPlain ? initial : guess);
