@@ -23,5 +23,10 @@
       <directory>${licenses.directory}</directory>
       <outputDirectory>licenses</outputDirectory>
     </fileSet>
+    <fileSet>
+      <!-- The launcher sweeps these to learn which classes to archive. -->
+      <directory>${project.basedir}/../traces/h100/transpose-tiled</directory>
+      <outputDirectory>traces/h100/transpose-tiled</outputDirectory>
+    </fileSet>
   </fileSets>
 </assembly>

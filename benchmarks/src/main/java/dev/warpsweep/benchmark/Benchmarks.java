@@ -64,6 +64,14 @@ public final class Benchmarks implements Callable<Integer> {
   List<String> params = new ArrayList<>();
 
   @Option(
+      names = "--search",
+      paramLabel = "TABLE",
+      split = ",",
+      description =
+          "Only holds tune's search against random search, on the measured times of a space on one GPU or more.")
+  List<Path> searchTables = new ArrayList<>();
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Shows this help.")
@@ -76,6 +84,10 @@ public final class Benchmarks implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, RunnerException {
+    if (!searchTables.isEmpty()) {
+      SearchQuality.print(searchTables);
+      return 0;
+    }
     System.out.printf(
         Locale.ROOT,
         "Java %s, %d cores, %,d MiB of heap, replaying on %s%n",

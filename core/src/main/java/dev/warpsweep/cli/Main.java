@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       // One line a command, in the order that --help lists them.
       SweepCommand.class,
+      TuneCommand.class,
       ReportCommand.class,
       ExportCommand.class,
       InitCommand.class,

@@ -34,7 +34,8 @@ public record Summary(
   static Summary of(
       Results results, List<Ranking> rankings, Review review, @Nullable Comparison comparison) {
     SweepInfo info = results.info();
-    List<String> notes = new ArrayList<>(review.notes());
+    List<String> notes = new ArrayList<>(results.info().notes());
+    notes.addAll(review.notes());
     long sampled =
         results.rows().stream().filter(row -> row.get(Figure.SAMPLED_FRACTION) < 1).count();
     if (sampled > 0) {

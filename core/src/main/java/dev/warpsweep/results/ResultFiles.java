@@ -86,7 +86,12 @@ public final class ResultFiles {
   }
 
   public static Results read(Path folder) {
-    Metadata metadata = JSON.read(folder.resolve(METADATA)).contents();
+    // Version 1 has no notes, and asking for the list makes an empty one.
+    Metadata metadata =
+        JSON.read(
+                folder.resolve(METADATA),
+                root -> root.withObjectProperty("sweep").withArrayProperty("notes"))
+            .contents();
     Function<String, TableReader> tables =
         name ->
             new TableReader(

@@ -15,6 +15,7 @@ import java.util.Map;
  * @param baseline the {@link Hardware#label} that a hardware sweep is measured against. If it is
  *     empty, each architecture has its own: its stock configuration, or else its first
  * @param sources for each workload, the text of its source files by name
+ * @param notes what a reader must know to judge the rows, such as how much of a space was tried
  */
 public record SweepInfo(
     String warpsweepVersion,
@@ -22,7 +23,8 @@ public record SweepInfo(
     @JsonAlias("warm_caches") @JsonDeserialize(converter = StoredCaches.class) CacheState caches,
     List<Hardware> hardware,
     String baseline,
-    Map<String, Map<String, String>> sources) {
+    Map<String, Map<String, String>> sources,
+    List<String> notes) {
 
   /** Results of version 1 say only whether caches were warm. */
   static final class StoredCaches extends StdConverter<String, CacheState> {

@@ -5,12 +5,13 @@ import dev.warpsweep.model.Replay;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;
+import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Subject;
 import dev.warpsweep.results.SweepInfo;
 import dev.warpsweep.sweep.journal.TaskResult;
 import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.plan.Configurations;
-import dev.warpsweep.sweep.plan.SweepPlan;
+import dev.warpsweep.sweep.plan.SweepScope;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -37,11 +38,12 @@ public final class RowCollector {
   private final Set<String> complaints = new TreeSet<>();
   private final Map<String, String> variantFaults = new TreeMap<>();
   private final Set<String> traced = new HashSet<>();
+  private final List<String> notes = new ArrayList<>();
   private boolean crashed;
 
-  public RowCollector(SweepPlan plan) {
-    caches = plan.caches();
-    configurations = plan.configurations();
+  public RowCollector(SweepScope scope) {
+    caches = scope.caches();
+    configurations = scope.configurations();
     configurations.all().forEach(each -> indexOfLabel.put(each.label(), indexOfLabel.size()));
   }
 
@@ -72,6 +74,16 @@ public final class RowCollector {
         crashed = true;
       }
     }
+  }
+
+  /** Adds a sentence to what the results say about themselves. */
+  public void note(String sentence) {
+    notes.add(sentence);
+  }
+
+  /** The runs so far, in their final order. */
+  public List<Run> runs() {
+    return runs.values().stream().map(Run::new).toList();
   }
 
   /** What keeps the sweep from being a success, though it may have other results. */
@@ -105,7 +117,8 @@ public final class RowCollector {
             caches,
             hardware,
             configurations.baseline(),
-            sources);
+            sources,
+            List.copyOf(notes));
     return new Results(info, runs.values().stream().flatMap(List::stream).toList());
   }
 }

@@ -25,7 +25,7 @@ final class TaskRunner {
   private final SweepPlan plan;
   private final Workers workers;
   private final Journal journal;
-  private final Progress progress;
+
   private final RowCollector collector;
   private final long allReplays;
   private final Progress.Stage capturing;
@@ -36,7 +36,7 @@ final class TaskRunner {
     this.plan = plan;
     this.workers = workers;
     this.journal = journal;
-    this.progress = progress;
+
     this.collector = collector;
     allReplays =
         Stream.concat(plan.traces().stream(), plan.compilations().stream())
@@ -88,12 +88,7 @@ final class TaskRunner {
         rest.add(job.on(missing));
       }
     }
-    if (replays(rest) < replays(jobs)) {
-      progress.say(
-          "Resuming: "
-              + (replays(jobs) - replays(rest))
-              + " replays of an unfinished sweep still hold");
-    }
+
     return rest;
   }
 

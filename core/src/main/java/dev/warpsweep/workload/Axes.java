@@ -53,18 +53,21 @@ public final class Axes {
 
   /** Every combination, the last axis changing fastest. */
   public static Stream<Map<String, String>> product(Map<String, List<String>> axes) {
-    long size = (long) size(axes);
-    return LongStream.range(0, size)
-        .mapToObj(
-            index -> {
-              Map<String, String> point = new LinkedHashMap<>();
-              long stride = size;
-              for (Map.Entry<String, List<String>> axis : axes.entrySet()) {
-                List<String> values = axis.getValue();
-                stride /= values.size();
-                point.put(axis.getKey(), values.get((int) (index / stride % values.size())));
-              }
-              return point;
-            });
+    return LongStream.range(0, (long) size(axes)).mapToObj(index -> point(axes, index));
+  }
+
+  /** The combination that has this place in the {@link #product}. */
+  public static Map<String, String> point(Map<String, List<String>> axes, long index) {
+    Map<String, String> point = new LinkedHashMap<>();
+    long stride = 1;
+    for (List<String> values : axes.values()) {
+      stride *= values.size();
+    }
+    for (Map.Entry<String, List<String>> axis : axes.entrySet()) {
+      List<String> values = axis.getValue();
+      stride /= values.size();
+      point.put(axis.getKey(), values.get((int) (index / stride % values.size())));
+    }
+    return point;
   }
 }

@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -180,20 +179,51 @@ public final class Workload {
     return read;
   }
 
-  private List<Variant> expand(Map<String, ?> arch) {
-    List<Entry> conditions = root.list("where");
+  /** Each parameter's values, in file order. */
+  public Map<String, List<String>> axes() {
+    return Collections.unmodifiableMap(axes);
+  }
+
+  /** For looking at single combinations, where {@link #variants} would expand them all. */
+  public OnGpu on(Map<String, ?> arch) {
+    return new OnGpu(arch);
+  }
+
+  /** The workload with the figures of one GPU. A point gives each parameter one of its values. */
+  public final class OnGpu {
     // Millions of combinations may pass through here, so no text is read twice.
-    Map<String, Object> typed = new HashMap<>();
-    Map<String, Object> figures = new LinkedHashMap<>();
-    arch.forEach((key, value) -> figures.put("arch." + key, value));
-    Function<Map<String, String>, VariantScope> scopeOf =
-        params -> new VariantScope(() -> nameOf(params), params, typed, figures, parser);
-    Predicate<VariantScope> kept = scope -> conditions.stream().allMatch(scope::holds);
+    private final Map<String, Object> typed = new HashMap<>();
+    private final Map<String, Object> figures = new LinkedHashMap<>();
+    private final List<Entry> conditions = root.list("where");
+
+    private OnGpu(Map<String, ?> arch) {
+      arch.forEach((key, value) -> figures.put("arch." + key, value));
+    }
+
+    public boolean keeps(Map<String, String> point) {
+      return conditions.stream().allMatch(scopeOf(point)::holds);
+    }
+
+    /** The parameters that change the work to be done, given points that {@code where} keeps. */
+    public List<String> problem(List<Map<String, String>> points) {
+      return root.has("problem")
+          ? scopeOf(points.get(0)).paramsAmong(root.list("problem"))
+          : new ProblemSizes(point -> variant(point, List.of())).among(axes, points);
+    }
+
+    public Variant variant(Map<String, String> point, List<String> problem) {
+      return Workload.this.variant(scopeOf(point), problem);
+    }
+
+    private VariantScope scopeOf(Map<String, String> point) {
+      return new VariantScope(() -> nameOf(point), point, typed, figures, parser);
+    }
+  }
+
+  private List<Variant> expand(Map<String, ?> arch) {
+    OnGpu gpu = on(arch);
     List<Map<String, String>> points =
-        Axes.product(axes)
-            .filter(params -> kept.test(scopeOf.apply(params)))
-            .limit(MAX_VARIANTS + 1)
-            .toList();
+        Axes.product(axes).filter(gpu::keeps).limit(MAX_VARIANTS + 1).toList();
     if (points.isEmpty()) {
       throw root.get("where").error("keeps none of the variants");
     } else if (points.size() > MAX_VARIANTS) {
@@ -205,18 +235,14 @@ public final class Workload {
     }
     long launches = 0;
     for (Map<String, String> params : points) {
-      launches += new LaunchReader(root, scopeOf.apply(params)).count();
+      launches += new LaunchReader(root, gpu.scopeOf(params)).count();
       if (launches > MAX_LAUNCHES_IN_ALL) {
         throw root.get("launches")
             .error("more than the limit of " + MAX_LAUNCHES_IN_ALL + " launches in all variants");
       }
     }
-    List<String> problem =
-        root.has("problem")
-            ? scopeOf.apply(points.get(0)).paramsAmong(root.list("problem"))
-            : new ProblemSizes(params -> variant(scopeOf.apply(params), List.of()))
-                .among(axes, points);
-    return points.stream().map(params -> variant(scopeOf.apply(params), problem)).toList();
+    List<String> problem = gpu.problem(points);
+    return points.stream().map(params -> gpu.variant(params, problem)).toList();
   }
 
   private String nameOf(Map<String, String> params) {

@@ -56,7 +56,7 @@ class SweepCommandTest {
     }
 
     @Override
-    public <R> void run(List<? extends Task<R>> tasks, ObjIntConsumer<R> done) {
+    public synchronized <R> void run(List<? extends Task<R>> tasks, ObjIntConsumer<R> done) {
       for (int index = 0; index < tasks.size(); index++) {
         if (tasksUntilKilled-- == 0) {
           throw new IllegalStateException("killed");
@@ -109,12 +109,16 @@ class SweepCommandTest {
         new MemoryTrace(manifest, copy.codes(), copy.launchChunks()), folder.resolve(name));
   }
 
-  /** In the line, {@code @} stands for the test's folder. */
   private int sweep(String line) {
+    return command("sweep " + line);
+  }
+
+  /** In the line, {@code @} stands for the test's folder. */
+  private int command(String line) {
     said.getBuffer().setLength(0);
     replays = 0;
     String[] args =
-        Stream.of(("sweep " + line).split(" "))
+        Stream.of(line.split(" "))
             .map(word -> word.replace("@", folder + "/"))
             .toArray(String[]::new);
     Platform platform = line.contains("--master") ? new Platform.Plain() : new Watched();
@@ -451,5 +455,30 @@ class SweepCommandTest {
         folder.resolve("faults.json"));
     assertThat(folder.resolve("bad.json")).content().contains("CompilationFailedConfig");
     assertThat(folder.resolve("faults.json")).content().contains("RuntimeFailedConfig");
+  }
+
+  @Test
+  void aKilledSearchGoesOnToTheSameResults() {
+    Workloads files = new Workloads(folder);
+    files.write("k.cu", "__global__ void k(int *p, int step) { p[threadIdx.x * step % 32] = 0; }");
+    files.write(
+        "k.yaml",
+        """
+    kernel: k
+    source: k.cu
+    params: {BLOCKS: [1, 2, 40, 80, 900], STEP: [1, 3, 5, 7]}
+    grid: BLOCKS
+    block: 32
+    args: [{name: p, type: int32, count: 32}, {name: step, type: int32, value: STEP}]
+    """);
+    String line = "tune @k.yaml --arch t4 --tries 16 --out ";
+    // The first round has twelve captures and twelve replays.
+    tasksUntilKilled = 25;
+    assertThat(command(line + "@out")).isEqualTo(1);
+    assertThat(command(line + "@out")).isZero();
+    assertThat(replays).isEqualTo(4);
+    assertThat(command(line + "@whole")).isZero();
+    assertThat(folder.resolve("out/results.csv"))
+        .hasSameBinaryContentAs(folder.resolve("whole/results.csv"));
   }
 }

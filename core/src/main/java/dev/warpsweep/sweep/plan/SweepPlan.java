@@ -2,19 +2,14 @@ package dev.warpsweep.sweep.plan;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.model.CacheState;
-import dev.warpsweep.sweep.workers.Platform;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
-import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Which variant runs on which configurations. Making one compiles and replays nothing. */
@@ -31,64 +26,62 @@ public final class SweepPlan {
   /** A variant, and what it is compiled for. */
   public record Compilation(Variant variant, String target) {}
 
-  private final Configurations configurations;
+  private final SweepScope scope;
   private final Map<String, String> damaged;
   private final Map<Object, Use<Inputs.Found>> traces = new LinkedHashMap<>();
   private final Map<Object, Use<Compilation>> compilations = new LinkedHashMap<>();
   private final Map<List<String>, Integer> orders = new HashMap<>();
-  private final CacheState caches;
+
   private long rows;
 
-  public SweepPlan(SweepRequest given, Platform platform) throws IOException {
-    Inputs inputs = new Inputs(given, platform);
-    SweepRequest request = inputs.request();
-    List<Workload> workloads = inputs.workloads();
-    configurations = Configurations.of(request);
-    caches = request.caches().orElse(CacheState.COLD);
-    damaged = inputs.damaged();
-    if (inputs.traces().isEmpty() && workloads.isEmpty()) {
-      throw new BadInputException(String.join("\n", damaged.values()));
-    }
-    checkNames(workloads, inputs.traces());
-
-    Set<String> params = new TreeSet<>();
-    workloads.forEach(workload -> params.addAll(workload.paramNames()));
-    inputs.traces().forEach(trace -> params.addAll(trace.summary().manifest().params().keySet()));
-    Workload.checkOverrides(request.params(), params);
-    Conditions where = new Conditions(request.where(), params, configurations.all().get(0));
-
-    Collection<List<Inputs.Found>> variants =
-        TraceChoice.byVariant(inputs.traces(), request.params());
-    for (Configuration configuration : configurations.all()) {
-      Predicate<Map<String, String>> wanted = where.on(configuration);
-      variants.forEach(
-          targets ->
-              addTrace(
-                  TraceChoice.bestFor(configuration.architecture(), targets),
-                  configuration,
-                  wanted));
-      workloads.forEach(workload -> addWorkload(workload, configuration, wanted));
-    }
-    if (rows == 0) {
-      throw new BadInputException("nothing to sweep: 'where' and --param keep no variant");
-    }
+  private SweepPlan(SweepScope scope, Map<String, String> damaged) {
+    this.scope = scope;
+    this.damaged = damaged;
   }
 
-  private static void checkNames(List<Workload> workloads, List<Inputs.Found> traces) {
-    Map<String, String> locations = new HashMap<>();
-    traces.forEach(trace -> locations.put(trace.summary().manifest().workload(), trace.location()));
-    for (Workload workload : workloads) {
-      String other = locations.put(workload.name(), workload.file().toString());
-      if (other != null) {
-        throw new BadInputException(
-            other
-                + " and "
-                + workload.file()
-                + " are both of a workload named '"
-                + workload.name()
-                + "'; sweep one of them, or rename the file");
-      }
+  /** Every variant of every input. */
+  public static SweepPlan whole(SweepScope scope) {
+    SweepPlan plan = of(scope, scope.workloads());
+    if (plan.rows == 0) {
+      throw nothingKept();
     }
+    return plan;
+  }
+
+  /** The stored traces alone, which may be none. */
+  public static SweepPlan ofTraces(SweepScope scope) {
+    return of(scope, List.of());
+  }
+
+  /** A plan to {@link #add} variants to. */
+  public static SweepPlan empty(SweepScope scope) {
+    return new SweepPlan(scope, Map.of());
+  }
+
+  public static BadInputException nothingKept() {
+    return new BadInputException("nothing to sweep: 'where' and --param keep no variant");
+  }
+
+  private static SweepPlan of(SweepScope scope, List<Workload> workloads) {
+    SweepPlan plan = new SweepPlan(scope, scope.damaged());
+    for (Configuration configuration : scope.configurations().all()) {
+      Predicate<Map<String, String>> wanted = scope.wantedOn(configuration);
+      scope
+          .storedVariants()
+          .forEach(
+              targets ->
+                  plan.addTrace(
+                      TraceChoice.bestFor(configuration.architecture(), targets),
+                      configuration,
+                      wanted));
+      workloads.forEach(workload -> plan.addWorkload(workload, configuration, wanted));
+    }
+    return plan;
+  }
+
+  /** The first {@link Use#order} that comes after all of this plan's. */
+  public int nextOrder() {
+    return orders.size();
   }
 
   private void addTrace(
@@ -110,15 +103,19 @@ public final class SweepPlan {
     for (Variant variant : workload.variants(configuration.figures())) {
       int order = order(variant.workload(), variant.name());
       if (wanted.test(variant.params())) {
-        Compilation compilation = new Compilation(variant, configuration.architecture().target());
-        add(
-            compilations,
-            compilation,
-            new Use<>(order, compilation, new ArrayList<>()),
-            configuration,
-            variant.launches().size());
+        add(order, variant, configuration);
       }
     }
+  }
+
+  public void add(int order, Variant variant, Configuration configuration) {
+    Compilation compilation = new Compilation(variant, configuration.architecture().target());
+    add(
+        compilations,
+        compilation,
+        new Use<>(order, compilation, new ArrayList<>()),
+        configuration,
+        variant.launches().size());
   }
 
   private int order(String workload, String variant) {
@@ -140,7 +137,7 @@ public final class SweepPlan {
   }
 
   public Configurations configurations() {
-    return configurations;
+    return scope.configurations();
   }
 
   public List<Use<Inputs.Found>> traces() {
@@ -157,7 +154,7 @@ public final class SweepPlan {
   }
 
   public CacheState caches() {
-    return caches;
+    return scope.caches();
   }
 
   public long rows() {
