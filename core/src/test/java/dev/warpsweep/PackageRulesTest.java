@@ -9,6 +9,10 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.library.dependencies.SliceAssignment;
 import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import dev.warpsweep.trace.PageFile;
+import dev.warpsweep.trace.PageRange;
+import dev.warpsweep.trace.Route;
+import dev.warpsweep.trace.ScriptPage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,6 +85,17 @@ class PackageRulesTest {
     onlyUsedBy("jcuda..", "capture.instrument", "api", "calibrate");
     onlyUsedBy("org.yaml..", "io.yaml");
     onlyUsedBy("picocli..", "cli");
+  }
+
+  @Test
+  void onlyTheTraceKnowsHowAScriptIsLaidOut() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.warpsweep.trace", "dev.warpsweep.trace.store")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Route.class, ScriptPage.class, PageRange.class, PageFile.class)
+        .check(CORE);
   }
 
   @Test

@@ -89,18 +89,19 @@ final class UncaughtReuse implements Advisor {
   /** Leaves only the lanes whose sector is new to the block. */
   private static EditedTrace.Edit fetchOnce() {
     Set<Long> fetched = new HashSet<>();
-    return (site, mask, lanes) -> {
-      int fresh = 0;
-      long previous = -1;
-      boolean isNew = false;
-      for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
-        long sector = lanes[Integer.numberOfTrailingZeros(waiting)] / Traffic.SECTOR_BYTES;
-        isNew = sector == previous ? isNew : fetched.add(sector);
-        fresh |= isNew ? Integer.lowestOneBit(waiting) : 0;
-        previous = sector;
-      }
-      return fresh;
-    };
+    return EditedTrace.Edit.remembering(
+        (site, mask, lanes) -> {
+          int fresh = 0;
+          long previous = -1;
+          boolean isNew = false;
+          for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
+            long sector = lanes[Integer.numberOfTrailingZeros(waiting)] / Traffic.SECTOR_BYTES;
+            isNew = sector == previous ? isNew : fetched.add(sector);
+            fresh |= isNew ? Integer.lowestOneBit(waiting) : 0;
+            previous = sector;
+          }
+          return fresh;
+        });
   }
 
   private static long misses(LineCost line) {

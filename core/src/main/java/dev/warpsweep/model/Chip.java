@@ -17,12 +17,14 @@ import dev.warpsweep.model.l2.SliceActivity;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.model.sm.Arbiter;
 import dev.warpsweep.model.sm.Dispatcher;
+import dev.warpsweep.model.sm.GlobalSignals;
 import dev.warpsweep.model.sm.Sm;
 import dev.warpsweep.model.sm.SmActivity;
 import dev.warpsweep.trace.Chunk;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Phaser;
 import java.util.function.LongConsumer;
@@ -45,6 +47,7 @@ final class Chip {
   private final Sm[] sms;
   private final L2 l2;
   private final Dispatcher dispatcher;
+  private final GlobalSignals signals = new GlobalSignals();
   private final ReplayThread[] threads;
 
   private final AddressMap map;
@@ -78,7 +81,7 @@ final class Chip {
     for (ReplayThread thread : threads) {
       Coalescer coalescer = new Coalescer(gpu.requestBytes());
       for (int sm = thread.firstSm; sm < thread.endSm; sm++) {
-        sms[sm] = new Sm(sm, setup, program, thread.tally, coalescer);
+        sms[sm] = new Sm(sm, setup, program, thread.tally, coalescer, signals);
       }
     }
     threadOfColumn =
@@ -114,6 +117,8 @@ final class Chip {
         meet(barrier);
         busy = !dispatcher.isDone() || anySmBusy();
         dispatcher.dispatch(start + epochTicks, start + 2 * epochTicks);
+        signals.exchange(sms);
+        busy &= !isDeadlocked();
         endedBlocks.accept(dispatcher.endedBlocks());
         threads[0].runColumns(start);
         meet(barrier);
@@ -130,6 +135,15 @@ final class Chip {
     return Arrays.stream(sms).mapToLong(Sm::endTick).max().orElse(0);
   }
 
+  /** After the run: why it could not end, if it could not. */
+  Optional<String> deadlock() {
+    // Warps at a barrier mostly wait for one that waits for a write, so that one is named.
+    return Stream.of(false, true)
+        .flatMap(atBarrier -> Arrays.stream(sms).flatMap(sm -> sm.firstBlocked(atBarrier).stream()))
+        .findFirst()
+        .map(warp -> "deadlocks in the replay: " + warp);
+  }
+
   List<Tally> tallies() {
     return Arrays.stream(threads).map(thread -> thread.tally).toList();
   }
@@ -144,6 +158,12 @@ final class Chip {
 
   long dispatcherBusyTicks() {
     return dispatcher.busyTicks();
+  }
+
+  private boolean isDeadlocked() {
+    return !dispatcher.isDone()
+        && !dispatcher.canStartMore()
+        && Arrays.stream(sms).allMatch(Sm::isBlocked);
   }
 
   private boolean anySmBusy() {

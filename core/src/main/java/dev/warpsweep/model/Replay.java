@@ -95,9 +95,12 @@ public final class Replay {
     for (Launch launch : trace.manifest().launches()) {
       SampleScaling sample = new SampleScaling(launch);
       Optional<String> obstacle =
-          InstructionCheck.obstacle(trace, results.size(), gpu)
+          Optional.of(launch.untraced())
+              .filter(reason -> !reason.isEmpty())
+              .or(() -> InstructionCheck.obstacle(trace, results.size(), gpu))
               .or(() -> tooLarge)
               .or(() -> Occupancies.obstacle(launch, gpu))
+              .or(() -> Residency.obstacle(trace, results.size(), gpu))
               .or(
                   () ->
                       sample.shortfall(
@@ -157,6 +160,10 @@ public final class Replay {
     long slots = (ticks + overheadTicks) / Arbiter.SLOT_TICKS + 1;
     l2.endLaunch(slots * Arbiter.SLOT_TICKS, setup.parts() * setup.rowsPerPart());
 
+    Optional<String> deadlock = chip.deadlock();
+    if (deadlock.isPresent()) {
+      return new LaunchResult.Refused(deadlock.get());
+    }
     HostMemory.Migration migration =
         host.migrate(trace, number, (long) gpu.sms() * occupancy.blocksPerSm());
     Totals totals = new Totals(setup, chip.tallies(), sample, migration.sectorsBySite());

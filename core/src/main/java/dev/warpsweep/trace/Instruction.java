@@ -15,7 +15,7 @@ import java.util.List;
  * @param barrierThreads the threads expected there; 0 for the whole block
  * @param sites what it accesses: two for {@code cp.async}, one for each space of a generic access.
  *     Its {@linkplain Space#OPERAND operands} come last. A barrier with one takes its number and
- *     threads from that
+ *     threads from that, and does not arrive if its request is empty
  * @param hasGroups whether it is a stretch of its own, whose mask has the first lane of each group
  *     that it tells apart
  */

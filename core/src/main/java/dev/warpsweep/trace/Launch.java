@@ -14,6 +14,8 @@ import java.util.List;
  * @param cooperative whether all its blocks must be resident at once
  * @param backend what traced it; empty for the one that {@link Manifest.Capture} names
  * @param untraced why it could not be traced, and so has no blocks; empty if it was
+ * @param inexactBarriers whether the trace may show as several barriers what was one on the GPU, so
+ *     that a block whose warps all wait at barriers is not deadlocked
  */
 public record Launch(
     String kernel,
@@ -27,7 +29,8 @@ public record Launch(
     long residentBlocks,
     boolean cooperative,
     String backend,
-    String untraced)
+    String untraced,
+    boolean inexactBarriers)
     implements Serializable {
   public static final int DRIVER_CHOOSES = -1;
 
@@ -53,7 +56,8 @@ public record Launch(
         0,
         false,
         "",
-        "");
+        "",
+        false);
   }
 
   public Launch withResidentBlocks(long blocks, boolean isCooperative) {
@@ -69,7 +73,8 @@ public record Launch(
         blocks,
         isCooperative,
         backend,
-        untraced);
+        untraced,
+        inexactBarriers);
   }
 
   public Launch withBackend(String name) {
@@ -85,7 +90,8 @@ public record Launch(
         residentBlocks,
         cooperative,
         name,
-        untraced);
+        untraced,
+        inexactBarriers);
   }
 
   public Launch withResources(Resources other, int otherDynamicSharedBytes) {
@@ -101,7 +107,25 @@ public record Launch(
         residentBlocks,
         cooperative,
         backend,
-        untraced);
+        untraced,
+        inexactBarriers);
+  }
+
+  public Launch withInexactBarriers() {
+    return new Launch(
+        kernel,
+        grid,
+        block,
+        dynamicSharedBytes,
+        carveoutPct,
+        resources,
+        variables,
+        sample,
+        residentBlocks,
+        cooperative,
+        backend,
+        untraced,
+        true);
   }
 
   public Launch untracedBecause(String reason) {
@@ -117,7 +141,8 @@ public record Launch(
         residentBlocks,
         cooperative,
         backend,
-        reason);
+        reason,
+        inexactBarriers);
   }
 
   /** A named range of a space other than the global one. */

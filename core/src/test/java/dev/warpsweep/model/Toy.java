@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.function.LongToIntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -61,6 +62,8 @@ final class Toy {
   private LongFunction<List<Pass>> routes =
       warp -> IntStream.range(0, stretches.size()).mapToObj(Pass::of).toList();
   private long strideBytes;
+  private SourceLine source = SourceLine.UNKNOWN;
+  private UnaryOperator<Launch> describe = launch -> launch;
   private List<Buffer> buffers =
       List.of(new Buffer("data", DATA, 1L << 34, Buffer.Memory.DEVICE, null));
   private List<Launch.Run> sample = List.of();
@@ -180,6 +183,49 @@ final class Toy {
         List.of(read, site(Space.SHARED, Access.ASYNC_STORE, 16, CacheOperator.L2_ONLY)));
   }
 
+  /** A store that others may wait for. */
+  Toy signal(Space space, Lanes lanes) {
+    request(lanes);
+    return add(
+        "ST",
+        -1,
+        0,
+        -1,
+        List.of(site(space, Access.STORE, 4, CacheOperator.VOLATILE).signalling()));
+  }
+
+  /** The load that ends a polling loop, once each lane's address has had so many signals. */
+  Toy poll(Space space, Lanes lanes, Lanes writes) {
+    request(lanes);
+    request(writes);
+    return add(
+            "LD",
+            0,
+            0,
+            -1,
+            List.of(
+                site(space, Access.LOAD, 4, CacheOperator.VOLATILE),
+                Site.operand(Access.WAIT, source)))
+        .await();
+  }
+
+  /** {@code bar.sync} with its number, plus 16 times its threads, in a register. */
+  Toy barrier(Lanes operand) {
+    request(operand);
+    return add("BAR.SYNC", -1, 0, 0, List.of(Site.operand(Access.VALUE, source)));
+  }
+
+  /** The source line of the instructions from here on. */
+  Toy line(int number) {
+    source = new SourceLine("toy.cu", number);
+    return this;
+  }
+
+  Toy launch(UnaryOperator<Launch> change) {
+    describe = change;
+    return this;
+  }
+
   Toy await() {
     return add("NOP", -1, 1, -1, List.of());
   }
@@ -274,7 +320,7 @@ final class Toy {
             new Manifest.Capture("test", "", "sm_90", "", ""),
             buffers,
             List.of(),
-            Collections.nCopies(repeats, launch),
+            Collections.nCopies(repeats, describe.apply(launch)),
             Map.of());
     return new MemoryTrace(
         manifest, Collections.nCopies(repeats, code), Collections.nCopies(repeats, chunks));
@@ -326,16 +372,6 @@ final class Toy {
       int barrierThreads,
       List<Site> sites) {
     return new Instruction(
-        opcode,
-        1,
-        sets,
-        -1,
-        waits,
-        waitLeaves,
-        barrier,
-        barrierThreads,
-        reads,
-        sites,
-        SourceLine.UNKNOWN);
+        opcode, 1, sets, -1, waits, waitLeaves, barrier, barrierThreads, reads, sites, source);
   }
 }

@@ -11,11 +11,14 @@ import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.SampleTraces;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Users keep their files, so these must open for ever. A new format version adds a folder. */
@@ -36,10 +39,33 @@ class StoredFormatsTest {
   void aTraceOfFormatTwoKeepsItsCentredFetchesAndItsGroups() {
     Trace trace = StoredTrace.open(FORMAT_1.resolveSibling("format-2/trace"));
     assertThat(RequestDigest.of(trace)).isEqualTo("85da471136dfe2b5");
+    assertThat(
+            trace.code(0).stretches().stream().flatMap(List::stream).filter(Instruction::hasGroups))
+        .isNotEmpty()
+        .noneMatch(instruction -> instruction.opcode().contains("GROUPS"));
     LaunchResult.Ran ran =
         (LaunchResult.Ran)
             Replay.run(trace, Architectures.load("h100"), ReplayOptions.DEFAULT).get(0);
     assertThat(ran.total().get(Counter.TEXTURE_SECTORS)).isEqualTo(8);
+  }
+
+  @Test
+  void aTraceOfFormatThreeKeepsItsLoopsRunsPagesWaitsAndLaunches() {
+    Trace trace = StoredTrace.open(FORMAT_1.resolveSibling("format-3/trace"));
+    assertThat(Digests.of(SampleTraces.events(trace).toString()))
+        .isEqualTo("bcf09f96833b8c8f15787e073c27f5f7");
+    assertThat(trace.firstEqual(2)).isZero();
+    Launch meeting = trace.manifest().launches().get(1);
+    assertThat(List.of(meeting.residentBlocks(), meeting.cooperative(), meeting.backend()))
+        .isEqualTo(List.of(12L, true, "gpu"));
+    assertThat(trace.code(1).sites())
+        .extracting(Site::signals)
+        .containsExactly(true, false, false, false);
+    List<LaunchResult> results =
+        Replay.run(trace, Architectures.load("h100"), ReplayOptions.DEFAULT);
+    assertThat(results.subList(0, 3)).allMatch(LaunchResult.Ran.class::isInstance);
+    assertThat(results.get(3))
+        .isEqualTo(new LaunchResult.Refused("it calls a function that the recording lacks"));
   }
 
   @Test

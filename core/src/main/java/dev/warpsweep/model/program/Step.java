@@ -2,6 +2,7 @@ package dev.warpsweep.model.program;
 
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.SourceLine;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,17 @@ public final class Step {
   int barrierWarps;
   boolean arrivesOnly;
 
+  /** The site that gives a barrier's number and threads at run time, if one does. */
+  int barrierSite = Instruction.NONE;
+
+  /** The site that says how many writes the access waits for, if one does. */
+  int waitSite = Instruction.NONE;
+
+  boolean signals;
+
+  /** Of the instruction that has the action. */
+  SourceLine source = SourceLine.UNKNOWN;
+
   int site;
   @Nullable Site access;
   boolean writes;
@@ -96,6 +108,22 @@ public final class Step {
 
   /** Null at the end of the stretch. */
   @Nullable Step next;
+
+  public int barrierSite() {
+    return barrierSite;
+  }
+
+  public int waitSite() {
+    return waitSite;
+  }
+
+  public boolean signals() {
+    return signals;
+  }
+
+  public SourceLine source() {
+    return source;
+  }
 
   public boolean hasAddress() {
     return access != null;

@@ -63,7 +63,8 @@ final class StepCutter {
     if (step.action != Action.NONE
         || step.closesGroup
         || full
-        || (waits != 0 && step.issueTicks > 0)) {
+        || ((waits != 0 || operand(instruction, Access.WAIT) != Instruction.NONE)
+            && step.issueTicks > 0)) {
       cut();
     }
     await(instruction, waits);
@@ -132,6 +133,7 @@ final class StepCutter {
     long lateTicks =
         action == Action.BARRIER || action == Action.CONSTANT ? 0 : handOn(instruction);
     step.barrier = instruction.barrier();
+    step.barrierSite = operand(instruction, Access.VALUE);
     step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
     step.arrivesOnly = Opcode.of(instruction).waitKind() == Wait.BARRIER_ARRIVAL;
     List<Site> sites =
@@ -142,6 +144,7 @@ final class StepCutter {
       }
       step.action = sites.isEmpty() ? action : actionOf(sites.get(index), instruction);
       step.actionTicks = stall - lateTicks;
+      step.source = instruction.source();
       step.gate = gateOf(step.action);
       boolean counted = (bit(instruction.writeScoreboard()) & countedScoreboards) != 0;
       int named =
@@ -179,6 +182,9 @@ final class StepCutter {
     step.site = number;
     step.access = access;
     step.writes = access.access().writes();
+    boolean visibleToOthers = access.space() == Space.GLOBAL || access.space() == Space.SHARED;
+    step.signals = visibleToOthers && step.writes && access.signals();
+    step.waitSite = visibleToOthers ? operand(instruction, Access.WAIT) : Instruction.NONE;
     step.returnsData =
         step.writes ? access.access() == Access.ATOMIC : access.access() != Access.PREFETCH;
     step.reachesL2 = access.space() != Space.SHARED && access.space() != Space.CONSTANT;
@@ -189,6 +195,16 @@ final class StepCutter {
     step.addsDoubles = opcode.has("F64");
     step.uniformLoad = opcode.is(Mnemonic.ULDC) || opcode.is(Mnemonic.LDCU);
     step.mergesLanes = opcode.has("POPC");
+  }
+
+  /** The number of the first operand of a kind that the instruction at hand has, if it has one. */
+  private int operand(Instruction instruction, Access kind) {
+    for (int index = 0; index < instruction.sites().size(); index++) {
+      if (instruction.sites().get(index).access() == kind) {
+        return site + index;
+      }
+    }
+    return Instruction.NONE;
   }
 
   private void expect(long[] ready, int scoreboard, double cycles) {

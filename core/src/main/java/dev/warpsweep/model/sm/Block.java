@@ -1,7 +1,8 @@
 package dev.warpsweep.model.sm;
 
-import dev.warpsweep.model.program.Step;
 import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.Launch;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * changes hands only between epochs.
  */
 final class Block {
-  private static final int BARRIERS = 16;
+  private static final int BARRIERS = Instruction.BARRIERS;
 
   final int sm;
   final int firstWarp;
+  private final int warps;
+  private final boolean inexactBarriers;
 
   // Set when the block is handed out.
   @Nullable BlockRun run;
@@ -31,26 +34,49 @@ final class Block {
   long ticket;
 
   int liveWarps;
+
+  /** How many of them wait for signalling writes. */
+  int awaitingWrites;
+
+  private @Nullable WriteCounts sharedWrites;
   private final int[] arrived = new int[BARRIERS];
+  private final int[] expected = new int[BARRIERS];
 
   private final long[] waiting = new long[BARRIERS];
   private int waitingWarps;
 
-  Block(int sm, int firstWarp) {
+  Block(int sm, int firstWarp, Launch launch) {
+    warps = launch.warpsPerBlock();
+    inexactBarriers = launch.inexactBarriers();
     this.sm = sm;
     this.firstWarp = firstWarp;
   }
 
-  /** A warp reaches a barrier. Returns the slots of the warps that may now go on. */
-  long arrive(Step step, int slot) {
-    int barrier = step.barrier() & (BARRIERS - 1);
-    arrived[barrier]++;
+  WriteCounts sharedWrites() {
+    if (sharedWrites == null) {
+      sharedWrites = new WriteCounts();
+    }
+    return sharedWrites;
+  }
 
-    if (!step.arrivesOnly()) {
+  /** Whether no warp of it can go on unless another block writes something. */
+  boolean isBlocked() {
+    return waitingWarps + awaitingWrites == liveWarps;
+  }
+
+  /**
+   * A warp reaches a barrier. Returns the slots of the warps that may now go on.
+   *
+   * @param barrierWarps how many warps meet there; 0 for all that have not ended
+   */
+  long arrive(int barrier, int barrierWarps, boolean waits, int slot) {
+    arrived[barrier]++;
+    expected[barrier] = barrierWarps == 0 ? warps : barrierWarps;
+    if (waits) {
       waiting[barrier] |= 1L << slot;
       waitingWarps++;
     }
-    int needed = step.barrierWarps() == 0 ? liveWarps : step.barrierWarps();
+    int needed = barrierWarps == 0 ? liveWarps : barrierWarps;
     return arrived[barrier] >= needed ? open(barrier) : openIfAllWait();
   }
 
@@ -59,22 +85,23 @@ final class Block {
     liveWarps--;
     if (liveWarps == 0) {
       Arrays.fill(arrived, 0);
+      sharedWrites = null;
     }
     return openIfAllWait();
   }
 
   /**
-   * Opens the barriers if every live warp waits. The captured run ended, so this is no deadlock: on
-   * the GPU these warps met at one barrier, which the trace shows as several.
+   * If every live warp waits, opens a barrier that lacks only warps that have ended. Where the
+   * trace's barriers are inexact it opens any: on the GPU these warps met at one.
    */
   private long openIfAllWait() {
-    long freed = 0;
-    for (int barrier = 0;
-        waitingWarps > 0 && waitingWarps == liveWarps && barrier < BARRIERS;
-        barrier++) {
-      freed |= waiting[barrier] == 0 ? 0 : open(barrier);
+    for (int barrier = 0; waitingWarps == liveWarps && barrier < BARRIERS; barrier++) {
+      boolean complete = arrived[barrier] + warps - liveWarps >= expected[barrier];
+      if (waiting[barrier] != 0 && (complete || inexactBarriers)) {
+        return open(barrier);
+      }
     }
-    return freed;
+    return 0;
   }
 
   private long open(int barrier) {

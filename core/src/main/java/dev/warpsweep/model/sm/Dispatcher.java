@@ -69,6 +69,11 @@ public final class Dispatcher {
     return run == null && resident == 0;
   }
 
+  /** Whether a block will start without another having to end first. */
+  public boolean canStartMore() {
+    return run != null && !free.isEmpty();
+  }
+
   /** Takes back the blocks that have ended, and starts those that can start before {@code end}. */
   public void dispatch(long start, long end) {
     for (Sm sm : sms) {

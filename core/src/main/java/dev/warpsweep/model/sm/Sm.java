@@ -12,11 +12,14 @@ import dev.warpsweep.model.program.MemoryQueue;
 import dev.warpsweep.model.program.Step;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.WarpCursor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * One streaming multiprocessor: its warps take turns at their schedulers, wait for their loads and
@@ -28,10 +31,13 @@ public final class Sm {
   private static final int PORT_GATE = MemoryQueue.values().length;
   private static final int FIRST_PIPE_GATE = PORT_GATE + 1;
 
+  private static final long NO_BARRIER = -1;
+
   final int number;
   private final CrossbarPort port;
   private final LoadStoreUnit memory;
   final Block[] blocks;
+  final Waits waits;
 
   /**
    * Blocks that the dispatcher has handed over, and blocks that have ended, since the last epoch.
@@ -65,7 +71,13 @@ public final class Sm {
   private long starterFree;
   private long activeSince;
 
-  public Sm(int number, LaunchSetup setup, StepProgram program, Tally tally, Coalescer coalescer) {
+  public Sm(
+      int number,
+      LaunchSetup setup,
+      StepProgram program,
+      Tally tally,
+      Coalescer coalescer,
+      GlobalSignals signals) {
     this.number = number;
     this.tally = tally;
     Clock clock = setup.clock();
@@ -74,7 +86,8 @@ public final class Sm {
     warpsPerBlock = setup.launch().warpsPerBlock();
     int schedulers = clock.gpu().whole(Key.SM_SCHEDULERS);
     blocks = new Block[setup.blocksPerSm()];
-    Arrays.setAll(blocks, place -> new Block(number, place * warpsPerBlock));
+    Arrays.setAll(blocks, place -> new Block(number, place * warpsPerBlock, setup.launch()));
+    waits = new Waits(signals, clock);
     warps = new Warp[blocks.length * warpsPerBlock];
     Arrays.setAll(
         warps,
@@ -101,6 +114,35 @@ public final class Sm {
     branchTicks = clock.cycles(Key.SM_BRANCH_CYCLES);
     barrierTicks = clock.cycles(Key.SM_BARRIER_CYCLES);
     startTicks = clock.cycles(Key.LAUNCH_WARP_CYCLES);
+  }
+
+  /** Whether nothing more can happen here unless a block arrives or another SM writes something. */
+  public boolean isBlocked() {
+    for (Block block : blocks) {
+      if (!block.isBlocked()) {
+        return false;
+      }
+    }
+    return arriving.isEmpty() && port.isIdle();
+  }
+
+  /**
+   * In words, what the first warp that stands at a barrier, or else at a wait for writes, lacks.
+   */
+  public Optional<String> firstBlocked(boolean atBarrier) {
+    for (Warp warp : warps) {
+      Step step = warp.blockedAt;
+      if (step != null && (step.action() == Step.Action.BARRIER) == atBarrier) {
+        return Optional.of(
+            "warp %d of block %d waits at %s for %s"
+                .formatted(
+                    warp.slot - warp.block.firstWarp,
+                    warp.block.number,
+                    step.source(),
+                    atBarrier ? "warps that never reach its barrier" : "a write that never comes"));
+      }
+    }
+    return Optional.empty();
   }
 
   public boolean isIdle() {
@@ -132,6 +174,7 @@ public final class Sm {
         arbiter.wakeAt(warp.slot, Math.max(ready, warp.time), start);
       }
     }
+    wakeSignalled(start);
     port.forget(start);
     for (int index = 0; index < arriving.size(); index++) {
       admit(arriving.get(index), start);
@@ -252,6 +295,14 @@ public final class Sm {
           time = ready;
         }
       }
+      if (step != null && step.waitSite() != Instruction.NONE) {
+        long ready = Math.max(warp.writesAt, waits.await(warp, step));
+        if (ready == Clock.UNKNOWN) {
+          break;
+        }
+        stall(warp.firstRow + step.site(), Math.max(0, ready - time));
+        time = Math.max(time, ready);
+      }
       if (time >= limit) {
         arbiter.wakeAt(warp.slot, time, now);
         break;
@@ -268,6 +319,11 @@ public final class Sm {
       time = issue(warp, step, time, now);
       // Whether a write can join an earlier one depends on how the warps' writes interleave.
       limit = step.reachesL2() && step.writes() ? now : limit;
+      if (step.signals()) {
+        waits.signal(warp, step, time);
+        wakeSignalled(now);
+      }
+      long barrier = step.action() == Step.Action.BARRIER ? barrierOf(warp, step) : NO_BARRIER;
       Step done = step;
       step = step.next();
       WarpCursor cursor = warp.cursor;
@@ -280,9 +336,18 @@ public final class Sm {
         time = afterInstructionFetch(stretch, time + (wakesLanes ? switchPathTicks : 0));
         step = program.firstStep(stretch);
       }
-      if (done.action() == Step.Action.BARRIER) {
+      if (barrier != NO_BARRIER) {
         warp.time = time;
-        release(warp.block.arrive(done, warp.slot), time, now);
+        warp.blockedAt = done.arrivesOnly() ? null : done;
+        int barrierWarps = (int) (barrier / Instruction.BARRIERS / LanePattern.LANES);
+        release(
+            warp.block.arrive(
+                (int) (barrier % Instruction.BARRIERS),
+                barrierWarps,
+                !done.arrivesOnly(),
+                warp.slot),
+            time,
+            now);
         if (!done.arrivesOnly()) {
           warp.step = step;
           return;
@@ -291,6 +356,24 @@ public final class Sm {
     }
     warp.time = time;
     warp.step = step;
+  }
+
+  /** The barrier's number plus 16 times its threads, as its operand has them. */
+  private static long barrierOf(Warp warp, Step step) {
+    if (step.barrierSite() == Instruction.NONE) {
+      return step.barrier() + (long) Instruction.BARRIERS * LanePattern.LANES * step.barrierWarps();
+    }
+    boolean arrives = warp.cursor.pattern(step.barrierSite()).mask() != 0;
+    return arrives
+        ? Integer.toUnsignedLong((int) warp.cursor.base(step.barrierSite()))
+        : NO_BARRIER;
+  }
+
+  private void wakeSignalled(long now) {
+    for (long woken = waits.takeWoken(); woken != 0; woken &= woken - 1) {
+      Warp warp = warps[Long.numberOfTrailingZeros(woken)];
+      arbiter.wakeAt(warp.slot, Math.max(warp.time, warp.writesAt), now);
+    }
   }
 
   /** Issues a step's instructions, and returns when the warp can go on. */
@@ -336,6 +419,7 @@ public final class Sm {
     for (long left = slots; left != 0; left &= left - 1) {
       Warp warp = warps[Long.numberOfTrailingZeros(left)];
       warp.time = last + barrierTicks;
+      warp.blockedAt = null;
       arbiter.wakeAt(warp.slot, warp.time, now);
     }
   }

@@ -38,6 +38,14 @@ final class Warp {
   /** Whether it waits for an answer from L2 whose time is not known yet. */
   boolean parked;
 
+  /** The barrier or the wait for writes at which it stands, if it does. */
+  @Nullable Step blockedAt;
+
+  // What it waits for there, and when the last write that woke it was performed.
+  long awaitedAddress;
+  long awaitedWrites;
+  long writesAt;
+
   /** The gate of its SM that it waits at. */
   int gate = Arbiter.NO_GATE;
 
@@ -62,6 +70,7 @@ final class Warp {
     cursor.start(run, block.number, warpInBlock);
     groups = 0;
     waitedGroups = 0;
+    writesAt = 0;
   }
 
   /** See {@link Sm#prefetchHost}. */

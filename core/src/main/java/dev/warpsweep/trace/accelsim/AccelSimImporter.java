@@ -56,14 +56,15 @@ public final class AccelSimImporter {
           new Resources(header.registers(), header.sharedBytes(), survey.localBytes(), barriers);
       launches.add(
           new Launch(
-              header.kernel(),
-              header.grid(),
-              header.block(),
-              0,
-              Launch.DRIVER_CHOOSES,
-              resources,
-              List.of(),
-              List.of()));
+                  header.kernel(),
+                  header.grid(),
+                  header.block(),
+                  0,
+                  Launch.DRIVER_CHOOSES,
+                  resources,
+                  List.of(),
+                  List.of())
+              .withInexactBarriers());
       codeHashes.add(Digests.of(code.stretches().toString()));
       if (survey.textureInstructions() > 0) {
         notes.accept(

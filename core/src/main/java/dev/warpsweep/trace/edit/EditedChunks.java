@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A launch's chunks with some requests changed, recorded again as they are asked for. An edit can
- * do anything to an address, so a run of blocks is edited once only if the edited requests are the
- * same in all of them, as those to shared memory mostly are.
+ * do anything to an address, so a loop or a run of blocks is edited once only if the edited
+ * requests are the same all through it, as those to shared memory mostly are.
  */
 final class EditedChunks implements Iterator<Chunk> {
   /** Takes requests away, wherever they lead. */
@@ -41,7 +41,7 @@ final class EditedChunks implements Iterator<Chunk> {
   private final @Nullable Site[] edited;
 
   private final WarpRecorder recorder;
-  private final WarpCursor cursor = new WarpCursor();
+
   private final long[] lanes = new long[LanePattern.LANES];
   private final Deque<Chunk> ready = new ArrayDeque<>();
   private final IdentityHashMap<BlockTemplate, BlockTemplate> templates = new IdentityHashMap<>();
@@ -119,22 +119,34 @@ final class EditedChunks implements Iterator<Chunk> {
   private List<RecordedWarp> warpsOf(BlockRun blocks, EditedTrace.Edit edit) {
     List<RecordedWarp> warps = new ArrayList<>();
     for (int warp = 0; warp < blocks.blockClass().scripts().size(); warp++) {
-      for (cursor.start(blocks, block, warp); cursor.nextStep(); ) {
-        int stretch = cursor.stretch();
-        recorder.step(stretch, cursor.mask());
-        for (int site = code.firstSite(stretch); site < code.firstSite(stretch + 1); site++) {
-          LanePattern pattern = cursor.pattern(site);
-          Site own = edited[site];
-          if (own == null || pattern.mask() == 0) {
-            recorder.request(pattern, cursor.base(site));
-          } else {
-            pattern.addresses(cursor.base(site), lanes);
-            recorder.request(edit.apply(own, pattern.mask(), lanes), lanes);
-          }
-        }
-      }
-      warps.add(recorder.finish());
+      RecordedWarp old = blocks.warp(block, warp);
+      RecordedWarp folded =
+          edit.remembers()
+              ? null
+              : old.rewritten(
+                  site -> edited[site] != null,
+                  REMOVAL.equals(edit),
+                  (site, mask, addresses) -> edit.apply(code.sites().get(site), mask, addresses));
+      warps.add(folded == null ? tripByTrip(old, edit) : folded);
     }
     return warps;
+  }
+
+  private RecordedWarp tripByTrip(RecordedWarp warp, EditedTrace.Edit edit) {
+    for (WarpCursor cursor = warp.cursor(); cursor.nextStep(); ) {
+      int stretch = cursor.stretch();
+      recorder.step(stretch, cursor.mask());
+      for (int site = code.firstSite(stretch); site < code.firstSite(stretch + 1); site++) {
+        LanePattern pattern = cursor.pattern(site);
+        Site own = edited[site];
+        if (own == null || pattern.mask() == 0) {
+          recorder.request(pattern, cursor.base(site));
+        } else {
+          pattern.addresses(cursor.base(site), lanes);
+          recorder.request(edit.apply(own, pattern.mask(), lanes), lanes);
+        }
+      }
+    }
+    return recorder.finish();
   }
 }

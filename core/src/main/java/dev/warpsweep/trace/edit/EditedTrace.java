@@ -30,6 +30,25 @@ public record EditedTrace(
   public interface Edit {
     /** Changes {@code lanes}, the addresses by lane, and returns the mask of those still active. */
     int apply(Site site, int mask, long[] lanes);
+
+    /** Whether it depends on earlier requests, and so must see every trip of a loop. */
+    default boolean remembers() {
+      return false;
+    }
+
+    static Edit remembering(Edit edit) {
+      return new Edit() {
+        @Override
+        public int apply(Site site, int mask, long[] lanes) {
+          return edit.apply(site, mask, lanes);
+        }
+
+        @Override
+        public boolean remembers() {
+          return true;
+        }
+      };
+    }
   }
 
   public static EditedTrace of(Trace trace, int launch) {

@@ -48,6 +48,7 @@ record Contents(
               launch.putIfAbsent("cooperative", root.booleanNode(false));
               launch.putIfAbsent("backend", root.textNode(""));
               launch.putIfAbsent("untraced", root.textNode(""));
+              launch.putIfAbsent("inexact_barriers", root.booleanNode(true));
             }
           }
         });

@@ -1,6 +1,7 @@
 package dev.warpsweep.trace.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,16 +20,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Traces as a faulty writer would make them: one value is wrong, and every checksum holds. For a
  * long run, set {@code fuzz.rounds}, and {@code fuzz.trace} to another trace.
  */
 class TraceFuzzTest {
-  private static final String TRACE =
-      System.getProperty("fuzz.trace", "src/test/resources/dev/warpsweep/format-1/trace");
+  private static final String EXAMPLES = "src/test/resources/dev/warpsweep/";
   private static final long[] NUMBERS = {
     -1, 0, 1, 2, 3, 33, 255, 1 << 16, Integer.MAX_VALUE, Integer.MIN_VALUE, 1L << 40, Long.MAX_VALUE
   };
@@ -42,28 +48,28 @@ class TraceFuzzTest {
     "atomic",
     "async_store",
     "managed",
+    "operand",
+    "wait",
+    "value",
     "BAR.SYNC"
   };
 
   @TempDir Path folder;
   private final SplittableRandom random = new SplittableRandom(0);
 
-  @Test
-  void anyValueGivesAResultOrNamesTheTrace() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"format-1/trace", "format-3/trace"})
+  @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void anyValueGivesAResultOrNamesTheTrace(String example) throws IOException {
     LocalStore disk = new LocalStore();
     Path trace = folder.resolve("trace");
     List<String> faults = new ArrayList<>();
     int rounds = Integer.getInteger("fuzz.rounds", 120);
     int refused = 0;
     for (int round = 0; round < rounds; round++) {
-      disk.copy(TRACE, disk, trace.toString());
-      Path file = trace.resolve(Contents.FILE);
-      ObjectNode manifest = (ObjectNode) SealedJson.MAPPER.readTree(file.toFile());
-      manifest.remove("digest");
-      String change = round % 2 == 0 ? changeKey(manifest) : changeCell(trace, manifest);
-      manifest.put("digest", Digests.of(SealedJson.MAPPER.writeValueAsBytes(manifest)));
-      SealedJson.MAPPER.writeValue(file.toFile(), manifest);
-
+      disk.copy(System.getProperty("fuzz.trace", EXAMPLES + example), disk, trace.toString());
+      String change =
+          change(trace, round % 2 == 0 ? this::changeKey : manifest -> changeCell(trace, manifest));
       Invocation sweep =
           Invocation.of("sweep", trace, "--arch", "t4", "--out", folder.resolve("out"));
       for (Invocation run : List.of(sweep, Invocation.of("inspect", trace))) {
@@ -75,6 +81,41 @@ class TraceFuzzTest {
     }
     assertThat(faults).isEmpty();
     assertThat(refused).isBetween(1, rounds - 1);
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aHugeCountOfTripsOrBlocksIsNamedBeforeAnythingFollowsIt() throws IOException {
+    LocalStore disk = new LocalStore();
+    Path trace = folder.resolve("trace");
+    for (String[] cell : new String[][] {{"loops", "trips"}, {"blocks", "count"}}) {
+      for (long count : new long[] {1L << 40, Long.MAX_VALUE, 0, -1}) {
+        disk.copy(EXAMPLES + "format-3/trace", disk, trace.toString());
+        change(
+            trace,
+            manifest ->
+                changeCell(
+                    trace, manifest, cell[0], field -> field.name().equals(cell[1]), was -> count));
+        assertThatThrownBy(() -> StoredTrace.open(trace).chunk(0))
+            .hasMessageStartingWith(trace + " is damaged: chunk 0");
+      }
+    }
+  }
+
+  /** Changes a trace, and says how. */
+  private interface Change {
+    String apply(ObjectNode manifest) throws IOException;
+  }
+
+  /** Seals the manifest again after the change. */
+  private static String change(Path trace, Change change) throws IOException {
+    Path file = trace.resolve(Contents.FILE);
+    ObjectNode manifest = (ObjectNode) SealedJson.MAPPER.readTree(file.toFile());
+    manifest.remove("digest");
+    String changed = change.apply(manifest);
+    manifest.put("digest", Digests.of(SealedJson.MAPPER.writeValueAsBytes(manifest)));
+    SealedJson.MAPPER.writeValue(file.toFile(), manifest);
+    return changed;
   }
 
   private String changeKey(ObjectNode manifest) {
@@ -100,12 +141,33 @@ class TraceFuzzTest {
   private String changeCell(Path trace, ObjectNode manifest) throws IOException {
     ObjectNode digests = (ObjectNode) manifest.get("tables");
     String name = List.copyOf(digests.properties()).get(random.nextInt(digests.size())).getKey();
+
+    return changeCell(
+        trace,
+        manifest,
+        name,
+        field -> true,
+        was ->
+            was instanceof Number n
+                ? number(n.longValue())
+                : was instanceof Boolean b ? !b : word());
+  }
+
+  private String changeCell(
+      Path trace,
+      ObjectNode manifest,
+      String name,
+      Predicate<Column.Field> among,
+      UnaryOperator<Object> newValue)
+      throws IOException {
+    ObjectNode digests = (ObjectNode) manifest.get("tables");
     Path file = Contents.tableFile(trace, name);
     TableReader table = new TableReader(file, digests.get(name).asText());
     // The column of chunk numbers is there for other readers.
     List<Column.Field> fields =
         table.schema().stream().filter(field -> !field.name().equals("chunk")).toList();
-    Column.Field chosen = fields.get(random.nextInt(fields.size()));
+    List<Column.Field> candidates = fields.stream().filter(among).toList();
+    Column.Field chosen = candidates.get(random.nextInt(candidates.size()));
     List<List<EncodedColumn>> groups = new ArrayList<>();
     Object[] value = {null};
     for (int group = 0; group < table.groups(); group++) {
@@ -114,11 +176,7 @@ class TraceFuzzTest {
         Column old = table.column(group, field.name());
         int changed = group == 0 && field.equals(chosen) ? random.nextInt(old.size()) : -1;
         if (changed >= 0) {
-          Object was = old.get(changed);
-          value[0] =
-              was instanceof Number n
-                  ? number(n.longValue())
-                  : was instanceof Boolean b ? !b : word();
+          value[0] = newValue.apply(old.get(changed));
         }
         columns.add(
             EncodedColumn.of(

@@ -1,0 +1,97 @@
+package dev.warpsweep.model.sm;
+
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.program.Step;
+import dev.warpsweep.trace.LanePattern;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * An SM's signalling writes, and its warps that wait for some. In place of polling, a warp is
+ * parked until the writes have been performed. Then it makes its request once, and pays that one's
+ * latency.
+ */
+final class Waits {
+  private final WriteCounts global;
+
+  /** A write reaches L2 in half of a round trip. */
+  private final long toL2Ticks;
+
+  // Since the epoch began.
+  private final List<GlobalSignals.Write> globalWrites = new ArrayList<>();
+  private final List<Warp> globalWaiters = new ArrayList<>();
+
+  /** The slots of the warps whose writes have come, and that the arbiter does not know of yet. */
+  private long woken;
+
+  Waits(GlobalSignals signals, Clock clock) {
+    global = signals.counts;
+    toL2Ticks = clock.cycles(Key.L2_LATENCY_CYCLES) / 2;
+  }
+
+  /**
+   * When the writes that a step waits for are performed. If some are still to come, it parks the
+   * warp and returns {@link Clock#UNKNOWN}.
+   */
+  long await(Warp warp, Step step) {
+    LanePattern lanes = warp.cursor.pattern(step.site());
+    LanePattern needs = warp.cursor.pattern(step.waitSite());
+    WriteCounts counts = step.reachesL2() ? global : warp.block.sharedWrites();
+    long latest = 0;
+    for (int left = lanes.mask() & needs.mask(); left != 0; left &= left - 1) {
+      int lane = Integer.numberOfTrailingZeros(left);
+      warp.awaitedAddress = warp.cursor.base(step.site()) + lanes.offsetOfLane(lane);
+      warp.awaitedWrites = warp.cursor.base(step.waitSite()) + needs.offsetOfLane(lane);
+      latest = Math.max(latest, counts.reachedAt(warp.awaitedAddress, warp.awaitedWrites));
+      if (latest == Clock.UNKNOWN) {
+        warp.blockedAt = step;
+        warp.block.awaitingWrites++;
+        if (step.reachesL2()) {
+          globalWaiters.add(warp);
+        } else {
+          counts.park(warp);
+        }
+        break;
+      }
+    }
+    return latest;
+  }
+
+  /** Counts the lanes of a signalling write that a warp has issued. */
+  void signal(Warp warp, Step step, long time) {
+    LanePattern lanes = warp.cursor.pattern(step.site());
+    for (int rank = 0; rank < lanes.activeLanes(); rank++) {
+      long address = warp.cursor.base(step.site()) + lanes.offsetOfRank(rank);
+      if (step.reachesL2()) {
+        globalWrites.add(new GlobalSignals.Write(address, time + toL2Ticks));
+      } else {
+        warp.block.sharedWrites().add(address, time, waiter -> wake(waiter, time));
+      }
+    }
+  }
+
+  /** Gives up what the epoch added. */
+  void handOver(List<GlobalSignals.Write> writes, WriteCounts counts) {
+    if (!globalWrites.isEmpty() || !globalWaiters.isEmpty()) {
+      writes.addAll(globalWrites);
+      globalWaiters.forEach(counts::park);
+      globalWrites.clear();
+      globalWaiters.clear();
+    }
+  }
+
+  void wake(Warp warp, long time) {
+    warp.writesAt = time;
+    warp.blockedAt = null;
+    warp.block.awaitingWrites--;
+    woken |= 1L << warp.slot;
+  }
+
+  /** The slots of the warps that were woken since the last call. */
+  long takeWoken() {
+    long slots = woken;
+    woken = 0;
+    return slots;
+  }
+}
