@@ -1,9 +1,9 @@
 package dev.warpsweep.api;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.instrument.DeviceBuffer;
 import dev.warpsweep.capture.instrument.DeviceImage;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
@@ -35,7 +35,7 @@ final class ProgramMemory {
   }
 
   void addVariable(PtxVariable variable, long address) {
-    add(address, Program.bufferAfter(buffers, variable), null);
+    add(address, PtxProgram.bufferAfter(buffers, variable), null);
   }
 
   void addImage(long handle, DeviceImage image, boolean isArray) {

@@ -5,6 +5,8 @@ import dev.warpsweep.capture.instrument.Gpu;
 import dev.warpsweep.capture.instrument.GpuBackend;
 import dev.warpsweep.capture.instrument.TracedModule;
 import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.capture.program.MachineKernel;
+import dev.warpsweep.capture.program.MachineModule;
 import dev.warpsweep.compile.Binary;
 import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.compile.MachineCode;
@@ -25,6 +27,7 @@ final class ProgramModule {
   private final Map<PtxFunction, Kernel> kernels = new LinkedHashMap<>();
   private final Map<Kernel, Lowering> lowerings = new HashMap<>();
   private final MachineCode code;
+  private final MachineModule machine;
   private final Map<String, String> sources;
   private final TracedModule traced;
 
@@ -44,6 +47,8 @@ final class ProgramModule {
     List<String> options = List.of("-arch=" + Cubin.archFor(module, gpu.target()), "-lineinfo");
     code = Cubin.assemble(module.text(), options).disassemble();
     sources = Binary.sourcesOf(module, ptx);
+    machine =
+        new MachineModule(new Binary(fileName, gpu.target(), "", ptx, Map.of(), code, sources));
     traced =
         new TracedModule(
             gpu,
@@ -70,8 +75,8 @@ final class ProgramModule {
     return lowerings.computeIfAbsent(kernel, unused -> Lowering.of(kernel, code.listing()));
   }
 
-  MachineCode code() {
-    return code;
+  MachineKernel machineCode(Kernel kernel) {
+    return machine.kernel(machine.entry(kernel.entry().name()));
   }
 
   Map<String, String> sources() {

@@ -1,11 +1,12 @@
 package dev.warpsweep.api;
 
 import dev.warpsweep.capture.Launches;
-import dev.warpsweep.capture.LoweredRecording;
-import dev.warpsweep.capture.Recording;
 import dev.warpsweep.capture.instrument.DeviceBuffer;
 import dev.warpsweep.capture.instrument.Gpu;
+import dev.warpsweep.capture.instrument.LoweredRecording;
+import dev.warpsweep.capture.instrument.Recording;
 import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.trace.Buffer;
@@ -31,7 +32,7 @@ final class ProgramTrace {
   private final String compiler;
   private final TraceWriter writer;
   private final List<Launch> launches = new ArrayList<>();
-  private final List<Kernel> kernels = new ArrayList<>();
+  private final List<MachineKernel> kernels = new ArrayList<>();
   private final List<Copy> copies = new ArrayList<>();
   private final Map<String, String> sources = new TreeMap<>();
   private boolean writable = true;
@@ -55,7 +56,7 @@ final class ProgramTrace {
       throw new IllegalStateException("the tracer is closed, or an earlier launch failed");
     }
     writable = false;
-    Launch launch = Launches.describe(kernel, call, module.code(), List.of());
+    Launch launch = module.machineCode(kernel).describe(call, List.of());
     Lowering lowering = module.lowering(kernel);
     writer.beginLaunch(lowering.code());
     LoweredRecording.Sink sink =
@@ -67,7 +68,7 @@ final class ProgramTrace {
         new LoweredRecording(lowering, launch.warpsPerBlock(), Launches.ranges(launch), sink);
     module.traced().record(kernel, call, parameters, buffers, recording, true);
     launches.add(launch);
-    kernels.add(kernel);
+    kernels.add(module.machineCode(kernel));
     sources.putAll(module.sources());
     writable = true;
   }
@@ -84,7 +85,7 @@ final class ProgramTrace {
                 ? "default"
                 : params.entrySet().stream().map(Object::toString).collect(Collectors.joining(";"));
         Manifest.Capture capture =
-            new Manifest.Capture("gpu", device, target, compiler, Launches.hashOf(kernels));
+            new Manifest.Capture("gpu", device, target, compiler, MachineKernel.hashOf(kernels));
         List<String> swept = List.copyOf(params.keySet());
         writer.finish(
             new Manifest(

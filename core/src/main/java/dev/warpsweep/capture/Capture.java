@@ -1,9 +1,12 @@
 package dev.warpsweep.capture;
 
-import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.capture.program.Backend;
+import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.LaunchSink;
+import dev.warpsweep.capture.program.MachineKernel;
+import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.compile.Binary;
-import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Copy;
 import dev.warpsweep.trace.Launch;
@@ -19,21 +22,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the trace of one compiled variant. */
 public final class Capture {
-  private final Binary binary;
   private final Program program;
   private final Backend backend;
+  private final Backend.Runner runner;
   private final Sampling sampling;
-  private final Map<Kernel, Lowering> lowerings = new HashMap<>();
 
   /** For each launch that is known to be over the budget. */
   private final Map<KernelCall, SamplePlan> plans = new HashMap<>();
 
   private Capture(Compiled.Ready compiled, Backend backend, Sampling sampling) {
-    binary = compiled.binary();
     program = compiled.program();
+    runner = backend.open(program);
     this.backend = backend;
     this.sampling = sampling;
   }
@@ -45,7 +48,6 @@ public final class Capture {
    */
   public static TraceSummary run(
       Compiled.Ready compiled, Backend backend, Sampling sampling, Path folder) {
-
     Capture capture = new Capture(compiled, backend, sampling);
     Optional<TraceSummary> trace;
     do {
@@ -54,59 +56,84 @@ public final class Capture {
     return trace.get();
   }
 
-  /**
-   * Returns nothing if a launch turned out to need other blocks, which the next attempt will take.
-   */
+  /** Returns nothing if the pass has shown how the next must differ. */
   private Optional<TraceSummary> attempt(Path folder) {
     List<Launch> launches = new ArrayList<>();
     HostCopies copies = new HostCopies(program);
     try (TraceWriter writer = new TraceWriter(folder);
-        Backend.Execution execution = backend.load(program)) {
+        Backend.Execution execution = runner.load()) {
       for (KernelCall call : program.variant().launches()) {
-        Kernel kernel = program.kernels().get(launches.size());
-        SamplePlan plan = plans.get(call);
-        Launch launch =
-            Launches.describe(kernel, call, binary.code(), plan == null ? List.of() : plan.runs());
-        Lowering lowering =
-            lowerings.computeIfAbsent(kernel, k -> Lowering.of(k, binary.code().listing()));
-        Watch watch =
-            plan == null
-                ? new BudgetWatch(sampling, launch, lowering.code(), program.buffers())
-                : new SampleReview(plan);
+        LaunchCapture launch =
+            new LaunchCapture(program.kernels().get(launches.size()), call, writer, copies);
         try {
-          execution.run(launches.size(), recording(lowering, launch, writer, copies, watch));
-          watch.end();
+          execution.run(launches.size(), launch);
+          launch.watch.end();
         } catch (Watch.Replan replan) {
           plans.put(call, replan.plan);
           return Optional.empty();
+        } catch (Backend.StartAgain again) {
+          return Optional.empty();
         }
-        launches.add(launch);
+        launches.add(launch.described);
       }
       return Optional.of(writer.finish(manifest(copies.copies(), launches)));
     }
   }
 
-  private static Recording recording(
-      Lowering lowering, Launch launch, TraceWriter writer, HostCopies copies, Watch watch) {
-    Code code = lowering.code();
+  private final class LaunchCapture implements LaunchSink {
+    private final KernelCall call;
+    private final TraceWriter writer;
+    private final HostCopies copies;
+    private final @Nullable SamplePlan plan;
+    private Launch described;
+    private Watch watch = chunk -> {};
 
-    writer.beginLaunch(code);
-    return new LoweredRecording(
-        lowering,
-        launch.warpsPerBlock(),
-        Launches.ranges(launch),
-        chunk -> {
-          copies.note(chunk);
-          EncodedChunk encoded = new EncodedChunk(chunk);
-          return () -> {
-            watch.see(chunk);
-            writer.add(encoded);
-          };
-        });
+    LaunchCapture(MachineKernel kernel, KernelCall call, TraceWriter writer, HostCopies copies) {
+      this.call = call;
+      this.writer = writer;
+      this.copies = copies;
+      plan = plans.get(call);
+      described = kernel.describe(call, List.of());
+    }
+
+    @Override
+    public int sms() {
+      return sampling.sms();
+    }
+
+    @Override
+    public long waveBlocks() {
+      return sampling.waveBlocks(described);
+    }
+
+    @Override
+    public List<BlockRange> begin(Code code, long residentBlocks) {
+      writer.beginLaunch(code);
+      if (residentBlocks > 0) {
+        described = described.withResidentBlocks(residentBlocks, call.cooperative());
+      } else if (plan == null) {
+        watch = new BudgetWatch(sampling, described, code, program.buffers());
+      } else {
+        described = described.withSample(plan.runs());
+        watch = new SampleReview(plan);
+      }
+      return Launches.ranges(described);
+    }
+
+    @Override
+    public Runnable prepare(Chunk chunk) {
+      copies.note(chunk);
+      EncodedChunk encoded = new EncodedChunk(chunk);
+      return () -> {
+        watch.see(chunk);
+        writer.add(encoded);
+      };
+    }
   }
 
   private Manifest manifest(List<Copy> copies, List<Launch> launches) {
     Variant variant = program.variant();
+    Binary binary = program.module().binary();
     return new Manifest(
         variant.workload(),
         variant.name(),
@@ -119,7 +146,7 @@ public final class Capture {
             backend.device(),
             binary.target(),
             binary.compiler(),
-            Launches.hashOf(program.kernels())),
+            MachineKernel.hashOf(program.kernels())),
         program.buffers(),
         copies,
         launches,

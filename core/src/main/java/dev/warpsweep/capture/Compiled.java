@@ -2,6 +2,7 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Parallel;
+import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.compile.Binary;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.workload.Variant;
@@ -19,7 +20,7 @@ public sealed interface Compiled extends Serializable {
   /** A variant that can be captured wherever there is Java. */
   record Ready(Variant variant, Binary binary) implements Compiled {
     public Program program() {
-      return Program.of(variant, binary.module(), binary::entryName);
+      return new Program(variant, binary);
     }
   }
 
@@ -74,9 +75,8 @@ public sealed interface Compiled extends Serializable {
       return new Refused(variant, "does not compile: " + outcome.reason(), false);
     }
     try {
-      Ready ready = new Ready(variant, binary);
-      ready.program();
-      return ready;
+      Program.check(variant, binary);
+      return new Ready(variant, binary);
     } catch (BadInputException e) {
       return new Refused(variant, Objects.requireNonNull(e.getMessage()), true);
     }

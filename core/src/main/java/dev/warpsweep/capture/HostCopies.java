@@ -1,5 +1,6 @@
 package dev.warpsweep.capture;
 
+import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.trace.BlockRun;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.BufferIndex;

@@ -1,6 +1,7 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.model.SmCapacity;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Launch;
@@ -18,8 +19,9 @@ import java.util.List;
 public record Sampling(long budgetRequests, int sms, SmCapacity sm, List<Long> l2Bytes)
     implements Serializable {
   public static final long BUDGET_REQUESTS = 100_000_000;
-  public static final Sampling EXACT =
-      new Sampling(Long.MAX_VALUE, 1, new SmCapacity(1, 1, 1, 1, 1), List.of());
+
+  /** Every block, with an H100's waves for a launch whose blocks advance in turns. */
+  public static final Sampling EXACT = of(List.of(Architectures.load("h100")), Long.MAX_VALUE);
 
   /** The default budget, for a trace that will be replayed on these GPUs. */
   public static Sampling of(List<Architecture> gpus) {
@@ -42,7 +44,7 @@ public record Sampling(long budgetRequests, int sms, SmCapacity sm, List<Long> l
   }
 
   /** A bound on the blocks that can run at once. */
-  long waveBlocks(Launch launch) {
+  public long waveBlocks(Launch launch) {
     return (long) sms * Math.max(1, sm.mostBlocks(launch));
   }
 }

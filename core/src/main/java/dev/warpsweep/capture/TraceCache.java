@@ -2,6 +2,7 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.Build;
 import dev.warpsweep.Digests;
+import dev.warpsweep.capture.program.Backend;
 import dev.warpsweep.compile.Binary;
 import dev.warpsweep.io.files.CacheFolder;
 import dev.warpsweep.io.files.LocalStore;
@@ -40,9 +41,9 @@ public final class TraceCache {
             sampling.toString(),
             binary.target(),
             binary.compiler(),
+            binary.digest(),
             binary.ptx(),
-            new TreeMap<>(binary.sources()).toString(),
-            new TreeMap<>(binary.code().resources()).toString()));
+            new TreeMap<>(binary.sources()).toString()));
   }
 
   /**

@@ -1,10 +1,13 @@
 package dev.warpsweep.compile;
 
+import dev.warpsweep.Digests;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.isa.ptx.SourceMap;
+import dev.warpsweep.isa.sass.Listing;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -12,6 +15,7 @@ import java.util.TreeMap;
  * All that the CUDA tools made of one unit.
  *
  * @param compiler the tools' names and versions
+ * @param ptx empty for a cubin that came without any
  * @param instances the PTX name of each template instance, by its name in the workload
  * @param sources the text of the user's own files, by the name that source lines use
  */
@@ -29,6 +33,11 @@ public record Binary(
     return PtxModule.parse(ptx, fileName);
   }
 
+  /** Equal for two binaries with the same code, data and lines. */
+  public String digest() {
+    return Digests.of(code.packedImage());
+  }
+
   /** The name to look for in the PTX, given a kernel's name in the workload. */
   public String entryName(String kernel) {
     return instances.getOrDefault(kernel, kernel);
@@ -36,19 +45,35 @@ public record Binary(
 
   /** The text of the files that a module's lines name, leaving out the toolkit's headers. */
   public static Map<String, String> sourcesOf(PtxModule module, String ptx) {
-    Map<String, String> sources = new TreeMap<>();
-    if (module.sourceFiles().isEmpty()) {
-      sources.put(module.fileName(), ptx);
-    }
-    InputFiles files = new InputFiles();
-    module
-        .sourceFiles()
+    return module.sourceFiles().isEmpty()
+        ? Map.of(module.fileName(), ptx)
+        : texts(module.sourceFiles());
+  }
+
+  /** The same for a cubin's own lines. */
+  static Map<String, String> sourcesOf(Listing listing) {
+    Map<String, String> paths = new HashMap<>();
+    listing
+        .operations()
         .forEach(
-            (name, path) -> {
-              if (isSourceCode(path) && !SourceMap.isLibrary(path)) {
-                sources.put(name, files.text(path));
-              }
-            });
+            each -> paths.putIfAbsent(nameOfSource(each.source().file()), each.source().file()));
+    return texts(paths);
+  }
+
+  /** What a trace calls a file that a cubin names by its path. */
+  public static String nameOfSource(String path) {
+    return path.substring(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
+  }
+
+  private static Map<String, String> texts(Map<String, String> pathsByName) {
+    Map<String, String> sources = new TreeMap<>();
+    InputFiles files = new InputFiles();
+    pathsByName.forEach(
+        (name, path) -> {
+          if (isSourceCode(path) && !SourceMap.isLibrary(path)) {
+            sources.put(name, files.text(path));
+          }
+        });
     return sources;
   }
 

@@ -41,7 +41,7 @@ record CompilationUnit(Variant.Source source, List<String> instances, String tar
             .distinct()
             .toList();
     CompilationUnit unit = new CompilationUnit(variant.source(), instances, target);
-    return unit.isPtx()
+    return unit.isPtx() || variant.source().isCubin()
         ? new CompilationUnit(variant.source(), List.of(), target).keeping(Set.of())
         : unit;
   }

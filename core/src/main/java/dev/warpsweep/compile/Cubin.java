@@ -3,16 +3,11 @@ package dev.warpsweep.compile;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.isa.ptx.PtxModule;
-import dev.warpsweep.trace.Resources;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * An assembled module.
@@ -20,10 +15,6 @@ import java.util.regex.Pattern;
  * @param report what {@code ptxas -v} said
  */
 public record Cubin(byte[] image, String report) {
-  private static final Pattern ENTRY =
-      Pattern.compile(
-          "Compiling entry function '([^']+)'.*?Used \\d+ registers[^\\n]*", Pattern.DOTALL);
-
   /**
    * Runs ptxas.
    *
@@ -71,37 +62,24 @@ public record Cubin(byte[] image, String report) {
 
   /** Runs nvdisasm. */
   public MachineCode disassemble() {
-    return MachineCode.of(listing(), resources());
+    return MachineCode.of(image, listing());
   }
 
   String listing() {
+    return listing("-gp");
+  }
+
+  /** The listing with the lines of the source, for a cubin that comes without PTX. */
+  String listingWithSourceLines() {
+    return listing("-gi");
+  }
+
+  private String listing(String lines) {
     try (TempFolder work = TempFolder.create()) {
       LocalStore.write(work.file("kernel.cubin"), image);
-      return Tool.NVDISASM.run(work.path(), List.of("-gp", "-c", "-hex", "kernel.cubin"));
+      return Tool.NVDISASM.run(work.path(), List.of(lines, "-c", "-hex", "kernel.cubin"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  Map<String, Resources> resources() {
-    Map<String, Resources> resources = new TreeMap<>();
-    Matcher entry = ENTRY.matcher(report);
-    while (entry.find()) {
-      String text = entry.group();
-      resources.put(
-          entry.group(1),
-          new Resources(
-              count(text, "registers"),
-              count(text, "bytes smem"),
-              Math.max(
-                  count(text, "bytes stack frame"), count(text, "bytes cumulative stack size")),
-              count(text, "barriers")));
-    }
-    return resources;
-  }
-
-  private static int count(String text, String what) {
-    Matcher number = Pattern.compile("(\\d+) " + what).matcher(text);
-    return number.find() ? Integer.parseInt(number.group(1)) : 0;
   }
 }

@@ -120,7 +120,7 @@ final class InputFiles {
     return WORD.matcher(code).results().map(word -> word.group()).collect(Collectors.toSet());
   }
 
-  private static byte[] bytes(String path) {
+  static byte[] bytes(String path) {
     try {
       return Files.readAllBytes(Path.of(path));
     } catch (IOException e) {

@@ -4,6 +4,8 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Build;
 import dev.warpsweep.Parallel;
 import dev.warpsweep.io.files.CacheFolder;
+import dev.warpsweep.isa.cubin.CubinFile;
+import dev.warpsweep.isa.sass.Listing;
 import dev.warpsweep.workload.Variant;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -128,15 +130,37 @@ public final class Toolchain {
   private Optional<Assembly> assemble(CompilationUnit unit, Map<CompilationUnit, Attempt> settled) {
     try {
       Optional<BinaryCache.Entry> cached = cache.find(unit);
-      if (cached.isEmpty()) {
+      if (cached.isEmpty() && !unit.source().isCubin()) {
         return Optional.of(Assembly.of(unit, files));
       }
-      settled.put(unit, Attempt.of(cached.get()));
+      settled.put(unit, Attempt.of(cached.orElseGet(() -> disassemble(unit))));
     } catch (CompileException e) {
       Outcome refusal = new Outcome(null, String.valueOf(e.getMessage()));
       settled.put(unit, new Attempt(refusal, unit.source().defines().keySet()));
     }
     return Optional.empty();
+  }
+
+  /** A cubin is for the target that it was built for, whichever is asked for. */
+  private BinaryCache.Entry disassemble(CompilationUnit unit) {
+    String path = unit.source().path();
+    String fileName = unit.path().getFileName().toString();
+    byte[] image = InputFiles.bytes(path);
+    String target = "sm_" + CubinFile.parse(image, fileName).generation();
+    String listing = new Cubin(image, "").listingWithSourceLines();
+    Binary binary =
+        new Binary(
+            fileName,
+            target,
+            "",
+            "",
+            Map.of(),
+            MachineCode.of(image, listing),
+            Binary.sourcesOf(Listing.parse(listing)));
+    BinaryCache.Entry entry =
+        new BinaryCache.Entry(binary, Map.of(path, files.digest(path)), Set.of());
+    cache.put(unit, entry);
+    return entry;
   }
 
   private Attempt keep(Assembly assembly, String listing) {
@@ -149,7 +173,7 @@ public final class Toolchain {
             compiler,
             translation.ptx(),
             translation.instances(),
-            MachineCode.of(listing, assembly.cubin().resources()),
+            MachineCode.of(assembly.cubin().image(), listing),
             Binary.sourcesOf(assembly.module(), translation.ptx()));
     Set<String> macros = files.macrosThatMatter(unit, translation.inputs().keySet());
     BinaryCache.Entry entry = new BinaryCache.Entry(binary, translation.inputs(), macros);

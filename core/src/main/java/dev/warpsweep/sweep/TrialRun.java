@@ -1,14 +1,15 @@
 package dev.warpsweep.sweep;
 
-import dev.warpsweep.capture.Backend;
 import dev.warpsweep.capture.Backends;
-import dev.warpsweep.capture.BlockRange;
 import dev.warpsweep.capture.Compiled;
-import dev.warpsweep.capture.LoweredRecording;
-import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.Sampling;
-import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.capture.program.Backend;
+import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.LaunchSink;
+import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Launch;
 import dev.warpsweep.workload.KernelCall;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ final class TrialRun {
   private static final int BLOCKS = 4;
   private static final int LEAST_SAMPLE_WAVES = 3;
 
+  private double blocks;
   private double requests;
   private double warpInstructions;
 
@@ -34,11 +36,9 @@ final class TrialRun {
     repeats.forEach(
         (call, times) -> {
           long blocks = Math.min(BLOCKS, call.grid().count());
-          TrialRun first = run(compiled, call, blocks);
+          TrialRun first = run(compiled, call, blocks, sampling);
           double scale =
-              times
-                  * capturedBlocks(call, first.requests / (double) blocks, sampling)
-                  / (double) blocks;
+              times * capturedBlocks(call, first.requests / first.blocks, sampling) / first.blocks;
           whole.requests += scale * first.requests;
           whole.warpInstructions += scale * first.warpInstructions;
         });
@@ -54,24 +54,49 @@ final class TrialRun {
   }
 
   /** The launch runs by itself: as one of a sequence, it might have to run whole. */
-  private static TrialRun run(Compiled.Ready compiled, KernelCall call, long blocks) {
+  private static TrialRun run(
+      Compiled.Ready compiled, KernelCall call, long blocks, Sampling sampling) {
     Program program =
         new Compiled.Ready(compiled.variant().withOnly(call), compiled.binary()).program();
-    TrialRun seen = new TrialRun();
-    try (Backend.Execution execution =
-        Backends.CPU.open(compiled.binary().target()).load(program)) {
-      execution.run(
-          0,
-          new LoweredRecording(
-              Lowering.of(program.kernels().get(0), compiled.binary().code().listing()),
-              call.warpsPerBlock(),
-              List.of(new BlockRange(0, blocks)),
-              chunk -> () -> seen.add(chunk)));
+    Backend.Runner runner = Backends.CPU.open(compiled.binary().target()).open(program);
+    while (true) {
+      TrialRun seen = new TrialRun();
+      try (Backend.Execution execution = runner.load()) {
+        execution.run(
+            0, seen.sinkFor(sampling, program.kernels().get(0).describe(call, List.of()), blocks));
+        return seen;
+      } catch (Backend.StartAgain again) {
+        // The executor has learnt what else it must compute.
+      }
     }
-    return seen;
+  }
+
+  private LaunchSink sinkFor(Sampling sampling, Launch launch, long wanted) {
+    return new LaunchSink() {
+      @Override
+      public int sms() {
+        return sampling.sms();
+      }
+
+      @Override
+      public long waveBlocks() {
+        return sampling.waveBlocks(launch);
+      }
+
+      @Override
+      public List<BlockRange> begin(Code code, long residentBlocks) {
+        return List.of(new BlockRange(0, wanted));
+      }
+
+      @Override
+      public Runnable prepare(Chunk chunk) {
+        return () -> add(chunk);
+      }
+    };
   }
 
   private void add(Chunk chunk) {
+    blocks += (double) chunk.blocks();
     requests += (double) chunk.requests();
     warpInstructions += (double) chunk.instructions();
   }

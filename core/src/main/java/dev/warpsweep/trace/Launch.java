@@ -77,6 +77,23 @@ public record Launch(
         inexactBarriers);
   }
 
+  public Launch withSample(List<Run> runs) {
+    return new Launch(
+        kernel,
+        grid,
+        block,
+        dynamicSharedBytes,
+        carveoutPct,
+        resources,
+        variables,
+        runs,
+        residentBlocks,
+        cooperative,
+        backend,
+        untraced,
+        inexactBarriers);
+  }
+
   public Launch withBackend(String name) {
     return new Launch(
         kernel,

@@ -110,7 +110,7 @@ class CompiledTest {
             """,
             "kernel: k<2 * N, int>\nparams: {N: 32}\nflags: [--use_fast_math]\n" + LAUNCH);
 
-    Resources resources = ready.binary().code().resourcesOf(ready.program().kernels().get(0));
+    Resources resources = ready.program().kernels().get(0).entry().resources();
     assertThat(resources.staticSharedBytes()).isEqualTo(64 * 4);
     assertThat(resources.barriers()).isEqualTo(1);
     assertThat(ready.binary().code().listing()).contains("BAR.SYNC");
@@ -127,8 +127,6 @@ class CompiledTest {
             "args: found 0, expected 1",
             "kernel: k\ngrid: 1\nblock: 1\nargs: [{name: n, type: int32, value: 1}]",
             "'n' has 4 bytes, expected 8",
-            "kernel: k\ncooperative: true\n" + LAUNCH,
-            "a cooperative launch cannot be captured",
             "kernel: k\n" + LAUNCH,
             "expected at most 16 threads");
     refusals.forEach(

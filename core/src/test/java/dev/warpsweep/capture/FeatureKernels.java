@@ -1,6 +1,7 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.Needs;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.workload.Axes;
@@ -30,5 +31,9 @@ public final class FeatureKernels {
             .filter(variant -> variant.name().equals(name))
             .toList();
     return (Compiled.Ready) Compiled.all(variants, "sm_90", new Toolchain(Caches.home())).get(0);
+  }
+
+  public static PtxProgram ptx(Compiled.Ready ready) {
+    return PtxProgram.of(ready.variant(), ready.binary());
   }
 }

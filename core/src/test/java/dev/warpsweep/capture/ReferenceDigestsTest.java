@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.Needs;
 import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.instrument.LoweredBackend;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,7 +47,7 @@ class ReferenceDigestsTest {
     Compiled.Ready compiled = FeatureKernels.compiled(workload, variant);
     Needs.that(compiled.binary().compiler().equals(COMPILER), "the digests are of " + COMPILER);
 
-    Capture.run(compiled, new CpuBackend(), Sampling.EXACT, folder);
+    Capture.run(compiled, new LoweredBackend(new CpuBackend()), Sampling.EXACT, folder);
 
     assertThat(RequestDigest.of(StoredTrace.open(folder))).isEqualTo(digest);
   }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
-import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.execute.ExecutingBackend;
 import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayOptions;
@@ -124,9 +124,9 @@ class SamplingTest {
     TraceCache cache = new TraceCache(folder);
     Sampling sampling = Sampling.of(List.of(SMALL), 20_000);
 
-    Trace sample = StoredTrace.open(cache.get(ramp, new CpuBackend(), sampling));
+    Trace sample = StoredTrace.open(cache.get(ramp, new ExecutingBackend(), sampling));
 
-    TraceSummary whole = TraceSummary.read(cache.get(ramp, new CpuBackend(), Sampling.EXACT));
+    TraceSummary whole = TraceSummary.read(cache.get(ramp, new ExecutingBackend(), Sampling.EXACT));
 
     assertThat(whole.manifest().launches().get(0).sample()).isEmpty();
     LaunchResult.Ran ran =

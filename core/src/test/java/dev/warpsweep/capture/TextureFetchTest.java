@@ -2,7 +2,7 @@ package dev.warpsweep.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.execute.ExecutingBackend;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Texture;
@@ -55,7 +55,7 @@ class TextureFetchTest {
                   - {name: image, type: float32, texture: [16, 16], filter: linear}
                   - {name: out, type: float32, count: 8, fill: iota}
                 """);
-    Capture.run(ready, new CpuBackend(), Sampling.EXACT, folder.resolve("trace"));
+    Capture.run(ready, new ExecutingBackend(), Sampling.EXACT, folder.resolve("trace"));
     Trace trace = StoredTrace.open(folder.resolve("trace"));
     Texture image = trace.manifest().buffers().get(0).texture();
     List<String> fetches = new ArrayList<>();

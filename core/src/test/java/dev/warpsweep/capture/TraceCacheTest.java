@@ -3,7 +3,9 @@ package dev.warpsweep.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.arch.Architectures;
-import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.execute.ExecutingBackend;
+import dev.warpsweep.capture.program.Backend;
+import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.io.files.LocalStore;
 import dev.warpsweep.io.files.Store;
 import dev.warpsweep.trace.Copy;
@@ -47,9 +49,9 @@ class TraceCacheTest {
         }
 
         @Override
-        public Execution load(Program program) {
+        public Runner open(Program program) {
           captures++;
-          return new CpuBackend().load(program);
+          return new ExecutingBackend().open(program);
         }
       };
 

@@ -1,14 +1,14 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Backend;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxBackend;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import java.util.BitSet;
 
 /**
  * Executes PTX on the JVM, a warp at a time, and only as much of it as decides addresses and
  * branches. See docs/cpu-backend.md.
  */
-public final class CpuBackend implements Backend {
+public final class CpuBackend implements PtxBackend {
   private final boolean computesOutputs;
   private final Limits limits;
 
@@ -37,7 +37,7 @@ public final class CpuBackend implements Backend {
   }
 
   @Override
-  public CpuExecution load(Program program) {
+  public CpuExecution load(PtxProgram program) {
     return new CpuExecution(
         program, computesOutputs ? Targets.allBuffers(program) : new BitSet(), limits);
   }

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Backend;
-import dev.warpsweep.capture.BlockRange;
-import dev.warpsweep.capture.Program;
-import dev.warpsweep.capture.Recording;
+import dev.warpsweep.capture.instrument.PtxBackend;
+import dev.warpsweep.capture.instrument.PtxProgram;
+import dev.warpsweep.capture.instrument.Recording;
+import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.KernelCall;
 import java.nio.ByteBuffer;
@@ -14,15 +14,15 @@ import java.util.List;
 import java.util.Objects;
 
 /** One pass through a program's launches on the calling thread. */
-public final class CpuExecution implements Backend.Execution {
-  private final Program program;
+public final class CpuExecution implements PtxBackend.Execution {
+  private final PtxProgram program;
   private final Limits limits;
   private final Shapes shapes = new Shapes();
   private final Memory memory;
   private final List<Planner.Plan> plans;
   private final IdentityHashMap<Planner.Plan, Executable> executables = new IdentityHashMap<>();
 
-  CpuExecution(Program program, BitSet wantedAtEnd, Limits limits) {
+  CpuExecution(PtxProgram program, BitSet wantedAtEnd, Limits limits) {
     this.program = program;
     this.limits = limits;
     memory = new Memory(program, limits.heldBytes());
@@ -59,8 +59,8 @@ public final class CpuExecution implements Backend.Execution {
   }
 
   /**
-   * What one of {@link Program#buffers} holds now. It has all that kernels wrote only under {@link
-   * CpuBackend#computingOutputs}.
+   * What one of {@link PtxProgram#buffers} holds now. It has all that kernels wrote only under
+   * {@link CpuBackend#computingOutputs}.
    */
   public ByteBuffer read(int buffer) {
     Buffer wanted = program.buffers().get(buffer);

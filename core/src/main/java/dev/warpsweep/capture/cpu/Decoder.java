@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.BasicBlock;
 import dev.warpsweep.isa.ptx.Call;
 import dev.warpsweep.isa.ptx.FlowOrder;
@@ -49,7 +49,7 @@ final class Decoder {
     flow = FlowOrder.of(kernel.successors());
   }
 
-  static Code decode(Program program, Kernel kernel, Shapes shapes) {
+  static Code decode(PtxProgram program, Kernel kernel, Shapes shapes) {
     Registers registers = new Registers();
     Decoder decoder = new Decoder(kernel);
     List<Emitter> emitters =

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.Layout;
 import dev.warpsweep.isa.ptx.Operand;
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 final class Emitter {
   private static final int WORD_BYTES = 8;
 
-  final Program program;
+  final PtxProgram program;
   final Kernel kernel;
   final Registers registers;
   final Shapes shapes;
@@ -42,7 +42,7 @@ final class Emitter {
   private int guard = Registers.NONE;
 
   Emitter(
-      Program program, Kernel kernel, Registers registers, Shapes shapes, PtxFunction function) {
+      PtxProgram program, Kernel kernel, Registers registers, Shapes shapes, PtxFunction function) {
     this.program = program;
     this.kernel = kernel;
     this.registers = registers;

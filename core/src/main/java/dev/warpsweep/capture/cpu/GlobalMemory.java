@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class GlobalMemory {
   static final int PAGE_BYTES = 1 << 16;
 
-  private final Program program;
+  private final PtxProgram program;
   private final long[] bases;
   private final Region[] regions;
   private final byte[] @Nullable [] pages;
@@ -29,7 +29,7 @@ final class GlobalMemory {
   private final long maxPages;
   private long heldPages;
 
-  GlobalMemory(Program program, long heldBytes) {
+  GlobalMemory(PtxProgram program, long heldBytes) {
     maxPages = heldBytes / PAGE_BYTES;
     this.program = program;
     List<Buffer> buffers = program.buffers();

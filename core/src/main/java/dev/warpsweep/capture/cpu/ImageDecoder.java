@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.KernelFault;
-import dev.warpsweep.capture.Texels;
+import dev.warpsweep.capture.program.KernelFault;
+import dev.warpsweep.capture.program.Texels;
 import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.isa.ptx.Operand;
 import dev.warpsweep.isa.ptx.PtxInstruction;
@@ -155,7 +155,7 @@ final class ImageDecoder {
     if (view.addressOf(texel) == 0) {
       String where =
           "texel (" + texel[0] + "," + texel[1] + "," + texel[2] + ") of '" + view.name() + "'";
-      throw warp.fault(at, lane, KernelFault.outOfBounds(site, where));
+      throw warp.fault(at, lane, KernelFault.outOfBounds(site.access(), site.widthBytes(), where));
     }
     return 0;
   }

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Program;
-import dev.warpsweep.capture.Texels;
+import dev.warpsweep.capture.instrument.PtxProgram;
+import dev.warpsweep.capture.program.Texels;
 import dev.warpsweep.isa.FloatFormat;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.isa.ptx.PtxType;
@@ -27,7 +27,7 @@ final class ImageView {
   private final Texture texture;
   private final int channels;
 
-  private ImageView(PtxInstruction at, Program program, int buffer) {
+  private ImageView(PtxInstruction at, PtxProgram program, int buffer) {
     handle = program.buffers().get(buffer).base();
     allocation = program.variant().buffers().get(buffer);
     Allocation.Image image = Objects.requireNonNull(allocation.image());

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.Layout;
 import dev.warpsweep.isa.ptx.PtxVariable;
@@ -32,14 +32,14 @@ final class Memory {
   /** The stack of the running warp, up to the end of its current frame. */
   final Region local = new Region(Generic.LOCAL_WINDOW, 0);
 
-  private final Program program;
+  private final PtxProgram program;
   private final Region constant = new Region(Generic.CONSTANT_WINDOW, 0);
   private byte[] sharedBytes = {};
   private byte[] constantBytes = {};
   private byte[][] stacks = {};
   private boolean sharedUsed;
 
-  Memory(Program program, long heldBytes) {
+  Memory(PtxProgram program, long heldBytes) {
     this.program = program;
     global = new GlobalMemory(program, heldBytes);
   }

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.KernelCall;
@@ -27,7 +27,7 @@ final class Planner {
   private Planner() {}
 
   /** Gives the same object for launches that have the same plan. */
-  static List<Plan> plan(Program program, BitSet wantedAtEnd, Shapes shapes) {
+  static List<Plan> plan(PtxProgram program, BitSet wantedAtEnd, Shapes shapes) {
     Map<Kernel, Decoder.Code> codes = new HashMap<>();
     Map<Binding, Provenance> byBinding = new LinkedHashMap<>();
     List<Provenance> provenances = new ArrayList<>();

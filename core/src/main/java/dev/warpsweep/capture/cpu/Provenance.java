@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.isa.ptx.StateSpace;
@@ -27,7 +27,7 @@ final class Provenance {
   private final BitSet allBuffers;
   private final BitSet inParameters = new BitSet();
 
-  Provenance(Program program, Decoder.Code code, KernelCall call) {
+  Provenance(PtxProgram program, Decoder.Code code, KernelCall call) {
     registers = code.registers();
     steps = code.allSteps();
     targets = new BitSet[registers.count()];

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.KernelFault;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Generic;
@@ -56,7 +56,9 @@ final class Request extends DirectOp {
     throw warp.fault(
         site.instruction(),
         lane,
-        inside ? KernelFault.misaligned(site, where) : KernelFault.outOfBounds(site, where));
+        inside
+            ? KernelFault.misaligned(site.access(), site.widthBytes(), where)
+            : KernelFault.outOfBounds(site.access(), site.widthBytes(), where));
   }
 
   @Override

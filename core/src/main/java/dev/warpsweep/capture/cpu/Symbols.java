@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.isa.ptx.StateSpace;
@@ -35,7 +35,7 @@ final class Symbols {
   }
 
   /** The start of a variable's initial value, with its pointers filled in. */
-  static byte[] initialBytes(Program program, PtxVariable variable) {
+  static byte[] initialBytes(PtxProgram program, PtxVariable variable) {
     byte[] bytes = variable.initialiser().bytes().clone();
     for (PtxVariable.Pointer pointer : variable.initialiser().pointers()) {
       long address = addressOf(program, pointer) + pointer.addend();
@@ -47,7 +47,7 @@ final class Symbols {
   }
 
   /** The buffers that initial values point to. */
-  static BitSet pointedTo(Program program) {
+  static BitSet pointedTo(PtxProgram program) {
     BitSet targets = new BitSet();
     for (List<Allocation> some :
         List.of(program.variant().buffers(), program.variant().constants())) {
@@ -70,7 +70,7 @@ final class Symbols {
     return targets;
   }
 
-  private static long addressOf(Program program, PtxVariable.Pointer pointer) {
+  private static long addressOf(PtxProgram program, PtxVariable.Pointer pointer) {
     PtxVariable variable = program.module().variable(pointer.symbol()).orElse(null);
     if (variable == null) {
       return addressOfFunction(program.module(), pointer.symbol());

@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.trace.Space;
 import java.util.BitSet;
 
@@ -21,7 +21,7 @@ final class Targets {
     return FIRST_BUFFER + buffer;
   }
 
-  static BitSet allBuffers(Program program) {
+  static BitSet allBuffers(PtxProgram program) {
     BitSet all = new BitSet();
     all.set(FIRST_BUFFER, ofBuffer(program.buffers().size()));
     return all;

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.cpu;
 
 import com.carrotsearch.hppc.IntArrayList;
-import dev.warpsweep.capture.KernelFault;
-import dev.warpsweep.capture.Program;
-import dev.warpsweep.capture.Recording;
+import dev.warpsweep.capture.instrument.PtxProgram;
+import dev.warpsweep.capture.instrument.Recording;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.workload.KernelCall;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the blocks of one launch, one at a time. Its warps take turns from barrier to barrier. */
 final class ThreadBlock {
-  final Program program;
+  final PtxProgram program;
   final Executable executable;
   final Memory memory;
   final Barriers barriers;
@@ -41,7 +41,7 @@ final class ThreadBlock {
   private long eventsAtProgress;
 
   ThreadBlock(
-      Program program, KernelCall call, Executable executable, Memory memory, Limits limits) {
+      PtxProgram program, KernelCall call, Executable executable, Memory memory, Limits limits) {
     this.program = program;
     this.call = call;
     this.executable = executable;

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.KernelFault;
 import dev.warpsweep.capture.instrument.lower.WarpLog;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.isa.ptx.Layout;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import java.util.ArrayDeque;

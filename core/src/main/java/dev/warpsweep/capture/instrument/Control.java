@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
-import dev.warpsweep.capture.BlockRange;
+import dev.warpsweep.capture.program.BlockRange;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Optional;

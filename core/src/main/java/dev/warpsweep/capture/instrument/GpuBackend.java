@@ -1,9 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.Backend;
-import dev.warpsweep.capture.Program;
-import dev.warpsweep.capture.Recording;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
@@ -17,7 +14,7 @@ import jcuda.driver.CUmodule;
 import org.jspecify.annotations.Nullable;
 
 /** Captures by running instrumented kernels on a GPU, through JCuda. */
-public final class GpuBackend implements Backend {
+public final class GpuBackend implements PtxBackend {
   private static final int MIB_SHIFT = 20;
 
   private final Gpu gpu;
@@ -54,7 +51,7 @@ public final class GpuBackend implements Backend {
   }
 
   @Override
-  public Execution load(Program program) {
+  public Execution load(PtxProgram program) {
     long bytes = 2 * program.buffers().stream().mapToLong(Buffer::bytes).sum() + logBytes;
     GpuExecution execution =
         new GpuExecution(program, (int) Math.min(totalMib, (bytes >> MIB_SHIFT) + 1));
@@ -68,14 +65,14 @@ public final class GpuBackend implements Backend {
   }
 
   private final class GpuExecution implements Execution {
-    private final Program program;
+    private final PtxProgram program;
     private final TracedModule module;
     private final int mib;
     private final Scratch memory = new Scratch(gpu);
     private final List<DeviceBuffer> buffers = new ArrayList<>();
     private final List<ImageObject> images = new ArrayList<>();
 
-    GpuExecution(Program program, int mib) {
+    GpuExecution(PtxProgram program, int mib) {
       this.program = program;
       this.mib = mib;
       String name = program.variant().workload() + " " + program.variant().name() + ": ";

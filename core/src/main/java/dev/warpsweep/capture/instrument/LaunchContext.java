@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
-import dev.warpsweep.capture.KernelFault;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.trace.Buffer;
@@ -45,8 +45,8 @@ record LaunchContext(
       String place = regions.place(fault.address(), named);
       deed =
           fault.kind() == Control.MISALIGNED
-              ? KernelFault.misaligned(site, place)
-              : KernelFault.outOfBounds(site, place);
+              ? KernelFault.misaligned(site.access(), site.widthBytes(), place)
+              : KernelFault.outOfBounds(site.access(), site.widthBytes(), place);
     }
     return new KernelFault(probe.source(), call, fault.block(), fault.thread(), deed);
   }

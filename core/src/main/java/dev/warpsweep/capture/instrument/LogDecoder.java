@@ -1,8 +1,8 @@
 package dev.warpsweep.capture.instrument;
 
-import dev.warpsweep.capture.KernelFault;
-import dev.warpsweep.capture.Texels;
 import dev.warpsweep.capture.instrument.lower.WarpLog;
+import dev.warpsweep.capture.program.KernelFault;
+import dev.warpsweep.capture.program.Texels;
 import dev.warpsweep.isa.ptx.BasicBlock;
 import dev.warpsweep.isa.ptx.Grouping;
 import dev.warpsweep.isa.ptx.Kernel;
@@ -198,7 +198,10 @@ final class LogDecoder {
       long offset = frames[lane].offsetOf(generic);
       if (offset == Frames.NOWHERE) {
         throw fault(
-            site, lane, KernelFault.outOfBounds(site, "a part of the stack that is no variable"));
+            site,
+            lane,
+            KernelFault.outOfBounds(
+                site.access(), site.widthBytes(), "a part of the stack that is no variable"));
       }
       address = Generic.LOCAL_WINDOW + offset - windowOf(site);
     }

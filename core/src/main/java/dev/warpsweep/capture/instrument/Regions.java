@@ -1,6 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
-import dev.warpsweep.capture.KernelFault;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.Layout;
 import dev.warpsweep.isa.ptx.PtxVariable;

@@ -1,7 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.capture.Recording;
 import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.Layout;

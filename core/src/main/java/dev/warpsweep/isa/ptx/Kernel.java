@@ -24,6 +24,7 @@ public final class Kernel {
     this.module = module;
     Unsupported.check(entry, module.fileName());
     Reach reach = new Reach(module, entry);
+    reach.externalCalls.forEach((name, call) -> Unsupported.checkExternal(call, name));
     functions = reach.functions();
     globals = reach.variables().stream().filter(v -> v.space() == StateSpace.GLOBAL).toList();
     List<BasicBlock> all = new ArrayList<>();

@@ -59,6 +59,17 @@ public final class Layout {
     named.addAll(in(StateSpace.LOCAL, entry.variables()));
   }
 
+  /** The layout of an entry, whatever instructions it has. */
+  public static Layout of(PtxModule module, PtxFunction entry) {
+    Reach reach = new Reach(module, entry);
+    return new Layout(module, reach.functions(), reach.variables());
+  }
+
+  /** The frames of the entry and of all that it can call, together. */
+  public long stackBytes() {
+    return frameBytes.values().stream().mapToLong(Long::longValue).sum();
+  }
+
   /** The space of a trace that holds variables of a state space. */
   public static Space spaceOf(StateSpace space) {
     return switch (space) {

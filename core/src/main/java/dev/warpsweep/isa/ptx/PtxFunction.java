@@ -1,5 +1,6 @@
 package dev.warpsweep.isa.ptx;
 
+import dev.warpsweep.isa.MangledName;
 import java.util.List;
 import java.util.Map;
 

@@ -1,11 +1,11 @@
 package dev.warpsweep.isa.ptx;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.isa.MangledName;
 import dev.warpsweep.trace.SourceLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -54,33 +54,7 @@ public record PtxModule(
 
   /** The entry with this plain, demangled or mangled name. */
   public PtxFunction entry(String name) {
-    Optional<PtxFunction> exact = function(name).filter(PtxFunction::isEntry);
-    if (exact.isPresent()) {
-      return exact.get();
-    }
-    int best = entries().stream().mapToInt(entry -> likeness(entry, name)).max().orElse(0);
-    List<PtxFunction> found =
-        entries().stream().filter(entry -> best > 0 && likeness(entry, name) == best).toList();
-    if (found.size() == 1) {
-      return found.get(0);
-    }
-    if (found.isEmpty()) {
-      List<String> names = entries().stream().map(PtxFunction::sourceName).toList();
-      String known =
-          names.isEmpty()
-              ? "it has none, or only templates, which need arguments as in k<float, 16>"
-              : "it has " + String.join(", ", names);
-      throw new BadInputException(fileName + ": no kernel is named '" + name + "'; " + known);
-    }
-    String choices =
-        found.stream()
-            .map(entry -> entry.name() + " (" + entry.sourceName() + ")")
-            .collect(Collectors.joining(", "));
-    throw new BadInputException(
-        fileName + ": several kernels are named '" + name + "', expected one of " + choices);
-  }
-
-  private static int likeness(PtxFunction entry, String name) {
-    return MangledName.of(entry.name()).likeness(name);
+    List<String> names = entries().stream().map(PtxFunction::name).toList();
+    return function(MangledName.chooseKernel(names, name, fileName)).orElseThrow();
   }
 }

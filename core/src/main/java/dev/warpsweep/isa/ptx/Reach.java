@@ -4,7 +4,9 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -16,6 +18,9 @@ final class Reach {
   private final Deque<PtxFunction> unread = new ArrayDeque<>();
   private final Deque<PtxVariable> unreadVariables = new ArrayDeque<>();
   private final PtxFunction entry;
+
+  /** The first call of each function that the module does not define. */
+  final Map<String, PtxInstruction> externalCalls = new LinkedHashMap<>();
 
   Reach(PtxModule module, PtxFunction entry) {
     this.module = module;
@@ -52,7 +57,7 @@ final class Reach {
         module
             .function(named.name())
             .ifPresentOrElse(
-                this::addCallable, () -> Unsupported.checkExternal(instruction, named.name()));
+                this::addCallable, () -> externalCalls.putIfAbsent(named.name(), instruction));
       }
     }
     if (instruction.is("call") && Call.of(instruction).isIndirect()) {

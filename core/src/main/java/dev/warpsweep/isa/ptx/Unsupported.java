@@ -1,6 +1,7 @@
 package dev.warpsweep.isa.ptx;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.isa.MangledName;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,8 @@
 package dev.warpsweep.isa.sass;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.isa.ptx.SourceMap;
+import dev.warpsweep.trace.SourceLine;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,30 +12,41 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The output of {@code nvdisasm -gp -c -hex}.
+ * The output of {@code nvdisasm -c -hex}, with the lines that {@code -gp} and {@code -gi} add.
  *
  * @param labels for each label and function name, the index of the operation that follows it
  */
 public record Listing(List<Operation> operations, Map<String, Integer> labels) {
-  private static final Pattern LINE_NOTE = Pattern.compile("//## File .*?, line (\\d{1,9})\\b.*");
+  public static final int INSTRUCTION_BYTES = 16;
+
+  private static final String SECTION = ".text.";
+  private static final Pattern LINE_NOTE =
+      Pattern.compile("//## File \"(.*?)\", line (\\d{1,9})\\b.*");
   private static final Pattern OPERATION =
-      Pattern.compile("/\\*[0-9a-f]+\\*/\\s++(?:@(\\S++)\\s++)?([A-Z][\\w.]*+)([^;]*+);.*");
+      Pattern.compile(
+          "/\\*[0-9a-f]+\\*/\\s++(?:@(\\S++)\\s++)?([A-Z][\\w.]*+)([^;]*+);\\s*+/\\* 0x([0-9a-f]{8}).*");
   private static final Pattern CONTROL = Pattern.compile("/\\* 0x([0-9a-f]{16}) \\*/");
   private static final Pattern TARGETS = Pattern.compile("BRANCH_TARGETS ([^\"]*)\"");
-  private static final Pattern SECTION = Pattern.compile("(?m)^//-+ \\.text\\.(\\S+)");
 
   public static Listing parse(String text) {
     List<Operation> operations = new ArrayList<>();
     Map<String, Integer> labels = new LinkedHashMap<>();
     List<String> lines = text.lines().map(String::strip).toList();
     int ptxLine = 0;
+    SourceLine source = SourceLine.UNKNOWN;
+    boolean inUsersFile = false;
     for (int at = 0; at < lines.size(); at++) {
       String line = lines.get(at);
       Matcher note = LINE_NOTE.matcher(line);
-      if (note.matches()) {
-        ptxLine = Integer.parseInt(note.group(1));
+      if (note.matches() && note.group(1).startsWith(".nv_debug_ptx_txt")) {
+        ptxLine = Integer.parseInt(note.group(2));
+      } else if (note.matches() && !inUsersFile) {
+        // Inlined code has a note for each call, innermost first. The user's own line is wanted.
+        source = new SourceLine(note.group(1), Integer.parseInt(note.group(2)));
+        inUsersFile = !SourceMap.isLibrary(source.file());
       } else if (line.startsWith("/*") && !CONTROL.matcher(line).matches()) {
-        operations.add(operation(lines, at, ptxLine));
+        operations.add(operation(lines, at++, ptxLine, source));
+        inUsersFile = false;
       } else if (line.endsWith(":")) {
         labels.put(line.substring(0, line.length() - 1), operations.size());
       }
@@ -41,18 +54,35 @@ public record Listing(List<Operation> operations, Map<String, Integer> labels) {
     return new Listing(operations, labels);
   }
 
-  /** Cuts a listing into the text of each section, by the name of its function. */
-  public static Map<String, String> split(String text) {
-    Map<String, String> sections = new LinkedHashMap<>();
-    var starts = SECTION.matcher(text).results().toList();
-    for (int index = 0; index < starts.size(); index++) {
-      int end = index + 1 < starts.size() ? starts.get(index + 1).start() : text.length();
-      sections.put(starts.get(index).group(1), text.substring(starts.get(index).start(), end));
+  /** The index of the operation at a label. */
+  public int indexOf(String label) {
+    Integer index = labels.get(label);
+    if (index == null || index >= operations.size()) {
+      throw new BadInputException("the disassembly has no code at '" + label + "'");
     }
+    return index;
+  }
+
+  /** The functions that have a section of their own, with the index of their first operation. */
+  public Map<String, Integer> sections() {
+    Map<String, Integer> sections = new LinkedHashMap<>();
+    labels.forEach(
+        (label, index) -> {
+          if (label.startsWith(SECTION)) {
+            sections.put(label.substring(SECTION.length()), index);
+          }
+        });
     return sections;
   }
 
-  private static Operation operation(List<String> lines, int at, int ptxLine) {
+  /** Names an operation as nvdisasm shows it, such as {@code LDG.E at 0x1a0}. */
+  public String describe(int index) {
+    int start = sections().values().stream().filter(first -> first <= index).reduce(0, Math::max);
+    return "%s at 0x%x"
+        .formatted(operations.get(index).opcode(), (index - start) * INSTRUCTION_BYTES);
+  }
+
+  private static Operation operation(List<String> lines, int at, int ptxLine, SourceLine source) {
     Matcher parts = OPERATION.matcher(lines.get(at));
     Matcher control = CONTROL.matcher(at + 1 < lines.size() ? lines.get(at + 1) : "");
     if (!parts.matches() || !control.matches()) {
@@ -66,6 +96,8 @@ public record Listing(List<Operation> operations, Map<String, Integer> labels) {
         parts.group(2),
         parts.group(3).strip(),
         ptxLine,
+        source,
+        Integer.parseUnsignedInt(parts.group(4), 16),
         Long.parseUnsignedLong(control.group(1), 16),
         targets.find() ? List.of(targets.group(1).split(",")) : List.of());
   }

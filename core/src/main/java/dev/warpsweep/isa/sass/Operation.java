@@ -1,6 +1,8 @@
 package dev.warpsweep.isa.sass;
 
 import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.SourceLine;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,6 +12,8 @@ import java.util.regex.Pattern;
  *
  * @param guard the predicate with its sign, such as {@code !P0}; empty if there is none
  * @param ptxLine the PTX line that the assembler labelled it with, which is only a hint
+ * @param source its line of source with the path of the file, if the listing gives those
+ * @param immediateBits the bits of its immediate operand, which the text of a NaN does not show
  * @param control the instruction's second word, whose top bits hold its scheduling
  * @param branchTargets the labels that an indirect branch may reach
  */
@@ -18,16 +22,23 @@ public record Operation(
     String opcode,
     String operands,
     int ptxLine,
+    SourceLine source,
+    int immediateBits,
     long control,
     List<String> branchTargets) {
   private static final Pattern LABEL = Pattern.compile("`\\((.+?)\\)");
   private static final Pattern NUMBER = Pattern.compile("(-?)0x([0-9a-f]{1,15})");
+  private static final Pattern DEPENDENCY = Pattern.compile("SB([0-5]), 0x([0-9a-f]{1,2}).*");
   private static final int NO_SCOREBOARD = 7;
 
   /** The opcode without its modifiers. */
   public String mnemonic() {
     int dot = opcode.indexOf('.');
     return dot < 0 ? opcode : opcode.substring(0, dot);
+  }
+
+  public List<SassOperand> typedOperands() {
+    return SassOperand.parseAll(operands);
   }
 
   public boolean has(String modifier) {
@@ -80,6 +91,38 @@ public record Operation(
 
   public int waitMask() {
     return (int) (control >>> 52) & 63;
+  }
+
+  /** The instruction as a trace stores it. {@code reads} has followed those before it. */
+  public Instruction inTrace(RegisterReads reads, List<Site> sites, SourceLine line) {
+    Opcode parsed = Opcode.of(opcode);
+    int waitMask = waitMask();
+    int waitLeaves = 0;
+    Matcher dependency = DEPENDENCY.matcher(operands);
+    if (parsed.is(Mnemonic.DEPBAR) && dependency.matches()) {
+      waitMask |= 1 << Integer.parseInt(dependency.group(1));
+      waitLeaves = Integer.parseInt(dependency.group(2), 16);
+    }
+    int barrier = Instruction.NONE;
+    int barrierThreads = 0;
+    if (parsed.is(Mnemonic.BAR)) {
+      // What is in a register reads as 0 here, and the instruction's operand site has it.
+      List<SassOperand> given = typedOperands();
+      barrier = given.isEmpty() ? 0 : (int) given.get(0).value() % Instruction.BARRIERS;
+      barrierThreads = given.size() > 1 ? (int) given.get(1).value() : 0;
+    }
+    return new Instruction(
+        opcode,
+        stallCycles(),
+        writeScoreboard(),
+        readScoreboard(),
+        waitMask,
+        waitLeaves,
+        barrier,
+        barrierThreads,
+        reads.of(this),
+        List.copyOf(sites),
+        line);
   }
 
   private int scoreboardAt(int bit) {

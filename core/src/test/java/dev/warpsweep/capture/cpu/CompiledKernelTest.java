@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.warpsweep.capture.FeatureKernels;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -19,8 +19,9 @@ class CompiledKernelTest {
   private static final Path FOLDER = Path.of("src/test/resources/dev/warpsweep/capture/cpu");
 
   private static Runs run(String workload, String kernel) {
-    Program program =
-        FeatureKernels.compiled(FOLDER.resolve(workload + ".yaml"), "kernel=" + kernel).program();
+    PtxProgram program =
+        FeatureKernels.ptx(
+            FeatureKernels.compiled(FOLDER.resolve(workload + ".yaml"), "kernel=" + kernel));
     Runs runs = Runs.inFull(program);
     assertThat(Runs.sliced(program).log).isEqualTo(runs.log);
     return runs;

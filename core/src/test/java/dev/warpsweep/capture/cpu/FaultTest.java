@@ -3,8 +3,8 @@ package dev.warpsweep.capture.cpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.warpsweep.capture.KernelFault;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.workload.Fill;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,7 +32,7 @@ class FaultTest {
           tex.1d.v4.f32.s32 {r3, r4, r5, r6}, [in, {id}]            => uses a handle that is no texture
           """)
   void aFaultNamesItsLineThreadBlockAndPlace(String code, String message) {
-    Program program = Runs.program(code + ";", 2, 64);
+    PtxProgram program = Runs.program(code + ";", 2, 64);
     assertThatThrownBy(
             () ->
                 new Runs(
@@ -59,7 +59,7 @@ class FaultTest {
     String first =
         "setp.lt.u32 p1, id, 8; @p1 bra other; shfl.sync.idx.b32 r0, id, 9, 31, -1; st.u32 [mine], r0; ret; other:";
     assertThat(Runs.inFull(Runs.program(first + " ret;", 1, 32)).out(9)).endsWith(0, 9);
-    Program paired =
+    PtxProgram paired =
         Runs.program(first + " shfl.sync.idx.b32 r0, id, 9, 31, -1; st.u32 [mine], r0;", 1, 32);
     assertThatThrownBy(() -> Runs.inFull(paired))
         .hasMessageContaining("with lanes that are on another path");
@@ -73,7 +73,7 @@ class FaultTest {
         Runs.kernel("", far + "st.u32 [mine], 1; ld.u32 r3, [d1]; red.add.u32 [mine], r3;");
     Runs runs = new Runs(small, Runs.program(reads, 1, 16, new Fill.Iota(1), 1 << 20), all -> all);
     assertThat(runs.out(16)).startsWith(1, 16385).endsWith(15 * 16384 + 1);
-    Program writes =
+    PtxProgram writes =
         Runs.program(Runs.kernel("", far + "st.u32 [d1], 1;"), 1, 16, new Fill.Zeros(), 1 << 20);
     assertThatThrownBy(() -> new Runs(small, writes, all -> all))
         .hasMessageContaining("give Java a larger heap");

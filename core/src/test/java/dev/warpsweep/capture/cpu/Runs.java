@@ -1,8 +1,8 @@
 package dev.warpsweep.capture.cpu;
 
-import dev.warpsweep.capture.BlockRange;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.capture.instrument.lower.RawRecording;
+import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
@@ -28,7 +28,7 @@ final class Runs {
   final List<String> log = new ArrayList<>();
 
   /** Runs every launch, and records the blocks that {@code sample} keeps of each grid. */
-  Runs(CpuBackend backend, Program program, UnaryOperator<BlockRange> sample) {
+  Runs(CpuBackend backend, PtxProgram program, UnaryOperator<BlockRange> sample) {
     execution = backend.load(program);
     for (int launch = 0; launch < program.kernels().size(); launch++) {
       KernelCall call = program.variant().launches().get(launch);
@@ -38,11 +38,11 @@ final class Runs {
     }
   }
 
-  static Runs inFull(Program program) {
+  static Runs inFull(PtxProgram program) {
     return new Runs(CpuBackend.computingOutputs(), program, all -> all);
   }
 
-  static Runs sliced(Program program) {
+  static Runs sliced(PtxProgram program) {
     return new Runs(new CpuBackend(), program, all -> all);
   }
 
@@ -64,7 +64,7 @@ final class Runs {
   }
 
   /** Binds such a kernel to {@code in} and an {@code out} of 4096 zeroed ints. */
-  static Program program(String ptx, int blocks, int threads, Fill in, int inBytes) {
+  static PtxProgram program(String ptx, int blocks, int threads, Fill in, int inBytes) {
     List<Allocation> buffers =
         List.of(
             new Allocation(
@@ -80,17 +80,17 @@ final class Runs {
     return program(ptx, buffers, List.of(call(blocks, threads, 0, 1)));
   }
 
-  static Program program(String body, int blocks, int threads) {
+  static PtxProgram program(String body, int blocks, int threads) {
     return program(kernel("", body), blocks, threads, new Fill.Iota(1), 4096);
   }
 
-  static Program program(String ptx, List<Allocation> buffers, List<KernelCall> launches) {
+  static PtxProgram program(String ptx, List<Allocation> buffers, List<KernelCall> launches) {
     Variant.Source source = new Variant.Source("k.ptx", Map.of(), List.of(), List.of(), 0);
     Variant variant =
         new Variant(
             "w", "default", Map.of(), List.of(), List.of(), "w", source, buffers, List.of(),
             launches);
-    return Program.of(variant, PtxModule.parse(ptx, "k.ptx"), name -> name);
+    return PtxProgram.of(variant, PtxModule.parse(ptx, "k.ptx"), name -> name);
   }
 
   static KernelCall call(int blocks, int threads, int... buffers) {

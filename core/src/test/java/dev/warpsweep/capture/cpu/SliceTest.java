@@ -3,8 +3,8 @@ package dev.warpsweep.capture.cpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.warpsweep.capture.BlockRange;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.instrument.PtxProgram;
+import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.workload.Allocation;
 import dev.warpsweep.workload.Fill;
 import java.io.UncheckedIOException;
@@ -26,7 +26,7 @@ class SliceTest {
 
   @Test
   void anUnknownInstructionThatSteersAnAddressIsRefusedByName() {
-    Program program =
+    PtxProgram program =
         Runs.program(
             "vadd.s32.s32.s32 r3, id, 1; mad.wide.u32 d1, r3, 4, in; ld.u32 r4, [d1];", 1, 1);
     assertThatThrownBy(() -> Runs.sliced(program))
@@ -68,7 +68,7 @@ class SliceTest {
   void aLaunchRunsInFullIfALaterOneIsSteeredByItsOutput() {
     String ptx = Runs.kernel("", FOLLOW + "red.global.add.u32 [out], 1;");
     List<Allocation> buffers = Runs.program("", 1, 1).variant().buffers();
-    Program program =
+    PtxProgram program =
         Runs.program(ptx, buffers, List.of(Runs.call(7, 1, 1, 0), Runs.call(1, 1, 0, 1)));
     Runs runs = new Runs(new CpuBackend(), program, all -> new BlockRange(0, 1));
     assertThat(runs.log).hasSize(6).contains("1 1 28");

@@ -1,13 +1,11 @@
 package dev.warpsweep.capture.instrument;
 
-import dev.warpsweep.capture.BlockRange;
-import dev.warpsweep.capture.KernelFault;
-import dev.warpsweep.capture.Program;
-import dev.warpsweep.capture.Recording;
 import dev.warpsweep.capture.cpu.CpuBackend;
 import dev.warpsweep.capture.cpu.CpuExecution;
 import dev.warpsweep.capture.instrument.lower.Lowering;
 import dev.warpsweep.capture.instrument.lower.Recorder;
+import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.isa.ptx.PtxVariable;
@@ -30,7 +28,7 @@ import java.util.stream.IntStream;
 final class EmulatedGpu {
   private static final int WARP_WORDS = 1 << 13;
 
-  private final Program program;
+  private final PtxProgram program;
   private final Kernel kernel;
   private final KernelCall call;
   private final Instrumenter.Result instrumented;
@@ -39,7 +37,7 @@ final class EmulatedGpu {
   private final int warps;
   private final Regions regions = new Regions();
   private final List<DeviceBuffer> buffers = new ArrayList<>();
-  private Program traced;
+  private PtxProgram traced;
   private CpuExecution execution;
 
   /** The buffers that follow the workload's own. */
@@ -52,7 +50,7 @@ final class EmulatedGpu {
   }
 
   /** Runs the program's one launch, with room for {@code roomWords} in each warp's log. */
-  EmulatedGpu(Program program, int roomWords) {
+  EmulatedGpu(PtxProgram program, int roomWords) {
     this.program = program;
     kernel = program.kernels().get(0);
     call = program.variant().launches().get(0);
@@ -91,7 +89,7 @@ final class EmulatedGpu {
         roomWords);
   }
 
-  EmulatedGpu(Program program) {
+  EmulatedGpu(PtxProgram program) {
     this(program, WARP_WORDS);
   }
 
@@ -141,7 +139,7 @@ final class EmulatedGpu {
     execution.run(0, new Unrecorded());
   }
 
-  private Program bind(Control control, int roomWords) {
+  private PtxProgram bind(Control control, int roomWords) {
     Variant v = program.variant();
     List<Allocation> all = new ArrayList<>(v.buffers());
     all.add(allocation("addresses", ElementType.UINT64, 64, new Fill.Zeros()));
@@ -164,7 +162,7 @@ final class EmulatedGpu {
             all,
             constants,
             v.launches());
-    return Program.of(variant, module, name -> kernel.entry().name());
+    return PtxProgram.of(variant, module, name -> kernel.entry().name());
   }
 
   private long addressOf(Table table) {

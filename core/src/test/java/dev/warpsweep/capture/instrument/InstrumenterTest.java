@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.warpsweep.capture.Capture;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.FeatureKernels;
-import dev.warpsweep.capture.Program;
 import dev.warpsweep.capture.RequestDigest;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.cpu.CpuBackend;
@@ -37,7 +36,7 @@ class InstrumenterTest {
       strings = {"recursion", "indirect", "talks", "leaves_early", "copies_ahead", "in_groups"})
   void aRewrittenKernelComputesTheSameAndLogsWhatTheCpuBackEndRecords(String kernel) {
     Compiled.Ready ready = FeatureKernels.variant("control", "kernel=" + kernel);
-    Program program = ready.program();
+    PtxProgram program = FeatureKernels.ptx(ready);
     EmulatedGpu gpu = new EmulatedGpu(program);
 
     CpuExecution plain = CpuBackend.computingOutputs().load(program);
@@ -45,7 +44,8 @@ class InstrumenterTest {
     assertThat(gpu.fault()).isEmpty();
     assertThat(gpu.read(1)).isEqualTo(plain.read(1)).isNotEqualTo(ByteBuffer.allocate(320 * 4));
 
-    Manifest manifest = Capture.run(ready, new CpuBackend(), Sampling.EXACT, folder).manifest();
+    Manifest manifest =
+        Capture.run(ready, new LoweredBackend(new CpuBackend()), Sampling.EXACT, folder).manifest();
     Lowering lowering = Lowering.of(program.kernels().get(0), ready.binary().code().listing());
     Trace logged =
         new MemoryTrace(manifest, List.of(lowering.code()), List.of(gpu.decode(lowering)));
@@ -54,7 +54,8 @@ class InstrumenterTest {
 
   @Test
   void aWarpWithTooLittleRoomKeepsToItAndSaysHowMuchItNeeds() {
-    Program program = FeatureKernels.variant("control", "kernel=leaves_early").program();
+    PtxProgram program =
+        FeatureKernels.ptx(FeatureKernels.variant("control", "kernel=leaves_early"));
     EmulatedGpu cramped = new EmulatedGpu(program, 7);
 
     int[] needed = cramped.usedWords();
@@ -74,14 +75,15 @@ class InstrumenterTest {
       })
   void aFaultIsCaughtBeforeItHappensAndLocated(String kernel, String message) {
     EmulatedGpu gpu =
-        new EmulatedGpu(FeatureKernels.variant("faults", "kernel=" + kernel).program());
+        new EmulatedGpu(FeatureKernels.ptx(FeatureKernels.variant("faults", "kernel=" + kernel)));
 
     assertThat(gpu.fault().orElseThrow()).hasMessageStartingWith("features.cu:" + message);
   }
 
   @Test
   void anEndlessLoopIsStopped() {
-    EmulatedGpu gpu = new EmulatedGpu(FeatureKernels.variant("endless", "default").program());
+    EmulatedGpu gpu =
+        new EmulatedGpu(FeatureKernels.ptx(FeatureKernels.variant("endless", "default")));
 
     assertThat(gpu.fault().orElseThrow())
         .hasMessageContainingAll("features.cu:10", "seems never to end");
@@ -89,7 +91,7 @@ class InstrumenterTest {
 
   @Test
   void everyFeatureAssemblesWithRegistersForTheLargestBlock() {
-    PtxModule module = FeatureKernels.variant("tiles", "default").program().module();
+    PtxModule module = FeatureKernels.ptx(FeatureKernels.variant("tiles", "default")).module();
     List<Kernel> kernels =
         module.entries().stream().map(entry -> Kernel.of(module, entry.name())).toList();
 

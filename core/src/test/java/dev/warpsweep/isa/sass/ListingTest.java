@@ -29,7 +29,9 @@ class ListingTest {
         Arrays.stream(lines)
             .map(
                 line ->
-                    line.endsWith(":") ? line : "/*0*/ " + line + " ;\n/* 0x000fc00000000000 */")
+                    line.endsWith(":")
+                        ? line
+                        : "/*0*/ " + line + " ; /* 0x0000000000000000 */\n/* 0x000fc00000000000 */")
             .collect(Collectors.joining("\n")));
   }
 

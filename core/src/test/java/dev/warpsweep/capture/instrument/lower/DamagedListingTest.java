@@ -7,9 +7,11 @@ import dev.warpsweep.capture.Damage;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.PtxFunction;
 import dev.warpsweep.isa.ptx.PtxModule;
-import dev.warpsweep.isa.sass.Listing;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class DamagedListingTest {
@@ -18,7 +20,15 @@ class DamagedListingTest {
   @Test
   void anyDamageGivesALoweringOrAnErrorThatSaysWhere() {
     PtxModule module = PtxModule.parse(StoredKernels.PTX, "rules.ptx");
-    Map<String, String> sections = Listing.split(StoredKernels.LISTING);
+    Map<String, String> sections =
+        Stream.of(StoredKernels.LISTING.split("(?m)^(?=//-+ \\.text\\.)"))
+            .skip(1)
+            .collect(
+                Collectors.toMap(
+                    text -> text.split("\\s")[1].substring(".text.".length()),
+                    text -> text,
+                    (a, b) -> a,
+                    LinkedHashMap::new));
     SplittableRandom random = new SplittableRandom(1);
     int refused = 0;
     for (PtxFunction entry : module.entries()) {

@@ -189,7 +189,8 @@ class LoweringTest {
   @Test
   void addressesFourGibibytesApartStayApart() {
     Trace trace =
-        StoredKernels.capture("distant", "count: " + (32L << 30), StoredKernels.LISTING, folder);
+        StoredKernels.capture(
+            "distant", "memory: mapped, count: " + (32L << 30), StoredKernels.LISTING, folder);
 
     assertThat(requests(trace, Access.LOAD).get(0).addresses)
         .isEqualTo(lanes(lane -> (long) lane << 32));

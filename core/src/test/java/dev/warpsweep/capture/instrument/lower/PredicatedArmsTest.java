@@ -2,11 +2,12 @@ package dev.warpsweep.capture.instrument.lower;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warpsweep.capture.BlockRange;
 import dev.warpsweep.capture.Compiled;
-import dev.warpsweep.capture.LoweredRecording;
+import dev.warpsweep.capture.FeatureKernels;
 import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.instrument.LoweredRecording;
+import dev.warpsweep.capture.program.BlockRange;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,7 @@ class PredicatedArmsTest {
                 args: [{name: data, type: float32, count: 1024, fill: random}]
                 """);
     Lowering lowering =
-        Lowering.of(ready.program().kernels().get(0), ready.binary().code().listing());
+        Lowering.of(FeatureKernels.ptx(ready).kernels().get(0), ready.binary().code().listing());
     assertThat(lowering.predicatedArms.stream()).anyMatch(lowering.witnesses::shows);
     List<String> leftOut = run(ready, lowering);
 
@@ -56,7 +57,7 @@ class PredicatedArmsTest {
                   (site, pattern, base) -> done.add(site + " " + pattern.mask() + " " + base));
             };
     new CpuBackend()
-        .load(ready.program())
+        .load(FeatureKernels.ptx(ready))
         .run(0, new LoweredRecording(lowering, 1, List.of(new BlockRange(0, 1)), sink));
     return done;
   }

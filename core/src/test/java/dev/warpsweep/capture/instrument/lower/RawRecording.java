@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.instrument.lower;
 
-import dev.warpsweep.capture.BlockRange;
-import dev.warpsweep.capture.Recording;
+import dev.warpsweep.capture.instrument.Recording;
+import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.LanePattern;

@@ -2,12 +2,13 @@ package dev.warpsweep.capture.instrument.lower;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.warpsweep.capture.BlockRange;
 import dev.warpsweep.capture.Compiled;
-import dev.warpsweep.capture.LoweredRecording;
-import dev.warpsweep.capture.Program;
+import dev.warpsweep.capture.FeatureKernels;
 import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.instrument.LoweredRecording;
+import dev.warpsweep.capture.instrument.PtxProgram;
+import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.trace.Buffer;
 import java.nio.file.Path;
@@ -101,14 +102,14 @@ class ReorderedAccessTest {
             """
                 .formatted(names, source))) {
       Compiled.Ready ready = (Compiled.Ready) compiled;
-      Program program = ready.program();
+      PtxProgram program = FeatureKernels.ptx(ready);
       assertThat(inMachineCode(program, ready.binary().code().listing()))
           .as(ready.variant().name())
           .isEqualTo(inPtx(program));
     }
   }
 
-  private static List<Long> inPtx(Program program) {
+  private static List<Long> inPtx(PtxProgram program) {
     List<String> requests = new ArrayList<>();
     new CpuBackend()
         .load(program)
@@ -120,7 +121,7 @@ class ReorderedAccessTest {
         .toList();
   }
 
-  private static List<Long> inMachineCode(Program program, String listing) {
+  private static List<Long> inMachineCode(PtxProgram program, String listing) {
     Kernel kernel = program.kernels().get(0);
     Lowering lowering = Lowering.of(kernel, listing);
     List<Long> addresses = new ArrayList<>();

@@ -6,6 +6,7 @@ import dev.warpsweep.capture.Capture;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.Workloads;
 import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.instrument.LoweredBackend;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.nio.file.Path;
@@ -67,7 +68,7 @@ class RoundsTest {
             .ready(
                 "__global__ void k(int* data) {" + body + "}",
                 "kernel: k\ngrid: 1\nblock: 32\nargs: [{name: data, type: int32, count: 128, fill: iota}]"),
-        new CpuBackend(),
+        new LoweredBackend(new CpuBackend()),
         Sampling.EXACT,
         folder.resolve("trace"));
     trace = StoredTrace.open(folder.resolve("trace"));

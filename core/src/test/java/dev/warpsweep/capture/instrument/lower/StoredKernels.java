@@ -1,12 +1,14 @@
 package dev.warpsweep.capture.instrument.lower;
 
+import dev.warpsweep.Needs;
 import dev.warpsweep.capture.Capture;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.cpu.CpuBackend;
+import dev.warpsweep.capture.instrument.LoweredBackend;
 import dev.warpsweep.compile.Binary;
+import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.compile.MachineCode;
-import dev.warpsweep.trace.Resources;
 import dev.warpsweep.trace.Trace;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.workload.Variant;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -31,6 +34,8 @@ final class StoredKernels {
       Path.of("src/test/resources/dev/warpsweep/capture/instrument/lower");
   static final String PTX = read("rules.ptx");
   static final String LISTING = read("rules.sass");
+
+  private static byte[] image;
 
   private StoredKernels() {}
 
@@ -50,14 +55,26 @@ final class StoredKernels {
               """
                   .formatted(kernel, argument));
       Variant variant = Workload.read(file).variants(Map.of()).get(0);
-      MachineCode code = MachineCode.of(listing, Map.of(kernel, new Resources(32, 512, 256, 1)));
+      MachineCode code = MachineCode.of(image(), listing);
       Binary binary = new Binary("rules.ptx", "sm_90", "CUDA 13.0", PTX, Map.of(), code, Map.of());
       Path trace = folder.resolve("trace");
-      Capture.run(new Compiled.Ready(variant, binary), new CpuBackend(), Sampling.EXACT, trace);
+      Capture.run(
+          new Compiled.Ready(variant, binary),
+          new LoweredBackend(new CpuBackend()),
+          Sampling.EXACT,
+          trace);
       return StoredTrace.open(trace);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static synchronized byte[] image() {
+    Needs.cudaCompiler();
+    if (image == null) {
+      image = Cubin.assemble(PTX, List.of("-arch=sm_90")).image();
+    }
+    return image;
   }
 
   private static String read(String name) {

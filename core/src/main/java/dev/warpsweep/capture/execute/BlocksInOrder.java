@@ -1,0 +1,153 @@
+package dev.warpsweep.capture.execute;
+
+import dev.warpsweep.capture.execute.affine.IndexBox;
+import dev.warpsweep.capture.execute.state.LaunchState;
+import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.trace.BlockTemplate;
+import dev.warpsweep.trace.ChunkBuilder;
+import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.RecordedWarp;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs blocks that do not depend on one another, one after another. A block that is executed with
+ * the box open stands for all the blocks in what is left of the box, and those are not executed.
+ */
+final class BlocksInOrder {
+  /** Following strides costs about as much as executing this many blocks. */
+  private static final int WORTHWHILE_BLOCKS = 4;
+
+  private static final int MAX_PAUSE_BLOCKS = 4096;
+
+  private final KernelLaunch launch;
+  private final Dim3 grid;
+  private final BlockExecution place;
+  private final ChunkBuilder chunks;
+
+  /** The boxes that reach into later rows or planes, by their first column. */
+  private final Map<Long, List<Box>> boxes = new HashMap<>();
+
+  private int pauseBlocks;
+  private int blocksToWait;
+
+  /** From {@code first} up to {@code end} along x, y and z. */
+  private record Box(long[] first, long[] end, BlockTemplate template) {
+    boolean holds(long[] position) {
+      return position[1] >= first[1] && position[1] < end[1] && position[2] < end[2];
+    }
+
+    boolean isBehind(long[] position) {
+      return position[2] >= end[2] || (position[2] == end[2] - 1 && position[1] >= end[1]);
+    }
+  }
+
+  /** A block waits for memory that only another block can write. */
+  static final class BlockWaits extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    BlockWaits() {
+      super(null, null, false, false);
+    }
+  }
+
+  BlocksInOrder(KernelLaunch launch, ChunkBuilder chunks) {
+    this.launch = launch;
+    this.chunks = chunks;
+    grid = launch.call().grid();
+    place = new BlockExecution(launch, 1);
+  }
+
+  /** Runs blocks only for what they write. */
+  void runUnrecorded(long first, long end) {
+    for (long block = first; block < end; block++) {
+      execute(block, false);
+    }
+  }
+
+  void record(BlockRange range) {
+    for (long block = range.first(); block < range.end(); ) {
+      long[] position = {
+        block % grid.x(), block / grid.x() % grid.y(), block / grid.x() / grid.y()
+      };
+      Box box = find(position);
+      box = box != null ? box : record(block, position);
+      long count = box == null ? 1 : Math.min(range.end() - block, consecutive(box, position));
+      if (box != null) {
+        chunks.addBlocks(block, count, box.template);
+      }
+      block += count;
+    }
+  }
+
+  /** Executes a block. Returns the box that it stands for, or null if it is added as itself. */
+  private @Nullable Box record(long block, long[] position) {
+    LaunchState state = launch.state();
+    long[] end = {grid.x(), grid.y(), grid.z()};
+    boolean tries = --blocksToWait < 0;
+    for (int axis = 0; tries && axis < end.length; axis++) {
+      state.siteStrides.open(axis, end[axis] - position[axis]);
+    }
+    execute(block, true);
+    List<RecordedWarp> warps = place.finish();
+    long volume = 1;
+    for (int axis = 0; axis < end.length; axis++) {
+      end[axis] = position[axis] + state.box.extent(axis);
+      volume *= state.box.extent(axis);
+    }
+    if (tries) {
+      pauseBlocks =
+          volume >= WORTHWHILE_BLOCKS
+              ? 0
+              : Math.min(MAX_PAUSE_BLOCKS, pauseBlocks + pauseBlocks / 2 + 1);
+      // The first few failures are what the edges of any grid give.
+      blocksToWait = Math.max(0, pauseBlocks - WORTHWHILE_BLOCKS);
+    }
+    if (volume == 1) {
+      chunks.beginBlock(block);
+      warps.forEach(chunks::addWarp);
+      return null;
+    }
+    long[][] strides =
+        IntStream.range(0, end.length).mapToObj(state.siteStrides::along).toArray(long[][]::new);
+    state.box.close(IndexBox.ALL);
+    Box box = new Box(position, end, BlockTemplate.of(warps, grid, block, strides));
+    if (volume > end[0] - position[0]) {
+      boxes.computeIfAbsent(position[0], unused -> new ArrayList<>()).add(box);
+    }
+    return box;
+  }
+
+  private void execute(long block, boolean recorded) {
+    place.start(block, recorded);
+    while (!place.hasEnded()) {
+      if (!place.runRound(false) && !place.runRound(true)) {
+        throw place.isSpinning() && launch.kernel().seesOtherBlocks && block + 1 < grid.count()
+            ? new BlockWaits()
+            : place.stall();
+      }
+    }
+  }
+
+  private @Nullable Box find(long[] position) {
+    List<Box> candidates = boxes.isEmpty() ? null : boxes.get(position[0]);
+    if (candidates == null) {
+      return null;
+    }
+    candidates.removeIf(box -> box.isBehind(position));
+    return candidates.stream().filter(box -> box.holds(position)).findFirst().orElse(null);
+  }
+
+  /** How many blocks in a row lie in a box, from one at the start of a row of it. */
+  private long consecutive(Box box, long[] position) {
+    long columns = box.end[0] - position[0];
+    long rows = box.end[1] - position[1];
+    return columns < grid.x()
+        ? columns
+        : rows < grid.y() ? columns * rows : columns * rows * (box.end[2] - position[2]);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.warpsweep.capture.execute;
+
+import dev.warpsweep.trace.ChunkBuilder;
+import dev.warpsweep.trace.RecordedWarp;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+
+/**
+ * Runs blocks that talk through memory as a GPU would: a wave of them is resident, and the one that
+ * has executed least goes next. So a queue's items go to the blocks that are free first.
+ */
+final class BlocksInTurns {
+  private final KernelLaunch launch;
+  private final ChunkBuilder chunks;
+  private final long residentBlocks;
+  private final PriorityQueue<BlockExecution> runnable =
+      new PriorityQueue<>(
+          Comparator.comparingLong((BlockExecution place) -> place.clock)
+              .thenComparingLong(BlockExecution::index));
+  private final List<BlockExecution> waiting = new ArrayList<>();
+
+  /** Blocks that have ended before an earlier one. */
+  private final Map<Long, List<RecordedWarp>> ended = new HashMap<>();
+
+  private long started;
+  private long written;
+  private long now;
+
+  BlocksInTurns(KernelLaunch launch, ChunkBuilder chunks, long residentBlocks) {
+    this.launch = launch;
+    this.chunks = chunks;
+    this.residentBlocks = residentBlocks;
+  }
+
+  void run() {
+    while (started < residentBlocks) {
+      startNext(new BlockExecution(launch, residentBlocks));
+    }
+    while (!runnable.isEmpty()) {
+      if (!runForAWhile(false) && !runForAWhile(true)) {
+        throw runnable.stream()
+            .filter(BlockExecution::isSpinning)
+            .min(Comparator.comparingLong(BlockExecution::index))
+            .orElse(runnable.element())
+            .stall();
+      }
+    }
+  }
+
+  /** Gives out about a turn for each block, and then has those that wait look again. */
+  private boolean runForAWhile(boolean desperate) {
+    boolean progressed = false;
+    for (long turns = 0; !runnable.isEmpty() && turns < residentBlocks; ) {
+      BlockExecution place = runnable.remove();
+      now = Math.max(now, place.clock);
+      if (!place.runRound(desperate)) {
+        waiting.add(place);
+        continue;
+      }
+      progressed = true;
+      turns++;
+      if (place.hasEnded()) {
+        ended.put(place.index(), place.finish());
+        writeEnded();
+        startNext(place);
+      } else {
+        runnable.add(place);
+      }
+    }
+    waiting.forEach(place -> place.clock = Math.max(place.clock, now));
+    runnable.addAll(waiting);
+    waiting.clear();
+    return progressed;
+  }
+
+  private void startNext(BlockExecution place) {
+    if (started < launch.call().grid().count()) {
+      place.start(started++, true);
+      runnable.add(place);
+    }
+  }
+
+  private void writeEnded() {
+    for (List<RecordedWarp> warps = ended.remove(written);
+        warps != null;
+        warps = ended.remove(written)) {
+      chunks.beginBlock(written++);
+      warps.forEach(chunks::addWarp);
+    }
+  }
+}

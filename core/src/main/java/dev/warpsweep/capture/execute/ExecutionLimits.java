@@ -1,0 +1,19 @@
+package dev.warpsweep.capture.execute;
+
+/**
+ * Where the executor gives up.
+ *
+ * @param warpInstructions the most that one warp may execute; a GPU would take many minutes
+ * @param unrepeatedInstructions the most of those that may lie outside trips that were jumped over
+ * @param heldBytes the most global memory that is held at a time
+ */
+public record ExecutionLimits(long warpInstructions, long unrepeatedInstructions, long heldBytes) {
+  /** Variants are captured side by side, one on each core, and share a third of the heap. */
+  public static final ExecutionLimits DEFAULT =
+      new ExecutionLimits(
+          1L << 40,
+          1L << 32,
+          Runtime.getRuntime().maxMemory()
+              / 3
+              / Math.min(4, Runtime.getRuntime().availableProcessors()));
+}

@@ -1,0 +1,146 @@
+package dev.warpsweep.capture.execute;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.capture.execute.memory.DeviceMemory;
+import dev.warpsweep.capture.execute.memory.GlobalBuffer;
+import dev.warpsweep.capture.execute.operation.LaneFormula;
+import dev.warpsweep.capture.execute.operation.MemoryRequest;
+import dev.warpsweep.capture.execute.operation.MicroOp;
+import dev.warpsweep.capture.execute.slice.DecodedKernel;
+import dev.warpsweep.capture.execute.slice.SlicedKernel;
+import dev.warpsweep.capture.execute.state.LaunchState;
+import dev.warpsweep.capture.program.Backend;
+import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.ConstantBanks;
+import dev.warpsweep.capture.program.LaunchSink;
+import dev.warpsweep.capture.program.MachineKernel;
+import dev.warpsweep.trace.ChunkBuilder;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.workload.KernelCall;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Executes the launches of one program. It keeps what it learns of each kernel from pass to pass.
+ */
+public final class Executor {
+  private final Function<String, OptionalLong> symbols;
+  private final ExecutionLimits limits;
+  private final Map<MachineKernel, DecodedKernel> kernels = new HashMap<>();
+
+  /**
+   * One launch to execute.
+   *
+   * @param index its place among the launches that have used the memory
+   * @param isLast whether no later launch can be steered by what it writes
+   */
+  public record Task(
+      MachineKernel kernel, KernelCall call, ConstantBanks banks, int index, boolean isLast) {}
+
+  /** {@code symbols} gives the address of each variable or function that the code names. */
+  public Executor(Function<String, OptionalLong> symbols, ExecutionLimits limits) {
+    this.symbols = symbols;
+    this.limits = limits;
+  }
+
+  /** Computes all that a kernel stores, and not only what steers. */
+  public void computeStoresOf(MachineKernel kernel) {
+    decoded(kernel).storeEverything();
+  }
+
+  /**
+   * Executes a launch over some memory.
+   *
+   * @throws Backend.StartAgain if this launch and those before it must be executed again, over the
+   *     memory as it first was
+   */
+  public void run(Task task, DeviceMemory memory, LaunchSink sink) {
+    DecodedKernel decoded = decoded(task.kernel);
+    SlicedKernel kernel = decoded.sliced();
+    KernelCall call = task.call;
+    LaunchState state =
+        new LaunchState(task.index, memory, task.banks, sink.sms(), kernel.code.sites().size());
+    KernelLaunch launch = KernelLaunch.of(kernel, call, task.index, state, limits);
+    long blocks = call.grid().count();
+    if (call.cooperative() && blocks > sink.waveBlocks()) {
+      throw new BadInputException(
+          "a cooperative launch has %d blocks, and the GPU holds only %d at once"
+              .formatted(blocks, sink.waveBlocks()));
+    }
+    boolean inTurns = call.cooperative() || kernel.blocksTalk || decoded.blocksWait;
+    long resident = inTurns ? Math.min(blocks, sink.waveBlocks()) : 0;
+    List<BlockRange> ranges = sink.begin(kernel.code, resident);
+    ChunkBuilder chunks =
+        new ChunkBuilder(kernel.code, call.warpsPerBlock(), chunk -> sink.prepare(chunk).run());
+    if (inTurns) {
+      new BlocksInTurns(launch, chunks, resident).run();
+    } else {
+      try {
+        runInOrder(decoded, launch, ranges, chunks, task.isLast);
+      } catch (BlocksInOrder.BlockWaits waits) {
+        decoded.blocksWait = true;
+        throw new Backend.StartAgain();
+      }
+    }
+    chunks.flush();
+  }
+
+  private DecodedKernel decoded(MachineKernel kernel) {
+    return kernels.computeIfAbsent(kernel, unused -> new DecodedKernel(kernel, symbols));
+  }
+
+  private static void runInOrder(
+      DecodedKernel decoded,
+      KernelLaunch launch,
+      List<BlockRange> ranges,
+      ChunkBuilder chunks,
+      boolean isLast) {
+    BlocksInOrder blocks = new BlocksInOrder(launch, chunks);
+    long count = launch.call().grid().count();
+    boolean steers = decoded.steersOthers();
+    boolean runsAll = steers && (!isLast || launch.kernel().seesOtherBlocks);
+    long done = 0;
+    long recorded = 0;
+    for (BlockRange range : ranges) {
+      blocks.runUnrecorded(runsAll ? done : range.first(), range.first());
+      blocks.record(range);
+      done = range.end();
+      recorded += range.end() - range.first();
+    }
+    blocks.runUnrecorded(runsAll && !isLast ? done : count, count);
+    if (!runsAll && !isLast && recorded < count) {
+      noteUnseenStores(decoded, launch);
+    }
+  }
+
+  /** A store that only blocks outside a sample make may write any buffer that its address names. */
+  private static void noteUnseenStores(DecodedKernel decoded, KernelLaunch launch) {
+    LaunchState state = launch.state();
+    for (MicroOp op : decoded.ops().toList()) {
+      if (op instanceof MemoryRequest request
+          && request.store != null
+          && request.mayTouch(Space.GLOBAL)
+          && !request.hasWrittenBuffer(state)) {
+        List<GlobalBuffer> named =
+            decoded.addressSources(request).stream()
+                .flatMap(List::stream)
+                .map(
+                    word ->
+                        LaneFormula.joined(
+                            state.banks.read(
+                                word.bank(), word.offset() & -Long.BYTES, Integer.BYTES),
+                            state.banks.read(
+                                word.bank(), word.offset() | Integer.BYTES, Integer.BYTES)))
+                .flatMap(address -> Stream.ofNullable(state.memory.at(address)))
+                .toList();
+        for (GlobalBuffer buffer : named.isEmpty() ? state.memory.buffers() : named) {
+          buffer.writers.writer(request.store, launch.wholeGrid());
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Breaks each machine instruction into the operations that the executor runs. */
+package dev.warpsweep.capture.execute.decode;

@@ -1,0 +1,70 @@
+package dev.warpsweep.capture.execute.operation;
+
+import dev.warpsweep.capture.execute.affine.Lanes;
+import dev.warpsweep.capture.execute.state.WarpState;
+
+/** A part of a machine instruction, over the variables of a {@link WarpState}. */
+public abstract class MicroOp {
+  static final int[] NONE = {};
+
+  /** The variables that it reads, apart from its guard, and those that it writes. */
+  public final int[] reads;
+
+  public final int[] writes;
+
+  /** Its instruction's index in the listing. */
+  public int instruction;
+
+  /** The literal of the lanes that execute it. */
+  public int guard = WarpState.TRUE;
+
+  /** Whether it belongs to the uniform datapath, and so acts on every lane or on none. */
+  public boolean uniform;
+
+  /** Whether only its own instruction reads what it writes, so that any lane may be overwritten. */
+  public boolean temporary;
+
+  /** Whether {@link #mustWait} need be asked. */
+  public boolean mayWait;
+
+  MicroOp(int[] reads, int... writes) {
+    this.reads = reads;
+    this.writes = writes;
+  }
+
+  public abstract void run(WarpState warp, int lanes);
+
+  /**
+   * Called before {@link #run} while the box has open dimensions. It must narrow the box to where
+   * the operation is linear, and set the strides of what it writes. This one, which is always
+   * right, demands that nothing it reads moves.
+   */
+  public void derive(WarpState warp, int lanes) {
+    for (int variable : reads) {
+      warp.strides.fix(variable, lanes);
+    }
+    for (int variable : writes) {
+      warp.strides.clear(variable, written(warp, lanes));
+    }
+  }
+
+  /** Whether it must run even if nothing needs what it writes. */
+  public boolean isEssential() {
+    return false;
+  }
+
+  /** Whether the warp must let others run before it executes this. */
+  public boolean mustWait(WarpState warp, int lanes) {
+    return false;
+  }
+
+  /** Whether its result follows from what it reads alone, so that it repeats when they do. */
+  public boolean isPure() {
+    return true;
+  }
+
+  /** The lanes that may be written: all of them, where the others do not matter. */
+  final int written(WarpState warp, int lanes) {
+    return temporary || (lanes | ~warp.alive) == Lanes.ALL ? Lanes.ALL : lanes;
+  }
+}

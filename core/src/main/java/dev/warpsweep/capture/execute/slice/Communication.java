@@ -1,0 +1,116 @@
+package dev.warpsweep.capture.execute.slice;
+
+import dev.warpsweep.capture.execute.operation.BarrierOps;
+import dev.warpsweep.capture.execute.operation.DataMove;
+import dev.warpsweep.capture.execute.operation.DataMoves;
+import dev.warpsweep.capture.execute.operation.ImageRequest;
+import dev.warpsweep.capture.execute.operation.MemoryRequest;
+import dev.warpsweep.capture.execute.operation.MicroOp;
+import dev.warpsweep.trace.Space;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Finds where a kernel's warps and blocks talk through memory. The sign is a loop that reads one
+ * address again and again, and is steered by what it finds: a queue's counter, a lock or a flag.
+ */
+final class Communication {
+  /** The loops that do nothing but poll, by their first run, and those of them that take a lock. */
+  final BitSet pollingLoops = new BitSet();
+
+  final BitSet lockLoops = new BitSet();
+
+  /** Whether resident blocks must advance in turns. */
+  boolean blocksTalk;
+
+  private final DecodedKernel kernel;
+  private final List<List<MicroOp>> kept;
+  private boolean pollsGlobal;
+  private boolean pollsShared;
+
+  /** Marks the requests that wait, signal or yield among the operations that run. */
+  Communication(DecodedKernel kernel, List<List<MicroOp>> kept) {
+    this.kernel = kernel;
+    this.kept = kept;
+    for (int run = 0; run < kept.size(); run++) {
+      for (MicroOp op : kept.get(run)) {
+        if (op instanceof DataMove move
+            && move.source != null
+            && (move.source.isCoherent() || move.source.memory.space() == Space.SHARED)) {
+          examine(move, move.source, run);
+        }
+      }
+    }
+    kept.stream()
+        .flatMap(List::stream)
+        .filter(DataMove.class::isInstance)
+        .map(DataMove.class::cast)
+        .forEach(this::mark);
+  }
+
+  private void examine(DataMove move, MemoryRequest request, int run) {
+    Map.Entry<Integer, BitSet> loop =
+        kernel.kernel.flow().loops().entrySet().stream()
+            .filter(each -> each.getValue().get(run))
+            .min(Comparator.comparingInt(each -> each.getValue().cardinality()))
+            .orElse(null);
+    if (loop == null) {
+      return;
+    }
+    List<MicroOp> inLoop =
+        loop.getValue().stream().mapToObj(kept::get).flatMap(List::stream).toList();
+    boolean onlyReads = !counts(move) && inLoop.stream().noneMatch(op -> hasEffect(op, request));
+    if ((onlyReads || request.isCoherent())
+        && repeats(move, loop.getKey(), loop.getValue(), inLoop)) {
+      blocksTalk |= request.isCoherent();
+      if (onlyReads) {
+        request.waits = true;
+        pollingLoops.set(loop.getKey());
+        lockLoops.set(loop.getKey(), lockLoops.get(loop.getKey()) || move.target != null);
+        pollsGlobal |= request.isCoherent();
+        pollsShared |= request.mayTouch(Space.SHARED);
+      }
+    }
+  }
+
+  /** Whether an access has the same address and operands in every trip. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean repeats(DataMove move, int head, BitSet body, List<MicroOp> inLoop) {
+    Slice operands = Slice.feedingInTrip(kernel, move, head, body);
+    BitSet written = new BitSet();
+    inLoop.forEach(op -> Arrays.stream(op.writes).forEach(written::set));
+    return operands.ops.stream().allMatch(op -> op == move || op.isPure())
+        && operands.neededAt(head).noneMatch(written::get);
+  }
+
+  /** The compiler may put a loop's first look before it, so every coherent read may end a wait. */
+  private void mark(DataMove move) {
+    MemoryRequest source = move.source;
+    if (source != null && source.isCoherent()) {
+      source.yields = blocksTalk && counts(move);
+      source.waits |= pollsGlobal && !counts(move) && move.writes.length > 0 && !move.temporary;
+    }
+    MemoryRequest target = move.target;
+    if (target != null) {
+      target.signals =
+          (pollsGlobal && target.isCoherent()) || (pollsShared && target.mayTouch(Space.SHARED));
+    }
+  }
+
+  private static boolean counts(DataMove move) {
+    return move instanceof DataMoves.Atomic atomic && atomic.counts;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean hasEffect(MicroOp op, MemoryRequest poll) {
+    return op instanceof BarrierOps.Arrive
+        || (op instanceof ImageRequest image && image.store != null)
+        || (op instanceof MemoryRequest request
+            && request != poll
+            && request.store != null
+            && request.memory.space() != Space.LOCAL);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.warpsweep.capture.execute.slice;
+
+import dev.warpsweep.capture.execute.decode.DecodedInstruction;
+import dev.warpsweep.capture.execute.decode.InstructionDecoder;
+import dev.warpsweep.capture.execute.decode.Variables;
+import dev.warpsweep.capture.execute.memory.StoreUse;
+import dev.warpsweep.capture.execute.operation.ConstantLoad;
+import dev.warpsweep.capture.execute.operation.ImageRequest;
+import dev.warpsweep.capture.execute.operation.MemoryRequest;
+import dev.warpsweep.capture.execute.operation.MicroOp;
+import dev.warpsweep.capture.program.MachineKernel;
+import dev.warpsweep.isa.sass.ControlFlow;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All of a kernel's operations, run by run of its {@link ControlFlow}. */
+public final class DecodedKernel {
+  public final MachineKernel kernel;
+  public final Variables variables;
+
+  /**
+   * Set once its blocks have been seen to wait for one another, though the code did not show it.
+   */
+  public boolean blocksWait;
+
+  final Map<Integer, DecodedInstruction> instructions = new HashMap<>();
+  final List<List<MicroOp>> opsByRun = new ArrayList<>();
+  final List<StoreUse> stores = new ArrayList<>();
+  private @Nullable SlicedKernel sliced;
+  private int slicedAt = -1;
+
+  /** {@code symbols} gives the addresses that the code names. */
+  public DecodedKernel(MachineKernel kernel, Function<String, OptionalLong> symbols) {
+    this.kernel = kernel;
+    InstructionDecoder decoder = new InstructionDecoder(kernel, symbols);
+    variables = decoder.variables();
+    for (ControlFlow.Run run : kernel.flow().runs()) {
+      List<MicroOp> ops = new ArrayList<>();
+      for (int at = run.first(); at < run.end(); at++) {
+        DecodedInstruction instruction = decoder.decode(at);
+        instructions.put(at, instruction);
+        ops.addAll(instruction.ops());
+      }
+      opsByRun.add(ops);
+    }
+    ops()
+        .forEach(
+            op -> {
+              StoreUse store =
+                  op instanceof MemoryRequest request
+                      ? request.store
+                      : op instanceof ImageRequest image ? image.store : null;
+              if (store != null) {
+                stores.add(store);
+              }
+            });
+  }
+
+  public Stream<MicroOp> ops() {
+    return opsByRun.stream().flatMap(List::stream);
+  }
+
+  /** What must run, given the stores that are known to steer by now. */
+  public SlicedKernel sliced() {
+    int steering =
+        (int) stores.stream().filter(store -> store.reach() != StoreUse.Reach.NOWHERE).count();
+    if (sliced == null || steering != slicedAt) {
+      sliced = new SlicedKernel(this);
+      slicedAt = steering;
+    }
+    return sliced;
+  }
+
+  public void storeEverything() {
+    stores.forEach(store -> store.extendTo(StoreUse.Reach.OTHER_BLOCKS));
+  }
+
+  /** Whether some store's values are known to steer other blocks or later launches. */
+  public boolean steersOthers() {
+    return stores.stream().anyMatch(store -> store.reach() == StoreUse.Reach.OTHER_BLOCKS);
+  }
+
+  /** The words of constant banks that a request's address may come from; empty if from anywhere. */
+  public Optional<List<Variables.BankWord>> addressSources(MemoryRequest request) {
+    Slice slice = Slice.feeding(this, request);
+    if (slice.ops.stream().anyMatch(op -> !op.isPure() || op instanceof ConstantLoad)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        slice
+            .neededAt(0)
+            .mapToObj(variables.all()::get)
+            .filter(Variables.BankWord.class::isInstance)
+            .map(Variables.BankWord.class::cast)
+            .toList());
+  }
+}

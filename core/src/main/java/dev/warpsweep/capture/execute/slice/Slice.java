@@ -1,0 +1,193 @@
+package dev.warpsweep.capture.execute.slice;
+
+import dev.warpsweep.capture.execute.operation.MicroOp;
+import dev.warpsweep.capture.execute.state.WarpState;
+import dev.warpsweep.isa.sass.ControlFlow;
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.isa.sass.Operation;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * The operations that some others depend on, found by following what is needed backward through the
+ * code. A variable is needed in all lanes, or only in those where one literal holds. That keeps an
+ * earlier use of a register out of the slice when a guarded write and a guarded read go together.
+ */
+final class Slice {
+  private static final int NEVER = 0;
+  private static final int ALWAYS = -1;
+
+  final Set<MicroOp> ops = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private final DecodedKernel kernel;
+  private final List<ControlFlow.Run> runs;
+  private final Predicate<MicroOp> wanted;
+  private final boolean wantsGuards;
+
+  /** For each run, how each variable is needed where it starts. */
+  private final int[][] needs;
+
+  /** The variables that called functions use, and for each function where its callers go on. */
+  private final BitSet usedByCallees = new BitSet();
+
+  private final Map<Integer, Set<Integer>> returnSites = new HashMap<>();
+
+  private Slice(DecodedKernel kernel, Predicate<MicroOp> wanted, boolean wantsGuards) {
+    this.kernel = kernel;
+    this.wanted = wanted;
+    this.wantsGuards = wantsGuards;
+    runs = kernel.kernel.flow().runs();
+    needs = new int[runs.size()][];
+    Arrays.fill(needs, new int[kernel.variables.all().size()]);
+    for (int run = 0; run < runs.size(); run++) {
+      ControlFlow.Run own = runs.get(run);
+      for (int callee : own.callees()) {
+        Arrays.stream(own.successors())
+            .forEach(
+                returnSites.computeIfAbsent(runs.get(callee).function(), unused -> new HashSet<>())
+                    ::add);
+      }
+      for (MicroOp op :
+          own.function() == runs.get(0).function()
+              ? List.<MicroOp>of()
+              : kernel.opsByRun.get(run)) {
+        Arrays.stream(op.reads).forEach(usedByCallees::set);
+        Arrays.stream(op.writes).forEach(usedByCallees::set);
+        usedByCallees.set(op.guard >> 1);
+      }
+    }
+  }
+
+  /** What decides the kernel's addresses and branches. */
+  static Slice steering(DecodedKernel kernel) {
+    return new Slice(kernel, MicroOp::isEssential, true).solve(everything(kernel), -1);
+  }
+
+  /** What makes the operands of one operation. */
+  @SuppressWarnings("ReferenceEquality")
+  static Slice feeding(DecodedKernel kernel, MicroOp op) {
+    return new Slice(kernel, each -> each == op, false).solve(everything(kernel), -1);
+  }
+
+  /** What makes the operands of one operation within a trip of a loop. */
+  @SuppressWarnings("ReferenceEquality")
+  static Slice feedingInTrip(DecodedKernel kernel, MicroOp op, int head, BitSet body) {
+    return new Slice(kernel, each -> each == op, false).solve(body, head);
+  }
+
+  /** The variables that are needed where a run starts. */
+  IntStream neededAt(int run) {
+    return IntStream.range(1, needs[run].length).filter(variable -> needs[run][variable] != NEVER);
+  }
+
+  private static BitSet everything(DecodedKernel kernel) {
+    BitSet all = new BitSet();
+    all.set(0, kernel.opsByRun.size());
+    return all;
+  }
+
+  /** Edges to {@code head} are not followed. */
+  private Slice solve(BitSet region, int head) {
+    boolean changed = true;
+    while (changed) {
+      changed = false;
+      for (int run = region.length() - 1; run >= 0; run = region.previousSetBit(run - 1)) {
+        int[] needed = neededAfter(run, head);
+        List<MicroOp> own = kernel.opsByRun.get(run);
+        for (int at = own.size() - 1; at >= 0; at--) {
+          passBack(own.get(at), needed);
+        }
+        join(needed, needs[run], variable -> true);
+        changed |= !Arrays.equals(needed, needs[run]);
+        needs[run] = needed;
+      }
+    }
+    return this;
+  }
+
+  /** What a call's functions never touch passes round them, and so stays apart from other calls. */
+  private int[] neededAfter(int run, int head) {
+    ControlFlow.Run own = runs.get(run);
+    Operation last = kernel.kernel.flow().listing().operations().get(own.end() - 1);
+    boolean surelyCalls =
+        own.callees().length > 0 && !last.predicated() && last.operands().startsWith("`");
+    int[] needed = new int[needs[run].length];
+    for (int next : own.successors()) {
+      join(
+          needed,
+          needs[next],
+          variable -> next != head && !(surelyCalls && head < 0 && usedByCallees.get(variable)));
+    }
+    for (int callee : own.callees()) {
+      join(needed, needs[callee], variable -> true);
+    }
+    if (Opcode.of(last.opcode()).is(Mnemonic.RET)) {
+      returnSites
+          .getOrDefault(own.function(), Set.of())
+          .forEach(site -> join(needed, needs[site], usedByCallees::get));
+    }
+    // A predicate may change on the way through a call.
+    for (int variable = 0; own.callees().length > 0 && variable < needed.length; variable++) {
+      needed[variable] = needed[variable] == NEVER ? NEVER : ALWAYS;
+    }
+    return needed;
+  }
+
+  private void passBack(MicroOp op, int[] needed) {
+    boolean isWanted = wanted.test(op);
+    boolean runs = isWanted;
+    int opposite = op.guard ^ 1;
+    for (int variable : op.writes) {
+      runs |= needed[variable] != NEVER && needed[variable] != opposite;
+    }
+    if (!runs) {
+      return;
+    }
+    ops.add(op);
+    for (int variable : op.writes) {
+      if (op.guard == WarpState.TRUE || op.temporary || needed[variable] == op.guard) {
+        needed[variable] = NEVER;
+      } else if (needed[variable] == ALWAYS && op.guard != WarpState.FALSE) {
+        needed[variable] = opposite;
+      }
+    }
+    for (int variable : op.writes) {
+      for (int other = 0;
+          kernel.variables.isPredicate(variable) && other < needed.length;
+          other++) {
+        needed[other] =
+            needed[other] > 0 && needed[other] >> 1 == variable ? ALWAYS : needed[other];
+      }
+    }
+    boolean guarded = op.guard != WarpState.TRUE && (wantsGuards || !isWanted);
+    for (int variable : op.reads) {
+      needed[variable] = joined(needed[variable], guarded ? op.guard : ALWAYS);
+    }
+    if (guarded) {
+      needed[op.guard >> 1] = ALWAYS;
+    }
+  }
+
+  private static void join(int[] needed, int[] more, IntPredicate which) {
+    for (int variable = 0; variable < needed.length; variable++) {
+      if (more[variable] != NEVER && which.test(variable)) {
+        needed[variable] = joined(needed[variable], more[variable]);
+      }
+    }
+  }
+
+  private static int joined(int need, int other) {
+    return need == NEVER || need == other ? other : ALWAYS;
+  }
+}

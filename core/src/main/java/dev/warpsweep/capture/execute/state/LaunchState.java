@@ -1,0 +1,37 @@
+package dev.warpsweep.capture.execute.state;
+
+import com.carrotsearch.hppc.LongIntHashMap;
+import dev.warpsweep.capture.execute.affine.IndexBox;
+import dev.warpsweep.capture.execute.affine.SiteStrides;
+import dev.warpsweep.capture.execute.memory.DeviceMemory;
+import dev.warpsweep.capture.execute.memory.Writers;
+import dev.warpsweep.capture.program.ConstantBanks;
+
+/** What all the blocks of one launch share. */
+public final class LaunchState {
+  public final DeviceMemory memory;
+  public final ConstantBanks banks;
+  public final int sms;
+  public final IndexBox box = new IndexBox();
+  public final SiteStrides siteStrides;
+
+  /** Shared and local memory are new in each launch, and all blocks use them alike. */
+  public final Writers sharedWriters = new Writers();
+
+  public final Writers localWriters = new Writers();
+  public final Writers.Visibility onChip;
+
+  /** How often each global address has been written by a store that a polling loop may wait for. */
+  final LongIntHashMap signals = new LongIntHashMap();
+
+  /** Grows whenever memory changes in a way that could end a polling loop. */
+  public long memoryVersion;
+
+  public LaunchState(int launch, DeviceMemory memory, ConstantBanks banks, int sms, int sites) {
+    this.memory = memory;
+    this.banks = banks;
+    this.sms = sms;
+    siteStrides = new SiteStrides(box, sites);
+    onChip = new Writers.Visibility(launch, 0, false);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.warpsweep.capture.execute.state;
+
+import com.carrotsearch.hppc.LongIntHashMap;
+import dev.warpsweep.capture.execute.affine.Lanes;
+import dev.warpsweep.capture.execute.affine.Strides;
+import dev.warpsweep.capture.execute.memory.AddressRange;
+import dev.warpsweep.capture.execute.memory.GlobalBuffer;
+import dev.warpsweep.capture.execute.memory.LocalMemory;
+import dev.warpsweep.trace.Generic;
+import dev.warpsweep.trace.Space;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The registers of a warp, and what else its instructions read and write.
+ *
+ * <p>Registers of every kind are numbered together as variables. A register is a row with a word
+ * for each lane, and a predicate is a mask. A <i>literal</i> is twice a predicate's number, plus
+ * one if it is negated.
+ */
+public final class WarpState {
+  /** The literals of PT and !PT. */
+  public static final int TRUE = 0;
+
+  public static final int FALSE = 1;
+  public static final int NO_BARRIER = -1;
+
+  public final BlockState block;
+  public final LaunchState launch;
+  public final int[][] rows;
+  public final int[] masks;
+  public final LocalMemory stack;
+  public final Strides strides;
+  public final WarpOutput output = new WarpOutput();
+
+  /** Free for any one operation to use. */
+  public final int[] scratch = new int[Lanes.COUNT];
+
+  /** The generic addresses of the latest request, by lane. */
+  public final long[] addresses = new long[Lanes.COUNT];
+
+  /** The lanes that have not exited, and those of them on the path being executed. */
+  public int alive;
+
+  public int active;
+  public long instructions;
+  public long barriersPassed;
+  long barriersPassedByAll;
+  int awaitedBarrier = NO_BARRIER;
+
+  /** The threads that took part in the last reducing barrier, and those whose predicate held. */
+  public int barrierVotes;
+
+  public int barrierTrueVotes;
+
+  /** Whether other blocks have had their turn since the warp came to the request that is next. */
+  public boolean hasYielded;
+
+  /** The lanes that their latest {@code WARPSYNC} let through with partners on another path. */
+  public int splitLanes;
+
+  private @Nullable GlobalBuffer lastBuffer;
+
+  public WarpState(BlockState block, int[][] rows, LocalMemory stack) {
+    this.block = block;
+    this.rows = rows;
+    this.stack = stack;
+    launch = block.launch;
+    masks = new int[rows.length];
+    masks[TRUE] = Lanes.ALL;
+    strides = new Strides(launch.box, launch.siteStrides, rows.length);
+  }
+
+  public void start(int lanes) {
+    alive = lanes;
+    active = lanes;
+    instructions = 0;
+    barriersPassed = 0;
+    barriersPassedByAll = 0;
+    awaitedBarrier = NO_BARRIER;
+    splitLanes = 0;
+    stack.clear();
+  }
+
+  /** The lanes in which a literal holds. */
+  public int truth(int literal) {
+    return masks[literal >> 1] ^ -(literal & 1);
+  }
+
+  public void setMask(int predicate, int lanes, int truth) {
+    masks[predicate] = (masks[predicate] & ~lanes) | (truth & lanes);
+  }
+
+  /** Those of some lanes that hold the same as one lane does in each of some registers. */
+  public int lanesLike(int lane, int[] registers, int lanes) {
+    int alike = lanes;
+    for (int register : registers) {
+      alike = Lanes.holding(rows[register][lane], rows[register], alike);
+    }
+    return alike;
+  }
+
+  /** The first lane of each group of lanes that are alike in some registers. */
+  public int groupLeaders(int[] registers, int lanes) {
+    int leaders = 0;
+    for (int left = lanes; left != 0; left &= ~lanesLike(Lanes.first(left), registers, left)) {
+      leaders |= Integer.lowestOneBit(left);
+    }
+    return leaders;
+  }
+
+  /** The memory that a generic address lies in or near; null for one that is in no buffer. */
+  public @Nullable AddressRange rangeAt(long address) {
+    GlobalBuffer buffer = lastBuffer;
+    if (buffer != null && address >= buffer.start && address < buffer.end) {
+      return buffer;
+    }
+    return switch (Generic.spaceOf(address)) {
+      case SHARED -> block.shared;
+      case LOCAL -> stack;
+      default -> {
+        lastBuffer = launch.memory.at(address);
+        yield lastBuffer;
+      }
+    };
+  }
+
+  /** Reads 1, 2 or 4 bytes at an address that a request has checked. */
+  public int read(long address, int lane, int bytes) {
+    return Objects.requireNonNull(rangeAt(address)).read(address, lane, bytes);
+  }
+
+  public void write(long address, int lane, int bytes, int value) {
+    if (Objects.requireNonNull(rangeAt(address)).write(address, lane, bytes, value)) {
+      launch.memoryVersion++;
+    }
+  }
+
+  /** The counts of signalling writes that cover a global or shared address. */
+  public LongIntHashMap signalsAt(long address) {
+    return Generic.spaceOf(address) == Space.SHARED ? block.signals : launch.signals;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.warpsweep.capture.program;
+
+import dev.warpsweep.BadInputException;
+import dev.warpsweep.isa.cubin.CubinKernel;
+import dev.warpsweep.isa.ptx.PtxType;
+import dev.warpsweep.workload.Argument;
+import dev.warpsweep.workload.KernelCall;
+import java.util.List;
+
+/** Holds a launch against what its kernel declares. */
+final class Signature {
+  private Signature() {}
+
+  /** {@code types} has each parameter's type, or is empty if they are not known. */
+  static void check(CubinKernel kernel, List<PtxType> types, KernelCall call) {
+    if (call.cluster().count() > 1) {
+      throw refusal(call, "cluster: a launch in clusters cannot be captured");
+    } else if (call.tensorMaps().findAny().isPresent()) {
+      throw refusal(call, "tensor_map: a launch with a tensor map cannot be captured");
+    }
+    List<CubinKernel.Parameter> parameters = kernel.parameters();
+    if (call.arguments().size() != parameters.size()) {
+      throw refusal(
+          call, "args: found " + call.arguments().size() + ", expected " + parameters.size());
+    }
+    for (int i = 0; i < parameters.size(); i++) {
+      checkArgument(
+          call,
+          call.arguments().get(i),
+          parameters.get(i).bytes(),
+          types.isEmpty() ? PtxType.B8 : types.get(i));
+    }
+    String found = "block: found " + call.block() + ", expected ";
+    if (kernel.maxThreads() > 0 && call.block().count() > kernel.maxThreads()) {
+      throw refusal(
+          call, found + "at most " + kernel.maxThreads() + " threads (its launch bounds)");
+    } else if (kernel.requiredThreads() > 0 && call.block().count() != kernel.requiredThreads()) {
+      throw refusal(call, found + kernel.requiredThreads() + " threads (its .reqntid)");
+    }
+  }
+
+  private static void checkArgument(KernelCall call, Argument argument, int bytes, PtxType type) {
+    String found = "args: '" + argument.name() + "' ";
+    if (argument.size() != bytes) {
+      throw refusal(call, found + "has " + argument.size() + " bytes, expected " + bytes);
+    }
+    // Newer compilers declare every parameter as plain bits, which say nothing either way.
+    boolean wantsFloat = type == PtxType.F32 || type == PtxType.F64;
+    boolean wantsWhole = type == PtxType.U32 || type == PtxType.U64;
+    boolean isFloat =
+        argument.parts().get(0) instanceof Argument.Scalar scalar && scalar.type().isFloat();
+    if (isFloat ? wantsWhole : wantsFloat) {
+      throw refusal(
+          call,
+          found
+              + (isFloat
+                  ? "is a float, expected an integer or a buffer"
+                  : "is no float, expected one"));
+    }
+  }
+
+  private static BadInputException refusal(KernelCall call, String problem) {
+    return new BadInputException(call.kernel() + ": " + problem);
+  }
+}

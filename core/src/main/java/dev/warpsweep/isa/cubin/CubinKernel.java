@@ -1,0 +1,80 @@
+package dev.warpsweep.isa.cubin;
+
+import dev.warpsweep.isa.MangledName;
+import dev.warpsweep.trace.Resources;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a cubin says of one kernel.
+ *
+ * @param frameBytes the stack that the kernel itself uses, without the functions that it calls
+ * @param firstSharedAddress where its shared variables start, after what the driver keeps
+ * @param parameterBase where in constant bank 0 its parameters start
+ * @param maxThreads its launch bounds; 0 if it has none
+ * @param requiredThreads the only size of block that it takes; 0 if it takes any
+ */
+public record CubinKernel(
+    String name,
+    Resources resources,
+    int frameBytes,
+    int firstSharedAddress,
+    int parameterBase,
+    List<Parameter> parameters,
+    long maxThreads,
+    long requiredThreads) {
+
+  // The codes of the attributes, which nvdisasm prints with the prefix EIATTR.
+  private static final int MAX_THREADS = 0x05;
+  private static final int REQNTID = 0x10;
+  private static final int FRAME_SIZE = 0x11;
+  private static final int MIN_STACK_SIZE = 0x12;
+  private static final int KPARAM_INFO = 0x17;
+  private static final int REGCOUNT = 0x2f;
+  private static final int KPARAM_INFO_V2 = 0x45;
+  private static final int NUM_BARRIERS = 0x4c;
+
+  /** From Hopper on, code sees the KiB of shared memory that the driver keeps for each block. */
+  private static final int RESERVED_SHARED_BYTES = 1024;
+
+  /** A parameter's place, counted from the first. */
+  public record Parameter(int offset, int bytes) {}
+
+  static CubinKernel of(CubinFile file, String name, int symbol, Attributes ofModule) {
+    Attributes own = new Attributes(file.section(".nv.info." + name).data());
+    List<Parameter> parameters =
+        Stream.concat(
+                own.all(KPARAM_INFO)
+                    .map(data -> new Parameter(data.getChar(6), data.getInt(8) >>> 18)),
+                own.all(KPARAM_INFO_V2)
+                    .map(data -> new Parameter(data.getChar(6), data.getChar(8))))
+            .sorted(Comparator.comparingInt(Parameter::offset))
+            .toList();
+    int parameterBytes = parameters.stream().mapToInt(p -> p.offset + p.bytes).reduce(0, Math::max);
+    int reserved = file.generation() >= 90 ? RESERVED_SHARED_BYTES : 0;
+    int frameBytes = ofModule.ofSymbol(FRAME_SIZE, symbol);
+    // Toolkits before 12.8 keep the number of barriers among the flags of the code's section.
+    int inFlags = (int) (file.section(".text." + name).flags() >>> 20) & 31;
+    Resources resources =
+        new Resources(
+            ofModule.ofSymbol(REGCOUNT, symbol),
+            (int) Math.max(0, file.section(".nv.shared." + name).bytes() - reserved),
+            Math.max(frameBytes, ofModule.ofSymbol(MIN_STACK_SIZE, symbol)),
+            own.all(NUM_BARRIERS).mapToInt(data -> data.get(0)).findAny().orElse(inFlags));
+    return new CubinKernel(
+        name,
+        resources,
+        frameBytes,
+        reserved,
+        (int) file.section(".nv.constant0." + name).bytes() - parameterBytes,
+        parameters,
+        own.volume(MAX_THREADS),
+        own.volume(REQNTID));
+  }
+
+  /** The name in the CUDA source. */
+  public String sourceName() {
+    return MangledName.of(name).toString();
+  }
+}
