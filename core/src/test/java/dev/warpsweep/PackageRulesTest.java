@@ -29,7 +29,7 @@ class PackageRulesTest {
   private static final String ROOT = "dev.warpsweep";
 
   /** Packages that may still have cycles inside, lack a description, or reuse a class's name. */
-  private static final List<String> UNFINISHED = List.of("capture", "isa.sass", "trace");
+  private static final List<String> UNFINISHED = List.of("capture");
 
   private static final JavaClasses CORE =
       new ClassFileImporter()

@@ -56,11 +56,10 @@ final class SearchQuality {
     for (int seed = 0; seed < SEEDS; seed++) {
       Search search = new Search(variants, Collections.nCopies(tables.size(), all), seed);
       List<Integer> tried = new ArrayList<>();
-      for (List<Integer> batch;
-          !(batch = search.next(Search.DEFAULT_TRIES, (gpu, variant) -> timesNs[gpu][variant]))
-              .isEmpty(); ) {
-        tried.addAll(batch);
-      }
+      Search.Times times = (gpu, variant) -> timesNs[gpu][variant];
+      Stream.generate(() -> search.next(Search.DEFAULT_TRIES, times))
+          .takeWhile(batch -> !batch.isEmpty())
+          .forEach(tried::addAll);
       searched.add(tried);
       random.add(
           new SplittableRandom(seed)

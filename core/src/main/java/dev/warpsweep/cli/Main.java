@@ -98,6 +98,18 @@ public final class Main {
           .println(
               "warpsweep: out of memory; give Java a larger heap, as in WARPSWEEP_JAVA_OPTS=-Xmx16g");
       return ExitCode.SOFTWARE;
+    } catch (LinkageError e) {
+      parsed
+          .commandSpec()
+          .commandLine()
+          .getErr()
+          .println(
+              "warpsweep: cannot load a library; native ones are unpacked into "
+                  + System.getProperty("java.io.tmpdir")
+                  + ", which must have room ("
+                  + e
+                  + ")");
+      return ExitCode.SOFTWARE;
     }
   }
 
