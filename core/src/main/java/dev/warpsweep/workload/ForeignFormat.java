@@ -41,7 +41,7 @@ final class ForeignFormat {
     boolean utf16 = head.startsWith("\u00ff\u00fe") || head.startsWith("\u00fe\u00ff");
     String text = utf16 ? head.replace("\0", "") : head;
     if (text.chars().anyMatch(c -> c < ' ' && TEXT_SIGNS.indexOf(c) < 0)
-        || text.chars().noneMatch(Character::isDigit)) {
+        || text.chars().noneMatch(c -> c == '\n' || Character.isDigit(c))) {
       return false;
     }
     long plain =

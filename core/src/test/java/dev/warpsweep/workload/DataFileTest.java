@@ -69,6 +69,12 @@ class DataFileTest {
   }
 
   @Test
+  void aTableWithOnlyItsHeaderIsTextToo() {
+    assertThatThrownBy(() -> buffer("a.csv", "x,y\n".getBytes(UTF_8), "type: float32"))
+        .hasMessageContaining("is text");
+  }
+
+  @Test
   void anArchiveIsNeverTakenForRawElements() throws IOException {
     ByteArrayOutputStream saved = new ByteArrayOutputStream();
     try (ZipOutputStream zip = new ZipOutputStream(saved)) {
