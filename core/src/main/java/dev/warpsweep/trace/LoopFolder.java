@@ -59,6 +59,10 @@ final class LoopFolder extends ScriptBuffer {
   private void foldAt(int nextStretch, boolean backEdge) {
     // The newest loop goes first, since the trip of an older one must have its inner loops folded.
     boolean grown = open > 0 && dueOf(open - 1) == steps && extend(open - 1);
+    if (grown && open == 1 && endedTrips == 0) {
+      due = dueOf(0);
+      return;
+    }
     // A loop that has just grown ends a third piece only if two loops ended with as many trips.
     while (backEdge
         && (!grown || ((endedTrips >>> words[endOfBody(items - 1) + 1]) & 1) != 0)

@@ -268,6 +268,16 @@ class WarpRecorderTest {
   }
 
   @Test
+  void aClearedRecorderKeepsNothingOfTheWarpThatWasGivenUp() {
+    add(2, 1000, 2000);
+    recorder.step(1, -1);
+    recorder.clear();
+    recorded.clear();
+    add(2, 64, 128);
+    assertThat(finish().origin(CODE.firstSite(2))).isEqualTo(64);
+  }
+
+  @Test
   void aStepThatLacksARequestIsAnError() {
     recorder.step(2, -1);
     recorder.request(ROW, 0);

@@ -326,15 +326,17 @@ public final class Sm {
       long barrier = step.action() == Step.Action.BARRIER ? barrierOf(warp, step) : NO_BARRIER;
       Step done = step;
       step = step.next();
-      WarpCursor cursor = warp.cursor;
-      int lastStretch = cursor.stretch();
-      int lastMask = cursor.mask();
-      if (step == null && cursor.nextStep()) {
-        int stretch = cursor.stretch();
-        time += stretch == lastStretch + 1 ? 0 : branchTicks;
-        boolean wakesLanes = (cursor.mask() & ~lastMask) != 0;
-        time = afterInstructionFetch(stretch, time + (wakesLanes ? switchPathTicks : 0));
-        step = program.firstStep(stretch);
+      if (step == null) {
+        WarpCursor cursor = warp.cursor;
+        int following = cursor.stretch() + 1;
+        int lastMask = cursor.mask();
+        if (cursor.nextStep()) {
+          int stretch = cursor.stretch();
+          time += stretch == following ? 0 : branchTicks;
+          boolean wakesLanes = (cursor.mask() & ~lastMask) != 0;
+          time = afterInstructionFetch(stretch, time + (wakesLanes ? switchPathTicks : 0));
+          step = program.firstStep(stretch);
+        }
       }
       if (barrier != NO_BARRIER) {
         warp.time = time;
