@@ -52,6 +52,9 @@ public final class WarpCursor {
   private int outerSize;
   private long[] outerLoops = NO_LONGS;
 
+  /** The script, unless it is in pages. */
+  private @Nullable Script inMemory;
+
   private @Nullable Route route;
   private @Nullable Iterator<ScriptPage> pages;
   private long[] movedOrigins = NO_LONGS;
@@ -73,17 +76,24 @@ public final class WarpCursor {
     start(script, movedOrigins, 0);
   }
 
+  @SuppressWarnings(
+      "ReferenceEquality") // A shortcut only: the next warp mostly has the same script.
   void start(Script script, long[] warpOrigins, int first) {
-    firstSites = script.route.code.firstSites();
-    slots = script.route.slots;
     origins = warpOrigins;
     firstOrigin = first;
     loopEnd = NO_LOOP;
     outerSize = 0;
     stretch = -1;
     mask = 0;
-    pages = script.whole == null ? script.pages() : null;
-    open(script.whole == null ? Objects.requireNonNull(pages).next() : script.whole);
+    nextWord = 0;
+    nextRequest = 0;
+    if (script != inMemory) {
+      firstSites = script.route.code.firstSites();
+      slots = script.route.slots;
+      inMemory = script.whole == null ? null : script;
+      pages = script.whole == null ? script.pages() : null;
+      open(script.whole == null ? Objects.requireNonNull(pages).next() : script.whole);
+    }
   }
 
   private void open(ScriptPage page) {
@@ -187,13 +197,19 @@ public final class WarpCursor {
   public long base(int site) {
     int request = requestZero + site;
     long base = origins[firstOrigin + slots[site]] + offsets[request];
-    if (loopEnd != NO_LOOP) {
-      base += trip * words[strideZero + request];
-      for (int at = 0; at < outerSize; at += ENTRY) {
-        base += outerLoops[at + TRIP] * words[(int) outerLoops[at + STRIDE_ZERO] + request];
-      }
+    if (loopEnd == NO_LOOP) {
+      return base;
     }
-    return base;
+    base += trip * words[strideZero + request];
+    return outerSize == 0 ? base : base + outerShift(request);
+  }
+
+  private long outerShift(int request) {
+    long shift = 0;
+    for (int at = 0; at < outerSize; at += ENTRY) {
+      shift += outerLoops[at + TRIP] * words[(int) outerLoops[at + STRIDE_ZERO] + request];
+    }
+    return shift;
   }
 
   /** How many loops are around the step. The methods below count them from the innermost, 0. */

@@ -76,9 +76,7 @@ final class Warp {
   /** See {@link Sm#prefetchHost}. */
   long prefetchHost() {
     long sum = time + ready[0] + ready[Step.UNNAMED] + rows[Step.UNNAMED];
-    return step == null || !step.hasAddress()
-        ? sum
-        : sum + cursor.base(step.site()) + cursor.pattern(step.site()).mask();
+    return step == null || !step.hasAddress() ? sum : sum + cursor.base(step.site());
   }
 
   int scoreboardOf(Step issued) {

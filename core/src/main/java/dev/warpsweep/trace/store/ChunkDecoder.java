@@ -30,6 +30,7 @@ final class ChunkDecoder {
   private final long[] originSteps;
   private final OriginHistory history;
   private final Map<IntBuffer, BlockClass> classes = new HashMap<>();
+  private @Nullable BlockClass lastClass;
   private int nextWarp;
   private int nextOrigin;
 
@@ -101,14 +102,25 @@ final class ChunkDecoder {
   }
 
   private BlockTemplate nextBlock(@Nullable BlockStrides strides) {
+    int end = nextWarp + launch.warpsPerBlock();
     BlockClass blockClass =
-        classes.computeIfAbsent(
-            IntBuffer.wrap(warpScripts, nextWarp, launch.warpsPerBlock()),
-            ids ->
-                new BlockClass(
-                    Arrays.stream(warpScripts, ids.position(), ids.limit())
-                        .mapToObj(scripts::get)
-                        .toList()));
+        lastClass != null
+                && Arrays.equals(
+                    warpScripts,
+                    nextWarp - launch.warpsPerBlock(),
+                    nextWarp,
+                    warpScripts,
+                    nextWarp,
+                    end)
+            ? lastClass
+            : classes.computeIfAbsent(
+                IntBuffer.wrap(warpScripts, nextWarp, launch.warpsPerBlock()),
+                ids ->
+                    new BlockClass(
+                        Arrays.stream(warpScripts, ids.position(), ids.limit())
+                            .mapToObj(scripts::get)
+                            .toList()));
+    lastClass = blockClass;
     long[] origins = new long[blockClass.firstOrigin(launch.warpsPerBlock())];
     int filled = 0;
     for (Script script : blockClass.scripts()) {
