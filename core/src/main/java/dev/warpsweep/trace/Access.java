@@ -24,13 +24,31 @@ public enum Access {
    * {@linkplain Site#signals signalling} writes to that lane's address that must come first, since
    * the start of the launch or, in shared memory, of the block. An empty request waits for nothing.
    */
-  WAIT;
+  WAIT,
+  /**
+   * The global read of a bulk or tensor copy. A request of this and the next three has one lane,
+   * and only {@link BulkCopy} can tell which bytes it moves.
+   */
+  BULK_LOAD,
+  BULK_STORE,
+  BULK_REDUCTION,
+  /** A bulk or tensor copy into L2 alone. */
+  BULK_PREFETCH;
+
+  public boolean isBulk() {
+    return this == BULK_LOAD
+        || this == BULK_STORE
+        || this == BULK_REDUCTION
+        || this == BULK_PREFETCH;
+  }
 
   public boolean writes() {
     return this == STORE
         || this == ATOMIC
         || this == REDUCTION
         || this == MATRIX_STORE
-        || this == ASYNC_STORE;
+        || this == ASYNC_STORE
+        || this == BULK_STORE
+        || this == BULK_REDUCTION;
   }
 }

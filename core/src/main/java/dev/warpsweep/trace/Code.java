@@ -2,7 +2,10 @@ package dev.warpsweep.trace;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /**
  * A kernel's machine code, cut into stretches: runs of instructions that a warp executes from first
@@ -13,13 +16,19 @@ public final class Code {
   private final List<Site> sites = new ArrayList<>();
   private final int[] firstSite;
   private final int[] instructions;
+  private final Map<Integer, BulkCopy> bulkCopies = new HashMap<>();
 
   public Code(List<List<Instruction>> stretches) {
     this.stretches = List.copyOf(stretches);
     firstSite = new int[stretches.size() + 1];
     instructions = stretches.stream().mapToInt(List::size).toArray();
     for (int stretch = 0; stretch < stretches.size(); stretch++) {
-      stretches.get(stretch).forEach(instruction -> sites.addAll(instruction.sites()));
+      for (Instruction instruction : stretches.get(stretch)) {
+        if (!instruction.sites().isEmpty() && instruction.sites().get(0).access().isBulk()) {
+          bulkCopies.put(sites.size(), new BulkCopy(instruction, sites.size()));
+        }
+        sites.addAll(instruction.sites());
+      }
       firstSite[stretch + 1] = sites.size();
     }
   }
@@ -30,6 +39,11 @@ public final class Code {
 
   public List<Site> sites() {
     return Collections.unmodifiableList(sites);
+  }
+
+  /** The copy of a site whose access {@linkplain Access#isBulk is bulk}. */
+  public BulkCopy bulkCopy(int site) {
+    return Objects.requireNonNull(bulkCopies.get(site));
   }
 
   /** A stretch's sites run from this number up to that of the next stretch. */

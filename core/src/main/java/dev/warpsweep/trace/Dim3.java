@@ -4,6 +4,8 @@ import java.io.Serializable;
 
 /** The extent of a grid in blocks, or of a block in threads. */
 public record Dim3(int x, int y, int z) implements Serializable {
+  public static final Dim3 ONE = new Dim3(1, 1, 1);
+
   public long count() {
     return (long) x * y * z;
   }

@@ -16,6 +16,7 @@ import java.util.List;
  * @param untraced why it could not be traced, and so has no blocks; empty if it was
  * @param inexactBarriers whether the trace may show as several barriers what was one on the GPU, so
  *     that a block whose warps all wait at barriers is not deadlocked
+ * @param cluster the extent of a thread block cluster in blocks, which divides the grid
  */
 public record Launch(
     String kernel,
@@ -30,7 +31,8 @@ public record Launch(
     boolean cooperative,
     String backend,
     String untraced,
-    boolean inexactBarriers)
+    boolean inexactBarriers,
+    Dim3 cluster)
     implements Serializable {
   public static final int DRIVER_CHOOSES = -1;
 
@@ -57,7 +59,8 @@ public record Launch(
         false,
         "",
         "",
-        false);
+        false,
+        Dim3.ONE);
   }
 
   public Launch withResidentBlocks(long blocks, boolean isCooperative) {
@@ -74,7 +77,8 @@ public record Launch(
         isCooperative,
         backend,
         untraced,
-        inexactBarriers);
+        inexactBarriers,
+        cluster);
   }
 
   public Launch withSample(List<Run> runs) {
@@ -91,7 +95,8 @@ public record Launch(
         cooperative,
         backend,
         untraced,
-        inexactBarriers);
+        inexactBarriers,
+        cluster);
   }
 
   public Launch withBackend(String name) {
@@ -108,7 +113,8 @@ public record Launch(
         cooperative,
         name,
         untraced,
-        inexactBarriers);
+        inexactBarriers,
+        cluster);
   }
 
   public Launch withResources(Resources other, int otherDynamicSharedBytes) {
@@ -125,7 +131,8 @@ public record Launch(
         cooperative,
         backend,
         untraced,
-        inexactBarriers);
+        inexactBarriers,
+        cluster);
   }
 
   public Launch withInexactBarriers() {
@@ -142,7 +149,26 @@ public record Launch(
         cooperative,
         backend,
         untraced,
-        true);
+        true,
+        cluster);
+  }
+
+  public Launch withCluster(Dim3 blocks) {
+    return new Launch(
+        kernel,
+        grid,
+        block,
+        dynamicSharedBytes,
+        carveoutPct,
+        resources,
+        variables,
+        sample,
+        residentBlocks,
+        cooperative,
+        backend,
+        untraced,
+        inexactBarriers,
+        blocks);
   }
 
   public Launch untracedBecause(String reason) {
@@ -159,7 +185,8 @@ public record Launch(
         cooperative,
         backend,
         reason,
-        inexactBarriers);
+        inexactBarriers,
+        cluster);
   }
 
   /** A named range of a space other than the global one. */

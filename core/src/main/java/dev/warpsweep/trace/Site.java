@@ -32,6 +32,11 @@ public record Site(
     return new Site(Space.OPERAND, access, Long.BYTES, CacheOperator.ALL, Origin.PLAIN, source);
   }
 
+  /** The global site of a {@link BulkCopy}. Its width is the alignment that every copy has. */
+  public static Site bulk(Access access, CacheOperator cache, SourceLine source) {
+    return new Site(Space.GLOBAL, access, 16, cache, Origin.PLAIN, source);
+  }
+
   /** The same, with writes that others wait for. */
   public Site signalling() {
     return new Site(space, access, widthBytes, cache, origin, source, true);

@@ -24,7 +24,7 @@ final class AllocationReader {
   private static final List<String> TEXTURE =
       List.of("texture", "channels", "copy", "filter", "address", "normalized");
   private static final List<String> TENSOR =
-      Stream.concat(TensorMap.KEYS.stream(), Stream.of("memory", "copy")).toList();
+      Stream.concat(TensorMapArgument.KEYS.stream(), Stream.of("memory", "copy")).toList();
   private static final List<String> SURFACE = List.of("surface", "channels", "copy");
 
   private static final List<String> POINTERS =
@@ -95,7 +95,7 @@ final class AllocationReader {
       // As a double, a product past 64 bits is still past the limit.
       count =
           (long)
-              TensorMap.extents(entry, scope).stream()
+              TensorMapArgument.extents(entry, scope).stream()
                   .mapToDouble(extent -> extent)
                   .reduce(1, (a, b) -> a * b);
     } else if (entry.has("count") || (file.isEmpty() && !entry.has("value"))) {

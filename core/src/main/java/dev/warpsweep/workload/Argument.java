@@ -37,7 +37,7 @@ public record Argument(String name, int size, List<Part> parts) implements Seria
   }
 
   /** A {@code CUtensorMap} by value, over an element of {@link Variant#buffers}. */
-  public record Tensor(int offset, int buffer, TensorMap map) implements Part {
+  public record Tensor(int offset, int buffer, TensorMapArgument map) implements Part {
     @Override
     public Part moved(int bytes) {
       return new Tensor(offset + bytes, buffer, map);

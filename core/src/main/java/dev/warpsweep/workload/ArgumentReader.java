@@ -68,9 +68,10 @@ final class ArgumentReader {
     } else if (AllocationReader.describes(entry)) {
       Allocation buffer = new AllocationReader(scope, files, buffers).read(entry, true);
       if (entry.has("tensor_map")) {
-        TensorMap map = TensorMap.read(entry, buffer.type(), scope);
+        TensorMapArgument map = TensorMapArgument.read(entry, buffer.type(), scope);
         List<Argument.Part> parts = List.of(new Argument.Tensor(0, indexOf(buffer, entry), map));
-        return new Laid(new Argument(buffer.name(), TensorMap.BYTES, parts), TensorMap.BYTES);
+        return new Laid(
+            new Argument(buffer.name(), TensorMapArgument.BYTES, parts), TensorMapArgument.BYTES);
       }
       List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, entry)));
       return new Laid(new Argument(buffer.name(), Long.BYTES, parts), Long.BYTES);

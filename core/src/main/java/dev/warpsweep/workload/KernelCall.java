@@ -40,7 +40,7 @@ public record KernelCall(
   }
 
   /** The tensor maps among its arguments. */
-  public Stream<TensorMap> tensorMaps() {
+  public Stream<TensorMapArgument> tensorMaps() {
     return arguments.stream()
         .flatMap(argument -> argument.parts().stream())
         .flatMap(

@@ -49,6 +49,7 @@ record Contents(
               launch.putIfAbsent("backend", root.textNode(""));
               launch.putIfAbsent("untraced", root.textNode(""));
               launch.putIfAbsent("inexact_barriers", root.booleanNode(true));
+              launch.putIfAbsent("cluster", root.objectNode().put("x", 1).put("y", 1).put("z", 1));
             }
           }
         });
@@ -82,6 +83,13 @@ record Contents(
       for (Dim3 extent : List.of(launches.get(launch).grid(), launches.get(launch).block())) {
         Flaw.unless(extent.x() > 0 && extent.y() > 0 && extent.z() > 0, "an empty grid or block");
       }
+      Dim3 grid = launches.get(launch).grid();
+      Dim3 cluster = launches.get(launch).cluster();
+      Flaw.unless(
+          Math.min(cluster.x(), Math.min(cluster.y(), cluster.z())) > 0
+              && ((grid.x() % cluster.x()) | (grid.y() % cluster.y()) | (grid.z() % cluster.z()))
+                  == 0,
+          "a cluster that does not divide its grid");
       Resources uses = launches.get(launch).resources();
       Flaw.unless(
           (uses.registers()

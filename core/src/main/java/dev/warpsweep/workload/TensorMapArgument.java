@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param swizzleBytes 0, 32, 64 or 128
  * @param l2PromotionBytes 0, 64, 128 or 256
  */
-public record TensorMap(
+public record TensorMapArgument(
     ElementType type, List<Long> extents, List<Integer> box, int swizzleBytes, int l2PromotionBytes)
     implements Serializable {
   /** The size and alignment of a {@code CUtensorMap}. */
@@ -26,7 +26,7 @@ public record TensorMap(
   private static final int MAX_BOX = 256;
   private static final int ROW_ALIGNMENT_BYTES = 16;
 
-  static TensorMap read(Entry entry, ElementType type, VariantScope scope) {
+  static TensorMapArgument read(Entry entry, ElementType type, VariantScope scope) {
     List<Long> extents = extents(entry, scope);
     List<Integer> box =
         entry.get("box").list().stream()
@@ -38,7 +38,7 @@ public record TensorMap(
           .error(
               "found " + box.size() + " values, expected " + extents.size() + ", as in tensor_map");
     }
-    return new TensorMap(
+    return new TensorMapArgument(
         type,
         extents,
         box,
