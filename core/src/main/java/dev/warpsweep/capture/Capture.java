@@ -86,6 +86,7 @@ public final class Capture {
     private final HostCopies copies;
     private final @Nullable SamplePlan plan;
     private Launch described;
+    private boolean begun;
     private Watch watch = chunk -> {};
 
     LaunchCapture(MachineKernel kernel, KernelCall call, TraceWriter writer, HostCopies copies) {
@@ -108,9 +109,15 @@ public final class Capture {
 
     @Override
     public List<BlockRange> begin(Code code, long residentBlocks) {
+      if (begun) {
+        writer.discardLaunch();
+      }
+      begun = true;
       writer.beginLaunch(code);
       if (residentBlocks > 0) {
-        described = described.withResidentBlocks(residentBlocks, call.cooperative());
+        described =
+            described.withSample(List.of()).withResidentBlocks(residentBlocks, call.cooperative());
+        watch = chunk -> {};
       } else if (plan == null) {
         watch = new BudgetWatch(sampling, described, code, program.buffers());
       } else {
@@ -118,6 +125,11 @@ public final class Capture {
         watch = new SampleReview(plan);
       }
       return Launches.ranges(described);
+    }
+
+    @Override
+    public void tracedBy(String other) {
+      described = described.withBackend(other);
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.warpsweep.capture.execute;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.slice.Stretch;
 import dev.warpsweep.capture.execute.state.LaneFault;
-import dev.warpsweep.capture.execute.state.WarpState;
+import dev.warpsweep.capture.execute.state.WarpLanes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * or by waiting at one place for their turn. Of those that may run, the earliest in the code go
  * first.
  */
-final class Divergence {
-  private final WarpState warp;
+public final class Divergence {
+  private final WarpLanes warp;
   private final @Nullable Stretch[] places = new Stretch[Lanes.COUNT];
   private final int[] syncMasks = new int[Lanes.COUNT];
 
@@ -36,7 +36,7 @@ final class Divergence {
   private long spunAtVersion;
   private boolean spinsOnLock;
 
-  Divergence(WarpState warp) {
+  public Divergence(WarpLanes warp) {
     this.warp = warp;
   }
 
@@ -55,9 +55,19 @@ final class Divergence {
     ready |= park(lanes, place);
   }
 
+  /**
+   * Some active lanes take the branch that ends a stretch, and the others go to the next. Those
+   * that go to the earlier place in the code stay active, and their stretch is returned.
+   */
+  public Stretch part(int taking, Stretch target, Stretch next) {
+    boolean back = target.run < next.run;
+    defer(back ? warp.active & ~taking : taking, back ? next : target);
+    return back ? target : next;
+  }
+
   /** The active lanes wait at the head of a loop until memory changes. */
   void spin(Stretch head, boolean onLock) {
-    spunAtVersion = spinning == 0 ? warp.launch.memoryVersion : spunAtVersion;
+    spunAtVersion = spinning == 0 ? warp.memoryVersion() : spunAtVersion;
     spinsOnLock = onLock;
     converged |= warp.active;
     spinning |= park(warp.active, head);
@@ -67,7 +77,7 @@ final class Divergence {
    * The active lanes come to a BSYNC. Returns those that must wait there: none if they were the
    * last, and then all that were waiting are active too.
    */
-  int converge(Stretch place) {
+  public int converge(Stretch place) {
     if ((warp.active & ~converged) == 0) {
       return 0;
     }
@@ -86,7 +96,7 @@ final class Divergence {
   }
 
   /** A warp arrives at a barrier as one. Returns whether the active lanes may go on to it. */
-  boolean mayEnterBarrier(Stretch place) {
+  public boolean mayEnterBarrier(Stretch place) {
     if (warp.active == warp.alive || (warp.active & ~atBarrier) == 0) {
       return true;
     }
@@ -96,13 +106,13 @@ final class Divergence {
   }
 
   /** The active lanes begin their stretch. */
-  void enter() {
+  public void enter() {
     converged &= ~warp.active;
     atBarrier = 0;
   }
 
   /** Some active lanes have executed a WARPSYNC. Those whose masks are complete become active. */
-  void sync(int lanes, int[] masks, boolean beforeCollective, Stretch next) {
+  public void sync(int lanes, int[] masks, boolean beforeCollective, Stretch next) {
     collective = beforeCollective ? collective | lanes : collective & ~lanes;
     defer(warp.active & ~lanes, next);
     Lanes.copy(masks, syncMasks, lanes);
@@ -117,7 +127,7 @@ final class Divergence {
    *
    * @param desperate whether nothing else in the launch can run either
    */
-  @Nullable Stretch pick(boolean desperate) {
+  public @Nullable Stretch pick(boolean desperate) {
     if (ready == 0) {
       ready = wake(desperate);
     }
@@ -136,7 +146,7 @@ final class Divergence {
   private int wake(boolean desperate) {
     int woken = releaseSyncs();
     woken = woken != 0 ? woken : releaseConverging(false);
-    if (woken == 0 && spinning != 0 && spunAtVersion != warp.launch.memoryVersion) {
+    if (woken == 0 && spinning != 0 && spunAtVersion != warp.memoryVersion()) {
       woken = spinning;
       spinning = 0;
     }

@@ -234,17 +234,12 @@ final class WarpExecution {
     }
   }
 
-  /** Where lanes part, those that go to the earlier place in the code run first. */
   private void branch(int taking, @Nullable Stretch target) {
     int staying = state.active & ~taking;
     if (taking == 0 || staying == 0) {
       goTo(taking == 0 ? stretch.next : target);
-    } else if (existing(target).run <= stretch.run) {
-      divergence.defer(staying, existing(stretch.next));
-      goTo(target);
     } else {
-      divergence.defer(taking, existing(target));
-      goTo(stretch.next);
+      goTo(divergence.part(taking, existing(target), existing(stretch.next)));
     }
   }
 

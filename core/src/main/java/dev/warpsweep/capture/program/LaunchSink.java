@@ -14,6 +14,7 @@ public interface LaunchSink {
 
   /**
    * Called first. Returns the blocks wanted, in rising order: all of them if they advance in turns.
+   * If it is called again, the launch starts afresh and the chunks so far are forgotten.
    *
    * @param residentBlocks how many blocks advance in turns; 0 if they run one after another
    */
@@ -21,4 +22,7 @@ public interface LaunchSink {
 
   /** Does what can be done with a chunk on any thread, and returns what must be done in order. */
   Runnable prepare(Chunk chunk);
+
+  /** Says that another back end than the trace's own has traced this launch. */
+  default void tracedBy(String backend) {}
 }

@@ -83,6 +83,11 @@ public final class TableWriter implements Closeable {
     rows += count;
   }
 
+  /** Takes back the last row group. Its bytes stay in the file, where no reader is sent to them. */
+  public void discardRowGroup() {
+    rows -= groups.remove(groups.size() - 1).num_rows;
+  }
+
   /**
    * Writes the footer and closes the file.
    *

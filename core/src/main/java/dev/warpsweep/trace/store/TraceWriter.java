@@ -91,6 +91,24 @@ public final class TraceWriter implements AutoCloseable {
     launches.add(new LaunchTotals(number, 0, 0, 0, 0));
   }
 
+  /** Takes back the launch that was begun last, with its chunks. */
+  public void discardLaunch() {
+    order.remove(order.size() - 1);
+    LaunchTotals discarded = launches.remove(launches.size() - 1);
+    if (launches.stream().noneMatch(launch -> launch.code() == discarded.code())) {
+      codeNumbers.values().remove(discarded.code());
+    }
+    for (int chunk = 0; chunk < discarded.chunks(); chunk++) {
+      int[] rows = chunks.remove(chunks.size() - 1).rows();
+      tables.forEach(
+          (table, writer) -> {
+            if (rows[table.ordinal()] > 0) {
+              writer.discardRowGroup();
+            }
+          });
+    }
+  }
+
   /** Adds a launch that equals an earlier one in the manifest, and has its code and its blocks. */
   public void repeatLaunch(int earlier) {
     order.add(order.get(earlier));

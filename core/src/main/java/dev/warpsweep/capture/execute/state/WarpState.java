@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * for each lane, and a predicate is a mask. A <i>literal</i> is twice a predicate's number, plus
  * one if it is negated.
  */
-public final class WarpState {
+public final class WarpState extends WarpLanes {
   /** The literals of PT and !PT. */
   public static final int TRUE = 0;
 
@@ -27,7 +27,7 @@ public final class WarpState {
 
   public final BlockState block;
   public final LaunchState launch;
-  public final int[][] rows;
+
   public final int[] masks;
   public final LocalMemory stack;
   public final Strides strides;
@@ -39,10 +39,6 @@ public final class WarpState {
   /** The generic addresses of the latest request, by lane. */
   public final long[] addresses = new long[Lanes.COUNT];
 
-  /** The lanes that have not exited, and those of them on the path being executed. */
-  public int alive;
-
-  public int active;
   public long instructions;
   public long barriersPassed;
   long barriersPassedByAll;
@@ -56,14 +52,11 @@ public final class WarpState {
   /** Whether other blocks have had their turn since the warp came to the request that is next. */
   public boolean hasYielded;
 
-  /** The lanes that their latest {@code WARPSYNC} let through with partners on another path. */
-  public int splitLanes;
-
   private @Nullable GlobalBuffer lastBuffer;
 
   public WarpState(BlockState block, int[][] rows, LocalMemory stack) {
+    super(rows);
     this.block = block;
-    this.rows = rows;
     this.stack = stack;
     launch = block.launch;
     masks = new int[rows.length];
@@ -80,6 +73,11 @@ public final class WarpState {
     awaitedBarrier = NO_BARRIER;
     splitLanes = 0;
     stack.clear();
+  }
+
+  @Override
+  public long memoryVersion() {
+    return launch.memoryVersion;
   }
 
   /** The lanes in which a literal holds. */
