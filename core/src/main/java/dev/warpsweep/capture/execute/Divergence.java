@@ -9,17 +9,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where the lanes of a warp are that do not run at the moment. As on the hardware, lanes that have
- * gone different ways come together again only at a {@code BSYNC}, a {@code WARPSYNC} or a barrier,
- * or by waiting at one place for their turn. Of those that may run, the earliest in the code go
- * first.
+ * gone different ways come together again only at a {@code BSYNC}, a {@code WARPSYNC} or a barrier.
+ * So lanes that leave a loop in different trips each run what follows it by themselves.
  */
 public final class Divergence {
   private final WarpLanes warp;
   private final @Nullable Stretch[] places = new Stretch[Lanes.COUNT];
   private final int[] syncMasks = new int[Lanes.COUNT];
 
-  // Each lane that is alive and not active is in one of these.
-  private int ready;
+  /** The groups of lanes that may run. The last to be put off runs first. */
+  private final int[] paths = new int[Lanes.COUNT];
+
+  private int pathCount;
+
+  // Each lane that is alive and neither active nor on a path is in one of these.
+  private int yielded;
   private int converging;
   private int syncing;
   private int beforeBarrier;
@@ -30,11 +34,16 @@ public final class Divergence {
 
   private int atBarrier;
 
+  /** The lanes that have been let past the YIELD of their stretch. */
+  private int resumed;
+
+  /** The lanes that a WARPSYNC for one mask at a time has been counted for. */
+  private int counted;
+
   /** The lanes whose WARPSYNC is for the shuffle or vote that follows it. */
   private int collective;
 
   private long spunAtVersion;
-  private boolean spinsOnLock;
 
   public Divergence(WarpLanes warp) {
     this.warp = warp;
@@ -52,7 +61,37 @@ public final class Divergence {
 
   /** Some active lanes leave for a stretch, which they will run later. */
   void defer(int lanes, Stretch place) {
-    ready |= park(lanes, place);
+    if (lanes != 0) {
+      paths[pathCount++] = park(lanes, place);
+    }
+  }
+
+  /**
+   * The active lanes come to a YIELD. Returns whether they give way to other lanes, which a BSYNC
+   * then lets through without them. That is how the winner of a lock gets to release it.
+   */
+  public boolean givesWay(Stretch place) {
+    if ((warp.active & ~resumed) == 0 || (pathCount == 0 && converging == 0)) {
+      return false;
+    }
+    converged |= warp.active;
+    resumed |= warp.active;
+    yielded |= park(warp.active, place);
+    return true;
+  }
+
+  /**
+   * The active lanes come to a WARPSYNC for one mask at a time. It issues once for all of them, and
+   * then only the first group stays active. Returns the first lane of each group, or 0 if the
+   * instruction has been counted already.
+   */
+  public int separateGroups(Stretch place) {
+    int lanes = warp.active;
+    int leaders = (lanes & ~counted) == 0 ? 0 : warp.groupLeaders(place.compared, lanes);
+    int others = lanes & ~warp.lanesLike(Lanes.first(lanes), place.compared, lanes);
+    counted = (counted & ~lanes) | others;
+    defer(others, place);
+    return leaders;
   }
 
   /**
@@ -66,33 +105,36 @@ public final class Divergence {
   }
 
   /** The active lanes wait at the head of a loop until memory changes. */
-  void spin(Stretch head, boolean onLock) {
+  void spin(Stretch head) {
     spunAtVersion = spinning == 0 ? warp.memoryVersion() : spunAtVersion;
-    spinsOnLock = onLock;
     converged |= warp.active;
     spinning |= park(warp.active, head);
   }
 
   /**
-   * The active lanes come to a BSYNC. Returns those that must wait there: none if they were the
-   * last, and then all that were waiting are active too.
+   * The active lanes come to a BSYNC. If they are the last, all that were waiting are active too;
+   * otherwise none are.
+   *
+   * <p>Each group that arrives executes the instruction, and the stretch itself counts it once. So
+   * this returns the lanes that arrived if others were there before them, and otherwise 0.
    */
-  public int converge(Stretch place) {
-    if ((warp.active & ~converged) == 0) {
+  public int arriveAtBsync(Stretch place) {
+    int arriving = warp.active & ~converged;
+    if (arriving == 0) {
       return 0;
     }
-    int arriving = warp.active & ~converged;
     int members = membersOf(Lanes.first(arriving), place);
     defer(warp.active & ~(members & arriving), place);
     int lanes = warp.active;
-    if ((members & ~lanes & ~waitingAt(place)) != 0) {
+    int waiting = members & waitingAt(place);
+    if ((lanes | waiting) != members) {
       converging |= park(lanes, place);
-      return lanes;
+    } else {
+      converging &= ~members;
+      warp.splitLanes &= ~members;
+      warp.active = members;
     }
-    converging &= ~members;
-    warp.splitLanes &= ~members;
-    warp.active = members;
-    return 0;
+    return waiting == 0 ? 0 : lanes;
   }
 
   /** A warp arrives at a barrier as one. Returns whether the active lanes may go on to it. */
@@ -108,6 +150,7 @@ public final class Divergence {
   /** The active lanes begin their stretch. */
   public void enter() {
     converged &= ~warp.active;
+    resumed &= ~warp.active;
     atBarrier = 0;
   }
 
@@ -119,7 +162,7 @@ public final class Divergence {
     syncing |= park(lanes, next);
     int released = releaseSyncs();
     warp.active = lanesAt(next, released);
-    ready |= released & ~warp.active;
+    resume(released & ~warp.active);
   }
 
   /**
@@ -128,31 +171,37 @@ public final class Divergence {
    * @param desperate whether nothing else in the launch can run either
    */
   public @Nullable Stretch pick(boolean desperate) {
-    if (ready == 0) {
-      ready = wake(desperate);
+    if (pathCount == 0) {
+      resume(wake(desperate));
     }
-    Stretch earliest = null;
-    for (int left = ready; left != 0; left &= left - 1) {
-      Stretch place = placeOf(left);
-      earliest = earliest == null || place.run < earliest.run ? place : earliest;
+    if (pathCount == 0) {
+      return null;
     }
-    if (earliest != null) {
-      warp.active = lanesAt(earliest, ready);
-      ready &= ~warp.active;
+    warp.active = paths[--pathCount];
+    return placeOf(warp.active);
+  }
+
+  /** Lanes that have waited at one place go on together, the lowest first. */
+  private void resume(int lanes) {
+    for (int left = lanes; left != 0; left &= ~paths[pathCount - 1]) {
+      paths[pathCount++] = lanesAt(placeOf(Integer.highestOneBit(left)), left);
     }
-    return earliest;
   }
 
   private int wake(boolean desperate) {
     int woken = releaseSyncs();
-    woken = woken != 0 ? woken : releaseConverging(false);
+    woken = woken != 0 ? woken : releaseConverging(yielded);
+    if (woken == 0 && yielded != 0) {
+      woken = yielded;
+      yielded = 0;
+    }
     if (woken == 0 && spinning != 0 && spunAtVersion != warp.memoryVersion()) {
       woken = spinning;
       spinning = 0;
     }
-    // A BSYNC gives way to lanes that yield, or else the winner of a lock could never release it.
-    if (woken == 0 && (spinning == 0 ? beforeBarrier == 0 : spinsOnLock || desperate)) {
-      woken = releaseConverging(true);
+    // The hardware's timer makes any lanes yield in the end.
+    if (woken == 0 && (spinning == 0 ? beforeBarrier == 0 : desperate)) {
+      woken = releaseConverging(Lanes.ALL);
     }
     if (woken == 0 && spinning == 0 && beforeBarrier != 0) {
       if (lanesAt(placeOf(beforeBarrier), beforeBarrier) != beforeBarrier) {
@@ -167,13 +216,21 @@ public final class Divergence {
     return woken;
   }
 
-  /** Lanes that others have left, by an exit or a BREAK, may be complete without a new arrival. */
-  private int releaseConverging(boolean anyway) {
+  /**
+   * Lanes that others have left, by an exit or a BREAK, may be complete without a new arrival.
+   *
+   * @param excused the lanes that need not be waited for
+   */
+  private int releaseConverging(int excused) {
     for (int left = converging; left != 0; ) {
       Stretch place = placeOf(left);
       int members = membersOf(Lanes.first(left), place);
       int here = members & waitingAt(place);
-      if (here == members || anyway) {
+      if ((members & ~here & ~excused) == 0) {
+        int[] others = warp.rows[place.convergence];
+        for (int late = members & ~here; late != 0; late &= late - 1) {
+          others[Lanes.first(late)] &= ~here;
+        }
         converging &= ~here;
         converged |= here;
         return here;

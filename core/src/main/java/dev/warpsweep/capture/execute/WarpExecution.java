@@ -139,32 +139,36 @@ final class WarpExecution {
   private boolean enter() {
     loops.approach(stretch);
     if (stretch.convergence >= 0) {
-      int early = divergence.converge(stretch);
-      if (early != 0) {
-        state.output.step(stretch.number - 1, early);
+      int later = divergence.arriveAtBsync(stretch);
+      if (later != 0) {
+        state.output.step(stretch.number - 1, later);
         state.instructions++;
+      }
+      if (state.active == 0) {
         return false;
       }
       loops.switched();
     }
-    if (stretch.hasBarrier && !divergence.mayEnterBarrier(stretch)) {
+    if (stretch.yields && divergence.givesWay(stretch)) {
+      return false;
+    } else if (stretch.hasBarrier && !divergence.mayEnterBarrier(stretch)) {
       return false;
     }
     Loop loop = stretch.loop;
     if (loop != null && !loops.atHead(stretch, loop, loop.body.get(previous.run))) {
-      divergence.spin(stretch, loop.locks);
+      divergence.spin(stretch);
       return false;
     }
     int lanes = state.active;
     if (stretch.compared.length > 0) {
-      if (stretch.transfer != null && stretch.transfer.kind == Transfer.Kind.GROUP_SYNC) {
-        divergence.defer(
-            lanes & ~state.lanesLike(Lanes.first(lanes), stretch.compared, lanes), stretch);
-      }
-      lanes = state.groupLeaders(stretch.compared, state.active);
+      boolean syncs = stretch.transfer != null && stretch.transfer.kind == Transfer.Kind.GROUP_SYNC;
+      lanes =
+          syncs ? divergence.separateGroups(stretch) : state.groupLeaders(stretch.compared, lanes);
     }
     divergence.enter();
-    state.output.step(stretch.number, lanes);
+    if (lanes != 0) {
+      state.output.step(stretch.number, lanes);
+    }
     state.instructions += stretch.instructions;
     executed += stretch.instructions;
     nextOp = 0;

@@ -137,7 +137,7 @@ public final class Opcode {
 
   /** Empty for an instruction that addresses no memory. */
   public Optional<MemoryOperation> memory() {
-    if (is(Mnemonic.CCTL) && modifiers.stream().anyMatch(each -> each.startsWith("PF"))) {
+    if (is(Mnemonic.CCTL) && hasAny("PF1", "PF2", "PML2")) {
       return Optional.of(new MemoryOperation(Space.GLOBAL, Access.PREFETCH, Integer.BYTES));
     }
     return Optional.ofNullable(mnemonic.row.access)

@@ -38,7 +38,8 @@ public final class Step {
     SHUFFLE,
     BARRIER,
     /** A fence: the warp waits for a round trip to L2. */
-    FENCE
+    FENCE,
+    SLEEP
   }
 
   int waitMask;
@@ -65,6 +66,9 @@ public final class Step {
   /** How much later its result comes with each {@link #TURN_FOR_EACH_LANE}. */
   long turnTicks;
 
+  /** Whether the scheduler turns to each group of lanes, as at a WARPSYNC for one mask at a time. */
+  boolean issuesForEachLane;
+
   Action action = Action.NONE;
 
   /** The action starts this long before the step ends; negative if it must wait its turn. */
@@ -81,7 +85,7 @@ public final class Step {
   int barrierWarps;
   boolean arrivesOnly;
 
-  /** The site that gives a barrier's number and threads at run time, if one does. */
+  /** The site that gives a barrier's number and threads, or a sleep's length, if one does. */
   int barrierSite = Instruction.NONE;
 
   /** The site that says how many writes the access waits for, if one does. */
@@ -167,6 +171,10 @@ public final class Step {
 
   public long turnTicks() {
     return turnTicks;
+  }
+
+  public boolean issuesForEachLane() {
+    return issuesForEachLane;
   }
 
   public Action action() {

@@ -380,8 +380,11 @@ public final class Sm {
 
   /** Issues a step's instructions, and returns when the warp can go on. */
   private long issue(Warp warp, Step step, long ready, long now) {
-    long time =
-        Clock.later(ready + step.ticks(), arbiter.occupy(warp.scheduler, now, step.issueTicks()));
+    long issueTicks = step.issueTicks();
+    if (step.issuesForEachLane()) {
+      issueTicks *= Integer.bitCount(warp.cursor.mask());
+    }
+    long time = Clock.later(ready + step.ticks(), arbiter.occupy(warp.scheduler, now, issueTicks));
     if (step.pipe() != 0) {
       time = Clock.later(time, arbiter.occupy(pipeGate(warp, step), now, step.pipeTicks()));
     }

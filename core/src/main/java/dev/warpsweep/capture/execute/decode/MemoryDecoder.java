@@ -230,7 +230,7 @@ final class MemoryDecoder {
 
   /**
    * ATOMS.CAST ends the loop that stands for an atomic which shared memory lacks. No other warp
-   * runs between its load and this, so the first lane on each address succeeds, whatever the values
+   * runs between its load and this, so the first lane on each bank succeeds, whatever the values
    * are.
    */
   private void tryStore(
@@ -242,11 +242,12 @@ final class MemoryDecoder {
     out.next();
     int[] data = out.words(out.next(), wordsPerGroup(memory));
     MemoryRequest request = out.add(request(memory, address, Lanes.ALL));
-    int[] addressWords = request.reads;
+    int start = out.add(request.reads[0], out.constant((int) address.value()));
+    int[] bank = {out.and(start, (Lanes.COUNT - 1) * Integer.BYTES)};
     int winners = out.temporaryPredicate();
     WarpAction.Body choose =
-        (warp, lanes) -> warp.masks[winners] = warp.groupLeaders(addressWords, lanes);
-    out.add(new WarpAction(WarpAction.Kind.PURE, addressWords, new int[] {winners}, choose));
+        (warp, lanes) -> warp.masks[winners] = warp.groupLeaders(bank, lanes);
+    out.add(new WarpAction(WarpAction.Kind.PURE, bank, new int[] {winners}, choose));
     int storing = out.guarded(2 * winners);
     out.add(new DataMoves.Store(request, data), storing);
     predicates.forEach(predicate -> out.predicateResult(predicate, () -> storing));

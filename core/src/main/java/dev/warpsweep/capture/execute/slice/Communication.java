@@ -18,10 +18,9 @@ import java.util.Map;
  * address again and again, and is steered by what it finds: a queue's counter, a lock or a flag.
  */
 final class Communication {
-  /** The loops that do nothing but poll, by their first run, and those of them that take a lock. */
+  /** The loops that do nothing but poll, by their first run. */
   final BitSet pollingLoops = new BitSet();
 
-  final BitSet lockLoops = new BitSet();
 
   /** Whether resident blocks must advance in turns. */
   boolean blocksTalk;
@@ -69,7 +68,6 @@ final class Communication {
       if (onlyReads) {
         request.waits = true;
         pollingLoops.set(loop.getKey());
-        lockLoops.set(loop.getKey(), lockLoops.get(loop.getKey()) || move.target != null);
         pollsGlobal |= request.isCoherent();
         pollsShared |= request.mayTouch(Space.SHARED);
       }

@@ -20,22 +20,20 @@ public final class Loop {
 
   public final int[] predicates;
 
-  /** Whether it only polls memory, and whether it does so to take a lock. */
+  /** Whether it only polls memory. */
   public final boolean polls;
 
-  public final boolean locks;
 
   private int period;
   private int lives;
   private int pauseTrips;
   private int tripsToWait;
 
-  Loop(BitSet body, int[] registers, int[] predicates, boolean polls, boolean locks) {
+  Loop(BitSet body, int[] registers, int[] predicates, boolean polls) {
     this.body = body;
     this.registers = registers;
     this.predicates = predicates;
     this.polls = polls;
-    this.locks = locks;
   }
 
   /** After how many trips to expect the next repeat. */

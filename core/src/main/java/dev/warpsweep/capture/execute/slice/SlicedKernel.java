@@ -71,7 +71,7 @@ public final class SlicedKernel {
       if (first.convergence() >= 0) {
         described.add(instructions.subList(0, 1));
       }
-      stretches.add(new Stretch(run, described.size(), span, first, kept.get(run)));
+      stretches.add(new Stretch(flow, run, described.size(), first, kept.get(run)));
       described.add(
           first.compared().length > 0 ? List.of(instructions.get(0).withGroups()) : instructions);
     }
@@ -160,7 +160,6 @@ public final class SlicedKernel {
         body,
         Arrays.stream(handedOn).filter(variable -> !variables.isPredicate(variable)).toArray(),
         Arrays.stream(handedOn).filter(variables::isPredicate).toArray(),
-        communication.pollingLoops.get(head),
-        communication.lockLoops.get(head));
+        communication.pollingLoops.get(head));
   }
 }

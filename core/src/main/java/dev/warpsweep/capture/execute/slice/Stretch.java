@@ -5,6 +5,8 @@ import dev.warpsweep.capture.execute.operation.BarrierOps;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.Transfer;
 import dev.warpsweep.isa.sass.ControlFlow;
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +21,8 @@ public final class Stretch {
   public final MicroOp[] ops;
 
   /**
-   * If it starts with a {@code BSYNC}, the register with the lanes that meet there; else -1. Lanes
-   * that come early execute only that instruction, which is the stretch numbered one less.
+   * If it starts with a {@code BSYNC}, the register with the lanes that meet there; else -1. The
+   * stretch numbered one less is that instruction alone, for each further group that arrives.
    */
   public final int convergence;
 
@@ -28,6 +30,7 @@ public final class Stretch {
   public final int[] compared;
 
   public final boolean hasBarrier;
+  public final boolean yields;
   public final @Nullable Transfer transfer;
 
   /** Where lanes go that do not take the transfer, and those that take a direct one. */
@@ -38,7 +41,8 @@ public final class Stretch {
   /** The loop that starts here. */
   public @Nullable Loop loop;
 
-  Stretch(int run, int number, ControlFlow.Run span, DecodedInstruction first, List<MicroOp> kept) {
+  Stretch(ControlFlow flow, int run, int number, DecodedInstruction first, List<MicroOp> kept) {
+    ControlFlow.Run span = flow.runs().get(run);
     this.run = run;
     this.number = number;
     firstInstruction = span.first();
@@ -46,6 +50,9 @@ public final class Stretch {
     convergence = first.convergence();
     compared = first.compared();
     hasBarrier = kept.stream().anyMatch(BarrierOps.Arrive.class::isInstance);
+    yields =
+        flow.listing().operations().subList(span.first(), span.end()).stream()
+            .anyMatch(operation -> Opcode.of(operation.opcode()).is(Mnemonic.YIELD));
     transfer =
         kept.stream()
             .filter(Transfer.class::isInstance)

@@ -89,24 +89,6 @@ public final class WarpState extends WarpLanes {
     masks[predicate] = (masks[predicate] & ~lanes) | (truth & lanes);
   }
 
-  /** Those of some lanes that hold the same as one lane does in each of some registers. */
-  public int lanesLike(int lane, int[] registers, int lanes) {
-    int alike = lanes;
-    for (int register : registers) {
-      alike = Lanes.holding(rows[register][lane], rows[register], alike);
-    }
-    return alike;
-  }
-
-  /** The first lane of each group of lanes that are alike in some registers. */
-  public int groupLeaders(int[] registers, int lanes) {
-    int leaders = 0;
-    for (int left = lanes; left != 0; left &= ~lanesLike(Lanes.first(left), registers, left)) {
-      leaders |= Integer.lowestOneBit(left);
-    }
-    return leaders;
-  }
-
   /** The memory that a generic address lies in or near; null for one that is in no buffer. */
   public @Nullable AddressRange rangeAt(long address) {
     GlobalBuffer buffer = lastBuffer;
