@@ -87,7 +87,6 @@ class InstructionCheckTest {
     "UTMALDG.2D, h100",
     "SYNCS.ARRIVE.TRANS64, h100",
     "UCGABAR_WAIT, h100",
-    "NANOSLEEP, h100",
     "UTCHMMA, b200",
     "LDTM.x4, b200"
   })
@@ -99,6 +98,11 @@ class InstructionCheckTest {
   @ValueSource(strings = {"FNEW.X", "UNEW", "HMMA.F32"})
   void anInstructionThatTheTableLacksIsNamed(String opcode) {
     assertThat(status(executing(opcode), "h100")).contains(opcode, "does not know");
+  }
+
+  @Test
+  void aSleepOfUnknownLengthIsNamed() {
+    assertThat(status(executing("NANOSLEEP"), "h100")).contains("NANOSLEEP", "for how long");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.warpsweep.model.program;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.isa.sass.Feature;
+import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Instruction;
@@ -21,7 +22,6 @@ public final class InstructionCheck {
   /** The model has no mechanism for these, so their instructions would seem to cost nothing. */
   private static final Set<Feature> NOT_MODELLED =
       EnumSet.of(
-          Feature.SLEEP,
           Feature.ASYNC_BARRIER,
           Feature.TMA,
           Feature.CLUSTERS,
@@ -38,7 +38,7 @@ public final class InstructionCheck {
     Map<Integer, String> byStretch = new HashMap<>();
     for (int stretch = 0; stretch < stretches.size(); stretch++) {
       for (Instruction instruction : stretches.get(stretch)) {
-        Optional<String> obstacle = obstacle(Opcode.of(instruction), gpu);
+        Optional<String> obstacle = obstacle(instruction, gpu);
         if (obstacle.isPresent()) {
           byStretch.putIfAbsent(stretch, obstacle.get());
         }
@@ -47,9 +47,12 @@ public final class InstructionCheck {
     return byStretch.isEmpty() ? Optional.empty() : firstReached(byStretch, trace.chunks(launch));
   }
 
-  private static Optional<String> obstacle(Opcode opcode, Architecture gpu) {
+  private static Optional<String> obstacle(Instruction instruction, Architecture gpu) {
+    Opcode opcode = Opcode.of(instruction);
     if (!opcode.isKnown()) {
       return Optional.of("executes " + opcode + ", an instruction that warpsweep does not know");
+    } else if (opcode.is(Mnemonic.NANOSLEEP) && instruction.sites().isEmpty()) {
+      return Optional.of("executes NANOSLEEP, and its trace does not say for how long");
     }
     for (Feature feature : opcode.features()) {
       if (!feature.existsOn(gpu.capability())) {

@@ -66,7 +66,9 @@ public final class Step {
   /** How much later its result comes with each {@link #TURN_FOR_EACH_LANE}. */
   long turnTicks;
 
-  /** Whether the scheduler turns to each group of lanes, as at a WARPSYNC for one mask at a time. */
+  /**
+   * Whether the scheduler turns to each group of lanes, as at a WARPSYNC for one mask at a time.
+   */
   boolean issuesForEachLane;
 
   Action action = Action.NONE;
@@ -86,7 +88,7 @@ public final class Step {
   boolean arrivesOnly;
 
   /** The site that gives a barrier's number and threads, or a sleep's length, if one does. */
-  int barrierSite = Instruction.NONE;
+  int valueSite = Instruction.NONE;
 
   /** The site that says how many writes the access waits for, if one does. */
   int waitSite = Instruction.NONE;
@@ -113,8 +115,8 @@ public final class Step {
   /** Null at the end of the stretch. */
   @Nullable Step next;
 
-  public int barrierSite() {
-    return barrierSite;
+  public int valueSite() {
+    return valueSite;
   }
 
   public int waitSite() {

@@ -133,7 +133,7 @@ final class StepCutter {
     long lateTicks =
         action == Action.BARRIER || action == Action.CONSTANT ? 0 : handOn(instruction);
     step.barrier = instruction.barrier();
-    step.barrierSite = operand(instruction, Access.VALUE);
+    step.valueSite = operand(instruction, Access.VALUE);
     step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
     step.arrivesOnly = Opcode.of(instruction).waitKind() == Wait.BARRIER_ARRIVAL;
     List<Site> sites =
@@ -237,6 +237,8 @@ final class StepCutter {
       return Action.SHUFFLE;
     } else if (opcode.waitKind() == Wait.DEVICE_FENCE) {
       return Action.FENCE;
+    } else if (opcode.is(Mnemonic.NANOSLEEP) && !instruction.sites().isEmpty()) {
+      return Action.SLEEP;
     }
     return instruction.barrier() == Instruction.NONE ? Action.NONE : Action.BARRIER;
   }
@@ -260,7 +262,7 @@ final class StepCutter {
       case GLOBAL, ATOMIC, LOCAL, ASYNC_COPY -> MemoryQueue.CACHED.ordinal();
       case TEXTURE -> MemoryQueue.TEXTURE.ordinal();
       case CONSTANT -> MemoryQueue.CONSTANT.ordinal();
-      case NONE, BARRIER, FENCE -> MemoryQueue.NONE;
+      case NONE, BARRIER, FENCE, SLEEP -> MemoryQueue.NONE;
     };
   }
 

@@ -362,13 +362,11 @@ public final class Sm {
 
   /** The barrier's number plus 16 times its threads, as its operand has them. */
   private static long barrierOf(Warp warp, Step step) {
-    if (step.barrierSite() == Instruction.NONE) {
+    if (step.valueSite() == Instruction.NONE) {
       return step.barrier() + (long) Instruction.BARRIERS * LanePattern.LANES * step.barrierWarps();
     }
-    boolean arrives = warp.cursor.pattern(step.barrierSite()).mask() != 0;
-    return arrives
-        ? Integer.toUnsignedLong((int) warp.cursor.base(step.barrierSite()))
-        : NO_BARRIER;
+    boolean arrives = warp.cursor.pattern(step.valueSite()).mask() != 0;
+    return arrives ? Integer.toUnsignedLong((int) warp.cursor.base(step.valueSite())) : NO_BARRIER;
   }
 
   private void wakeSignalled(long now) {
@@ -396,6 +394,8 @@ public final class Sm {
     }
     if (step.action() == Step.Action.BARRIER) {
       time = barriers.take(now, time - step.actionTicks(), arrivalTicks) + step.actionTicks();
+    } else if (step.action() == Step.Action.SLEEP) {
+      time = waits.sleep(warp, step, time);
     } else if (step.action() != Step.Action.NONE) {
       time = memory.execute(warp, step, now, time - step.actionTicks()) + step.actionTicks();
     }

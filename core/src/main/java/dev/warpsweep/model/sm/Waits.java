@@ -13,6 +13,12 @@ import java.util.List;
  * latency.
  */
 final class Waits {
+  /** The timer ticks every 32 ns, and no sleep lasts longer than about a millisecond. */
+  private static final long SHORTEST_SLEEP_NS = 32;
+
+  private static final long LONGEST_SLEEP_NS = 1 << 20;
+
+  private final Clock clock;
   private final WriteCounts global;
 
   /** A write reaches L2 in half of a round trip. */
@@ -26,8 +32,24 @@ final class Waits {
   private long woken;
 
   Waits(GlobalSignals signals, Clock clock) {
+    this.clock = clock;
     global = signals.counts;
     toL2Ticks = clock.cycles(Key.L2_LATENCY_CYCLES) / 2;
+  }
+
+  /**
+   * When a warp that sleeps from {@code time} on wakes. The length is rounded up to a power of two,
+   * and the warp wakes when the timer next reaches a multiple of that. A launch starts half-way
+   * between two, on average.
+   */
+  long sleep(Warp warp, Step step, long time) {
+    if (warp.cursor.pattern(step.valueSite()).mask() == 0) {
+      return time;
+    }
+    long askedNs = Integer.toUnsignedLong((int) warp.cursor.base(step.valueSite()));
+    long roundedNs = Math.max(SHORTEST_SLEEP_NS, 2 * Long.highestOneBit(askedNs));
+    long period = clock.ns((double) Math.min(LONGEST_SLEEP_NS, roundedNs));
+    return time + period - (time + period / 2) % period;
   }
 
   /**

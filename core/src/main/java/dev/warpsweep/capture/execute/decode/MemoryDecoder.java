@@ -245,8 +245,7 @@ final class MemoryDecoder {
     int start = out.add(request.reads[0], out.constant((int) address.value()));
     int[] bank = {out.and(start, (Lanes.COUNT - 1) * Integer.BYTES)};
     int winners = out.temporaryPredicate();
-    WarpAction.Body choose =
-        (warp, lanes) -> warp.masks[winners] = warp.groupLeaders(bank, lanes);
+    WarpAction.Body choose = (warp, lanes) -> warp.masks[winners] = warp.groupLeaders(bank, lanes);
     out.add(new WarpAction(WarpAction.Kind.PURE, bank, new int[] {winners}, choose));
     int storing = out.guarded(2 * winners);
     out.add(new DataMoves.Store(request, data), storing);

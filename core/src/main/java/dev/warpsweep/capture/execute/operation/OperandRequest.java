@@ -20,6 +20,9 @@ public final class OperandRequest extends Requester {
   /** Whether the value may move from block to block and from trip to trip. */
   private final boolean mayMove;
 
+  /** A sleep between two polls is part of the wait, so its length is left out. */
+  public boolean isLeftOut;
+
   public OperandRequest(int register, boolean mayMove) {
     super(register);
     this.mayMove = mayMove;
@@ -32,15 +35,17 @@ public final class OperandRequest extends Requester {
 
   @Override
   public void run(WarpState warp, int lanes) {
-    int lane = Lanes.first(lanes);
-    warp.output.request(
-        lanes == 0 ? LanePattern.EMPTY : ONE_LANE[lane],
-        lanes == 0 ? 0 : warp.rows[reads[0]][lane]);
+    if (lanes == 0 || isLeftOut) {
+      warp.output.request(LanePattern.EMPTY, 0);
+    } else {
+      int lane = Lanes.first(lanes);
+      warp.output.request(ONE_LANE[lane], warp.rows[reads[0]][lane]);
+    }
   }
 
   @Override
   public void derive(WarpState warp, int lanes) {
-    if (lanes != 0) {
+    if (lanes != 0 && !isLeftOut) {
       Strides strides = warp.strides;
       int first = Integer.lowestOneBit(lanes);
       strides.fix(reads[0], mayMove ? 0 : first);

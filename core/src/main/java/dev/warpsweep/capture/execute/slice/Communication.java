@@ -6,6 +6,9 @@ import dev.warpsweep.capture.execute.operation.DataMoves;
 import dev.warpsweep.capture.execute.operation.ImageRequest;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
+import dev.warpsweep.capture.execute.operation.OperandRequest;
+import dev.warpsweep.isa.sass.Mnemonic;
+import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.trace.Space;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -20,7 +23,6 @@ import java.util.Map;
 final class Communication {
   /** The loops that do nothing but poll, by their first run. */
   final BitSet pollingLoops = new BitSet();
-
 
   /** Whether resident blocks must advance in turns. */
   boolean blocksTalk;
@@ -68,9 +70,17 @@ final class Communication {
       if (onlyReads) {
         request.waits = true;
         pollingLoops.set(loop.getKey());
+        inLoop.forEach(this::leaveOutIfSleep);
         pollsGlobal |= request.isCoherent();
         pollsShared |= request.mayTouch(Space.SHARED);
       }
+    }
+  }
+
+  private void leaveOutIfSleep(MicroOp op) {
+    String opcode = kernel.kernel.flow().listing().operations().get(op.instruction).opcode();
+    if (op instanceof OperandRequest length && Opcode.of(opcode).is(Mnemonic.NANOSLEEP)) {
+      length.isLeftOut = true;
     }
   }
 

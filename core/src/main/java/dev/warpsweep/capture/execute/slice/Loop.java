@@ -23,7 +23,6 @@ public final class Loop {
   /** Whether it only polls memory. */
   public final boolean polls;
 
-
   private int period;
   private int lives;
   private int pauseTrips;
