@@ -11,14 +11,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** What became of compiling a variant. */
 public sealed interface Compiled extends Serializable {
   Variant variant();
 
-  /** A variant that can be captured wherever there is Java. */
-  record Ready(Variant variant, Binary binary) implements Compiled {
+  /**
+   * A variant that can be captured wherever there is Java.
+   *
+   * @param tritonConfig the variant as a {@code triton.Config}; empty for other sources
+   */
+  record Ready(Variant variant, Binary binary, String tritonConfig) implements Compiled {
+    public Ready(Variant variant, Binary binary) {
+      this(variant, binary, "");
+    }
+
     public Program program() {
       return new Program(variant, binary);
     }
@@ -41,10 +48,7 @@ public sealed interface Compiled extends Serializable {
 
   /** The same, where a workload with no usable variant must not stop the others. */
   static List<Compiled> each(List<Variant> variants, String target, Toolchain toolchain) {
-    List<Toolchain.Outcome> outcomes = toolchain.compile(variants, target);
-    return Parallel.map(
-        IntStream.range(0, variants.size()).boxed().toList(),
-        i -> checked(variants.get(i), outcomes.get(i)));
+    return Parallel.map(toolchain.compile(variants, target), Compiled::checked);
   }
 
   /** Refuses a workload all of whose variants are refused. */
@@ -67,7 +71,8 @@ public sealed interface Compiled extends Serializable {
     }
   }
 
-  private static Compiled checked(Variant variant, Toolchain.Outcome outcome) {
+  private static Compiled checked(Toolchain.Outcome outcome) {
+    Variant variant = outcome.variant();
     Binary binary = outcome.binary();
     if (variant.flaw().isPresent()) {
       return new Refused(variant, variant.flaw().get(), binary != null);
@@ -76,7 +81,7 @@ public sealed interface Compiled extends Serializable {
     }
     try {
       Program.check(variant, binary);
-      return new Ready(variant, binary);
+      return new Ready(variant, binary, outcome.tritonConfig());
     } catch (BadInputException e) {
       return new Refused(variant, Objects.requireNonNull(e.getMessage()), true);
     }

@@ -29,6 +29,19 @@ public record Binary(
     Map<String, String> sources)
     implements Serializable {
 
+  /** Disassembles a cubin that comes without PTX. */
+  static Binary of(String fileName, String target, String compiler, byte[] image) {
+    String listing = new Cubin(image, "").listingWithSourceLines();
+    return new Binary(
+        fileName,
+        target,
+        compiler,
+        "",
+        Map.of(),
+        MachineCode.of(image, listing),
+        sourcesOf(Listing.parse(listing)));
+  }
+
   public PtxModule module() {
     return PtxModule.parse(ptx, fileName);
   }
@@ -51,7 +64,7 @@ public record Binary(
   }
 
   /** The same for a cubin's own lines. */
-  static Map<String, String> sourcesOf(Listing listing) {
+  private static Map<String, String> sourcesOf(Listing listing) {
     Map<String, String> paths = new HashMap<>();
     listing
         .operations()

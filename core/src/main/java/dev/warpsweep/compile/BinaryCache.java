@@ -9,7 +9,7 @@ import java.util.Set;
 
 /** Compilations kept on disk. One is used again while it would read the same files, unchanged. */
 final class BinaryCache {
-  private static final String KIND = "binaries";
+  static final String KIND = "binaries";
 
   private final CacheFolder folder;
   private final String context;

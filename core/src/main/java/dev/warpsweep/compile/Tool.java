@@ -42,18 +42,23 @@ public enum Tool {
    * Looks on the {@code PATH}, then in {@code $CUDA_HOME/bin}, then in the toolkit's usual place.
    */
   public Optional<Path> find() {
-    Stream<Path> onPath =
-        Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-            .filter(folder -> !folder.isEmpty())
-            .map(Path::of);
     Stream<Path> inToolkit =
         Stream.of(System.getenv("CUDA_HOME"), "/usr/local/cuda")
             .filter(Objects::nonNull)
-            .map(home -> Path.of(home, "bin"));
-    return Stream.concat(onPath, inToolkit)
-        .map(folder -> folder.resolve(program()).toAbsolutePath())
-        .filter(Files::isExecutable)
-        .findFirst();
+            .map(home -> Path.of(home, "bin", program()).toAbsolutePath())
+            .filter(Files::isExecutable);
+    return Stream.concat(onPath(program()), inToolkit).findFirst();
+  }
+
+  /** The programs that a shell would try for a name or a path. */
+  static Stream<Path> onPath(String name) {
+    Stream<Path> places =
+        name.contains("/")
+            ? Stream.of(Path.of(name))
+            : Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+                .filter(folder -> !folder.isEmpty())
+                .map(folder -> Path.of(folder, name));
+    return places.map(Path::toAbsolutePath).filter(Files::isExecutable);
   }
 
   /** The release and build, such as {@code 13.0.88}. */

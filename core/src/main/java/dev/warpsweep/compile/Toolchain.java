@@ -1,183 +1,74 @@
 package dev.warpsweep.compile;
 
 import dev.warpsweep.BadInputException;
-import dev.warpsweep.Build;
-import dev.warpsweep.Parallel;
 import dev.warpsweep.io.files.CacheFolder;
-import dev.warpsweep.isa.cubin.CubinFile;
-import dev.warpsweep.isa.sass.Listing;
 import dev.warpsweep.workload.Variant;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles variants with the CUDA toolkit, side by side, and no code twice. */
+/**
+ * Compiles variants with the CUDA toolkit or with Triton. Each is sought only when it is needed.
+ */
 public final class Toolchain {
-  private static final int UNITS_AT_ONCE = 256;
-  private static final List<String> ENVIRONMENT =
-      List.of(
-          "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH");
-
   private final InputFiles files = new InputFiles();
-  private final String compiler;
-  private final BinaryCache cache;
+  private final CacheFolder cache;
+  private @Nullable CudaCompiler cuda;
+  private @Nullable TritonCompiler triton;
 
-  /** A variant's binary, or the compiler's reason for making none. */
-  public record Outcome(@Nullable Binary binary, String reason) {}
-
-  /** An outcome, with the macros that it can depend on. */
-  private record Attempt(Outcome outcome, Set<String> macros) {
-    static Attempt of(BinaryCache.Entry entry) {
-      return new Attempt(new Outcome(entry.binary(), ""), entry.macros());
-    }
-  }
+  /**
+   * A variant's binary, or the compiler's reason for making none.
+   *
+   * @param variant as it is launched: Triton decides its block, shared memory and arguments
+   * @param tritonConfig the variant as a {@code triton.Config}; empty for other sources
+   */
+  public record Outcome(
+      Variant variant, @Nullable Binary binary, String reason, String tritonConfig) {}
 
   /**
    * Keeps compilations under {@code cacheFolder}. Source files must not change while it is in use.
-   *
-   * @throws BadInputException if the toolkit is not installed
    */
   public Toolchain(Path cacheFolder) {
-    compiler = name();
-    String context =
-        String.join(
-            "\n",
-            compiler,
-            Tool.NVDISASM.version(),
-            Build.fingerprint(Toolchain.class),
-            ENVIRONMENT.stream().map(System::getenv).toList().toString());
-    cache = new BinaryCache(CacheFolder.at(cacheFolder), context, files);
+    cache = CacheFolder.at(cacheFolder);
   }
 
-  /** Returns an outcome for each variant, in order. {@code target} is such as {@code sm_90}. */
+  /**
+   * Returns an outcome for each variant, in order. {@code target} is such as {@code sm_90}.
+   *
+   * @throws BadInputException if a compiler that they need is not installed
+   */
   public List<Outcome> compile(List<Variant> variants, String target) {
     if (!target.matches("sm_\\d{2,3}[af]?")) {
       throw new BadInputException("found the target '" + target + "', expected one like sm_90");
     }
-    List<CompilationUnit> units =
-        variants.stream().map(variant -> CompilationUnit.of(variant, target)).toList();
-    Map<CompilationUnit, Outcome> outcomes = compileInRounds(units.stream().distinct().toList());
-    return units.stream().map(outcomes::get).toList();
+    List<Variant> python = variants.stream().filter(each -> each.source().isTriton()).toList();
+    List<Variant> others = variants.stream().filter(each -> !each.source().isTriton()).toList();
+    Iterator<Outcome> ofPython =
+        (python.isEmpty() ? List.<Outcome>of() : triton().compile(python, target)).iterator();
+    Iterator<Outcome> ofOthers =
+        (others.isEmpty() ? List.<Outcome>of() : cuda().compile(others, target)).iterator();
+    return variants.stream()
+        .map(each -> (each.source().isTriton() ? ofPython : ofOthers).next())
+        .toList();
   }
 
   /** The toolkit as a manifest names it, such as {@code CUDA 13.0.88}. */
   public static String name() {
-    return "CUDA " + Tool.PTXAS.version();
+    return CudaCompiler.name();
   }
 
-  /**
-   * The first round compiles one unit of each source, which shows the macros that matter to it; the
-   * next, one for each combination of their values; and so on until each unit is served.
-   */
-  private Map<CompilationUnit, Outcome> compileInRounds(List<CompilationUnit> units) {
-    Map<CompilationUnit, Outcome> outcomes = new HashMap<>();
-    Map<CompilationUnit, Set<String>> macrosOfSource = new HashMap<>();
-    Function<CompilationUnit, Set<String>> known =
-        unit -> macrosOfSource.computeIfAbsent(unit.keeping(Set.of()), source -> new HashSet<>());
-    List<CompilationUnit> waiting = units;
-    while (!waiting.isEmpty()) {
-      Map<CompilationUnit, List<CompilationUnit>> groups = new LinkedHashMap<>();
-      for (CompilationUnit unit : waiting) {
-        groups.computeIfAbsent(unit.keeping(known.apply(unit)), key -> new ArrayList<>()).add(unit);
-      }
-      Iterator<Attempt> attempts =
-          attempt(groups.values().stream().map(group -> group.get(0)).toList()).iterator();
-      waiting = new ArrayList<>();
-      for (List<CompilationUnit> group : groups.values()) {
-        Attempt attempt = attempts.next();
-        known.apply(group.get(0)).addAll(attempt.macros);
-        for (CompilationUnit unit : group) {
-          if (unit.agreesWith(group.get(0), attempt.macros)) {
-            outcomes.put(unit, attempt.outcome);
-          } else {
-            waiting.add(unit);
-          }
-        }
-      }
+  private synchronized CudaCompiler cuda() {
+    if (cuda == null) {
+      cuda = new CudaCompiler(cache, files);
     }
-    return outcomes;
+    return cuda;
   }
 
-  /** The attempts in order. Units are taken a few hundred at a time, to bound what is held. */
-  private List<Attempt> attempt(List<CompilationUnit> units) {
-    List<Attempt> attempts = new ArrayList<>();
-    for (int first = 0; first < units.size(); first += UNITS_AT_ONCE) {
-      List<CompilationUnit> some =
-          units.subList(first, Math.min(units.size(), first + UNITS_AT_ONCE));
-      Map<CompilationUnit, Attempt> done = new ConcurrentHashMap<>();
-      List<Assembly> assemblies =
-          Parallel.map(some, unit -> assemble(unit, done)).stream()
-              .flatMap(Optional::stream)
-              .toList();
-      Disassembler.each(
-          assemblies, (assembly, listing) -> done.put(assembly.unit(), keep(assembly, listing)));
-      some.stream().map(done::get).forEach(attempts::add);
+  private synchronized TritonCompiler triton() {
+    if (triton == null) {
+      triton = new TritonCompiler(Python.find(), cache, files);
     }
-    return attempts;
-  }
-
-  /** Returns nothing for a unit that is settled without: one that is cached or does not compile. */
-  private Optional<Assembly> assemble(CompilationUnit unit, Map<CompilationUnit, Attempt> settled) {
-    try {
-      Optional<BinaryCache.Entry> cached = cache.find(unit);
-      if (cached.isEmpty() && !unit.source().isCubin()) {
-        return Optional.of(Assembly.of(unit, files));
-      }
-      settled.put(unit, Attempt.of(cached.orElseGet(() -> disassemble(unit))));
-    } catch (CompileException e) {
-      Outcome refusal = new Outcome(null, String.valueOf(e.getMessage()));
-      settled.put(unit, new Attempt(refusal, unit.source().defines().keySet()));
-    }
-    return Optional.empty();
-  }
-
-  /** A cubin is for the target that it was built for, whichever is asked for. */
-  private BinaryCache.Entry disassemble(CompilationUnit unit) {
-    String path = unit.source().path();
-    String fileName = unit.path().getFileName().toString();
-    byte[] image = InputFiles.bytes(path);
-    String target = "sm_" + CubinFile.parse(image, fileName).generation();
-    String listing = new Cubin(image, "").listingWithSourceLines();
-    Binary binary =
-        new Binary(
-            fileName,
-            target,
-            "",
-            "",
-            Map.of(),
-            MachineCode.of(image, listing),
-            Binary.sourcesOf(Listing.parse(listing)));
-    BinaryCache.Entry entry =
-        new BinaryCache.Entry(binary, Map.of(path, files.digest(path)), Set.of());
-    cache.put(unit, entry);
-    return entry;
-  }
-
-  private Attempt keep(Assembly assembly, String listing) {
-    CompilationUnit unit = assembly.unit();
-    Translation translation = assembly.translation();
-    Binary binary =
-        new Binary(
-            assembly.module().fileName(),
-            unit.target(),
-            compiler,
-            translation.ptx(),
-            translation.instances(),
-            MachineCode.of(assembly.cubin().image(), listing),
-            Binary.sourcesOf(assembly.module(), translation.ptx()));
-    Set<String> macros = files.macrosThatMatter(unit, translation.inputs().keySet());
-    BinaryCache.Entry entry = new BinaryCache.Entry(binary, translation.inputs(), macros);
-    cache.put(unit, entry);
-    return Attempt.of(entry);
+    return triton;
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import dev.warpsweep.capture.Compiled;
+import dev.warpsweep.compile.Binary;
 import dev.warpsweep.workload.Variant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,7 +54,7 @@ final class IdleParameters {
   private static Object whatRuns(Compiled compiled) {
     Variant variant = compiled.variant();
     return List.of(
-        compiled instanceof Compiled.Ready ready ? ready.binary().ptx() : "",
+        compiled instanceof Compiled.Ready ready ? codeOf(ready.binary()) : "",
         variant.source().flags(),
         variant.source().maxRegisters(),
         variant.buffers(),
@@ -61,13 +62,19 @@ final class IdleParameters {
         variant.launches());
   }
 
+  private static String codeOf(Binary binary) {
+    return binary.ptx().isEmpty() ? binary.digest() : binary.ptx();
+  }
+
   private static String warning(String name, Variant variant) {
     return "Warning: in %s, the swept values of %s all give the same code and launch. %s"
         .formatted(
             variant.workload(),
             name,
-            variant.source().defines().containsKey(name)
-                ? "Does the kernel use a macro of that name?"
-                : "If it is a macro, list it in 'defines'.");
+            variant.source().isTriton()
+                ? "Has the kernel a tl.constexpr of that name, or for num_stages a loop to pipeline?"
+                : variant.source().defines().containsKey(name)
+                    ? "Does the kernel use a macro of that name?"
+                    : "If it is a macro, list it in 'defines'.");
   }
 }

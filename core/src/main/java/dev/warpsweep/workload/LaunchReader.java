@@ -124,10 +124,23 @@ final class LaunchReader {
       throw kernel.error(
           "found '" + name + "', expected a name such as saxpy or \"sgemm<BM, BN>\"");
     }
+    boolean triton =
+        launch
+            .find("source")
+            .filter(path -> scope.word(path, Variant.Source::isTriton))
+            .isPresent();
+    for (String key : triton ? List.of("block", "shared_bytes", "cluster") : List.<String>of()) {
+      if (launch.find(key).isPresent()) {
+        throw launch
+            .get(key)
+            .error(
+                "Triton's compiler gives it, from the params num_warps, num_stages and num_ctas");
+      }
+    }
     return new KernelCall(
         name,
         scope.extent(launch.get("grid"), 0, Integer.MAX_VALUE),
-        scope.extent(launch.get("block"), 0, Integer.MAX_VALUE),
+        triton ? Dim3.ONE : scope.extent(launch.get("block"), 0, Integer.MAX_VALUE),
         launch
             .find("shared_bytes")
             .map(bytes -> (int) scope.whole(bytes, 0, Integer.MAX_VALUE))

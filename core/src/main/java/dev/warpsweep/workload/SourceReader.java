@@ -20,12 +20,18 @@ record SourceReader(Entry root, Function<String, Path> beside) {
   static final List<String> KEYS = List.of("defines", "include", "flags", "max_registers");
 
   Variant.Source read(VariantScope scope, boolean template) {
+    String path =
+        scope.word(root.get("source"), name -> existing(name, "file", Files::isRegularFile));
+    boolean triton = Variant.Source.isTriton(path);
+    if (triton && root.has("flags")) {
+      throw root.get("flags").error("has no meaning for a .py source, which nvcc does not compile");
+    }
     Variant.Source source =
         new Variant.Source(
-            scope.word(root.get("source"), path -> existing(path, "file", Files::isRegularFile)),
-            defines(scope, template),
+            path,
+            defines(scope, template, triton),
             root.list("include").stream()
-                .map(folder -> folder.as(path -> existing(path, "folder", Files::isDirectory)))
+                .map(folder -> folder.as(name -> existing(name, "folder", Files::isDirectory)))
                 .toList(),
             root.find("flags").map(flags -> CompilerFlags.read(flags, scope)).orElse(List.of()),
             root.find("max_registers").map(count -> (int) scope.whole(count, 0, 255)).orElse(0));
@@ -40,10 +46,11 @@ record SourceReader(Entry root, Function<String, Path> beside) {
     return new Variant.Source(source.path(), Map.of(), List.of(), List.of(), 0);
   }
 
-  private Map<String, String> defines(VariantScope scope, boolean template) {
+  private Map<String, String> defines(VariantScope scope, boolean template, boolean triton) {
     Map<String, String> defines = new LinkedHashMap<>(scope.params());
     if (root.find("defines").filter(Entry::isMap).isPresent()) {
-      defines.clear();
+      // A macro can break a source. Triton ignores a name that is no parameter of the kernel.
+      defines.keySet().removeIf(name -> !triton);
       root.get("defines")
           .map()
           .forEach((name, value) -> defines.put(macroName(name, value), scope.macro(value)));

@@ -49,6 +49,15 @@ public record Variant(
       return path.toLowerCase(Locale.ROOT).endsWith(".ptx");
     }
 
+    /** Whether it is Python with Triton kernels, whose constexprs and options the macros set. */
+    public boolean isTriton() {
+      return isTriton(path);
+    }
+
+    public static boolean isTriton(String path) {
+      return path.toLowerCase(Locale.ROOT).endsWith(".py");
+    }
+
     /** Whether it is machine code already, with nothing to compile. */
     public boolean isCubin() {
       return path.toLowerCase(Locale.ROOT).endsWith(".cubin");
@@ -83,8 +92,21 @@ public record Variant(
 
   /** The same variant with one launch in place of its own. */
   public Variant withOnly(KernelCall launch) {
+    return with(buffers, List.of(launch));
+  }
+
+  public Variant with(List<Allocation> otherBuffers, List<KernelCall> otherLaunches) {
     return new Variant(
-        workload, name, params, swept, problem, group, source, buffers, constants, List.of(launch));
+        workload,
+        name,
+        params,
+        swept,
+        problem,
+        group,
+        source,
+        otherBuffers,
+        constants,
+        otherLaunches);
   }
 
   /** Why it cannot launch on any GPU, if so. */
