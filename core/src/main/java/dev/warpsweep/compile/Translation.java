@@ -40,7 +40,9 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
     }
     try (TempFolder work = TempFolder.create()) {
       LocalStore.write(work.file(UNIT + ".cu"), unit.text());
-      List<String> arguments = unit.options(unit.target());
+      // Only sm_90a has wgmma and setmaxnreg, and every GPU of compute capability 9.0 runs it.
+      List<String> arguments =
+          unit.options(unit.target().equals("sm_90") ? "sm_90a" : unit.target());
       // nvcc hands its options to a shell, so the user's own paths must not be among them.
       for (String folder : unit.source().include()) {
         Path link = work.file("include" + arguments.size());

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A place for one resident block. It runs the block's warps in turns, and is then used again. */
 final class BlockExecution {
@@ -64,6 +65,17 @@ final class BlockExecution {
     }
   }
 
+  /** Places for the blocks of a cluster, by rank, which can reach one another. */
+  static List<BlockExecution> cluster(KernelLaunch launch, long residentBlocks) {
+    List<BlockExecution> places =
+        Stream.generate(() -> new BlockExecution(launch, residentBlocks))
+            .limit(launch.state().clusters.size())
+            .toList();
+    List<BlockState> states = places.stream().map(place -> place.state).toList();
+    states.forEach(state -> state.cluster = states);
+    return places;
+  }
+
   long index() {
     return state.index;
   }
@@ -72,6 +84,7 @@ final class BlockExecution {
   void start(long block, boolean recorded) {
     KernelCall call = launch.call();
     state.start(block, launch.visibilityOf(block));
+    state.launch.box.close(state.launch.clusters.axesOfRank());
     for (int warp = 0; warp < warps.size(); warp++) {
       WarpState own = warps.get(warp).state;
       long threads = Math.min(Lanes.COUNT, call.block().count() - (long) warp * Lanes.COUNT);

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
 
 /**
@@ -26,6 +27,9 @@ final class BlocksInTurns {
   /** Blocks that have ended before an earlier one. */
   private final Map<Long, List<RecordedWarp>> ended = new HashMap<>();
 
+  /** For each place, those of its cluster. They are used again once all their blocks have ended. */
+  private final Map<BlockExecution, List<BlockExecution>> clusters = new HashMap<>();
+
   private long started;
   private long written;
   private long now;
@@ -38,7 +42,9 @@ final class BlocksInTurns {
 
   void run() {
     while (started < residentBlocks) {
-      startNext(new BlockExecution(launch, residentBlocks));
+      List<BlockExecution> cluster = BlockExecution.cluster(launch, residentBlocks);
+      cluster.forEach(place -> clusters.put(place, cluster));
+      startNext(cluster);
     }
     while (!runnable.isEmpty()) {
       if (!runForAWhile(false) && !runForAWhile(true)) {
@@ -66,7 +72,10 @@ final class BlocksInTurns {
       if (place.hasEnded()) {
         ended.put(place.index(), place.finish());
         writeEnded();
-        startNext(place);
+        List<BlockExecution> cluster = Objects.requireNonNull(clusters.get(place));
+        if (cluster.stream().allMatch(BlockExecution::hasEnded)) {
+          startNext(cluster);
+        }
       } else {
         runnable.add(place);
       }
@@ -77,10 +86,12 @@ final class BlocksInTurns {
     return progressed;
   }
 
-  private void startNext(BlockExecution place) {
-    if (started < launch.call().grid().count()) {
-      place.start(started++, true);
-      runnable.add(place);
+  private void startNext(List<BlockExecution> cluster) {
+    for (int rank = 0; rank < cluster.size() && started < launch.call().grid().count(); rank++) {
+      cluster
+          .get(rank)
+          .start(launch.state().clusters.blockAt(started++ / cluster.size(), rank), true);
+      runnable.add(cluster.get(rank));
     }
   }
 

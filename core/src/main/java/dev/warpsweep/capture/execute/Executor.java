@@ -3,15 +3,18 @@ package dev.warpsweep.capture.execute;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.execute.memory.DeviceMemory;
 import dev.warpsweep.capture.execute.memory.GlobalBuffer;
+import dev.warpsweep.capture.execute.operation.CopyRequest;
 import dev.warpsweep.capture.execute.operation.LaneFormula;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.slice.DecodedKernel;
 import dev.warpsweep.capture.execute.slice.SlicedKernel;
 import dev.warpsweep.capture.execute.state.LaunchState;
+import dev.warpsweep.capture.execute.state.SkippedWaits;
 import dev.warpsweep.capture.program.Backend;
 import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.capture.program.ConstantBanks;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.capture.program.LaunchSink;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.trace.ChunkBuilder;
@@ -63,7 +66,30 @@ public final class Executor {
     SlicedKernel kernel = decoded.sliced();
     KernelCall call = task.call;
     LaunchState state =
-        new LaunchState(task.index, memory, task.banks, sink.sms(), kernel.code.sites().size());
+        new LaunchState(
+            task.index,
+            memory,
+            task.banks,
+            task.kernel.clusters(call),
+            sink.sms(),
+            kernel.code.sites().size());
+    state.holdsWaits = decoded.waitsMatter;
+    state.skipsWaits = kernel.hasOtherWaits && !decoded.waitsMatter;
+    state.makesMaps = kernel.makesMaps;
+    try {
+      run(task, decoded, state, sink);
+    } catch (SkippedWaits.WaitsMatter | KernelFault stop) {
+      if (stop instanceof KernelFault && !state.skippedWaits.mayHaveMisled()) {
+        throw stop;
+      }
+      decoded.waitsMatter = true;
+      throw new Backend.StartAgain();
+    }
+  }
+
+  private void run(Task task, DecodedKernel decoded, LaunchState state, LaunchSink sink) {
+    SlicedKernel kernel = decoded.sliced();
+    KernelCall call = task.call;
     KernelLaunch launch = KernelLaunch.of(kernel, call, task.index, state, limits);
     long blocks = call.grid().count();
     if (call.cooperative() && blocks > sink.waveBlocks()) {
@@ -71,8 +97,10 @@ public final class Executor {
           "a cooperative launch has %d blocks, and the GPU holds only %d at once"
               .formatted(blocks, sink.waveBlocks()));
     }
-    boolean inTurns = call.cooperative() || kernel.blocksTalk || decoded.blocksWait;
-    long resident = inTurns ? Math.min(blocks, sink.waveBlocks()) : 0;
+    boolean inTurns =
+        call.cooperative() || kernel.blocksTalk || decoded.blocksWait || launch.clustersTalk();
+    int size = state.clusters.size();
+    long resident = inTurns ? Math.min(blocks, Math.max(1, sink.waveBlocks() / size) * size) : 0;
     List<BlockRange> ranges = sink.begin(kernel.code, resident);
     ChunkBuilder chunks =
         new ChunkBuilder(kernel.code, call.warpsPerBlock(), chunk -> sink.prepare(chunk).run());
@@ -139,6 +167,12 @@ public final class Executor {
                 .toList();
         for (GlobalBuffer buffer : named.isEmpty() ? state.memory.buffers() : named) {
           buffer.writers.writer(request.store, launch.wholeGrid());
+        }
+      } else if (op instanceof CopyRequest copy
+          && copy.store != null
+          && copy.hasUnseenTarget(state)) {
+        for (GlobalBuffer buffer : state.memory.buffers()) {
+          buffer.writers.writer(copy.store, launch.wholeGrid());
         }
       }
     }

@@ -44,9 +44,14 @@ record KernelLaunch(
         kernel, call, state, constants, new Writers.Visibility(index, -1, true), limits);
   }
 
+  /** Whether the blocks of a cluster must run together. */
+  boolean clustersTalk() {
+    return state.holdsWaits && state.clusters.size() > 1;
+  }
+
   /** Whose global stores a block may see. Without atomics or coherent loads, only its own. */
   Writers.Visibility visibilityOf(long block) {
-    return kernel.seesOtherBlocks
+    return kernel.seesOtherBlocks || clustersTalk()
         ? wholeGrid
         : new Writers.Visibility(wholeGrid.launch(), block, false);
   }

@@ -22,6 +22,17 @@ enum DriverWord {
   SMS(0x10c, 0x10c, 0x2d0),
   /** Where cooperative groups keep their scratch in shared memory. */
   RESERVED_SHARED(0x120, 0x120, 0x30c),
+  /** Where the kernel's own shared memory starts. */
+  FIRST_SHARED(-1, 0x114, 0x16c),
+  /** 1 for a launch in clusters. */
+  IN_CLUSTERS(-1, 0x140, 0x36c),
+  /**
+   * Three words each: a cluster's extents, their reciprocals as floats, and the grid's clusters.
+   */
+  CLUSTER(-1, 0x144, 0x2a0),
+  CLUSTER_RECIPROCALS(-1, 0x150, 0x2b0),
+  CLUSTERS(-1, 0x15c, 0x2c0),
+  CLUSTER_BLOCKS(-1, 0x188, 0x2cc),
   /** The cache policy that accesses have by default, of two words. */
   DESCRIPTOR(0x118, 0x208, 0x358);
 

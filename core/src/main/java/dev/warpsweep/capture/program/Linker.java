@@ -4,12 +4,14 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.isa.cubin.CubinKernel;
 import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.workload.ElementType;
 import dev.warpsweep.workload.KernelCall;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -127,9 +129,18 @@ public final class Linker {
 
   private int[] valuesOf(DriverWord word, MachineKernel kernel, KernelCall call, int sms) {
     long barrier = call.cooperative() ? buffers.baseOf(ModuleBuffers.GRID_BARRIER) : 0;
+    Clusters clusters = kernel.clusters(call);
     return switch (word) {
-      case BLOCK -> new int[] {call.block().x(), call.block().y(), call.block().z()};
-      case GRID -> new int[] {call.grid().x(), call.grid().y(), call.grid().z()};
+      case BLOCK -> words(call.block());
+      case GRID -> words(call.grid());
+      case FIRST_SHARED -> new int[] {kernel.entry().firstSharedAddress()};
+      case IN_CLUSTERS ->
+          new int[] {clusters.size() > 1 || kernel.entry().cluster() != null ? 1 : 0};
+      case CLUSTER -> words(clusters.shape());
+      case CLUSTER_RECIPROCALS ->
+          Arrays.stream(words(clusters.shape())).map(Linker::reciprocalBits).toArray();
+      case CLUSTERS -> words(clusters.counts());
+      case CLUSTER_BLOCKS -> new int[] {clusters.size()};
       case SHARED_WINDOW -> words(Generic.SHARED_WINDOW);
       case LOCAL_WINDOW -> words(Generic.LOCAL_WINDOW);
       case STACK_POINTER -> new int[] {Loader.STACK_TOP};
@@ -189,6 +200,16 @@ public final class Linker {
     }
     return symbol.offset()
         + (generic && symbol.isConstantVariable() ? buffers.baseOf(ModuleBuffers.CONSTANTS) : 0);
+  }
+
+  /** Code divides by multiplying with this and dropping the fraction, so it is rounded up. */
+  private static int reciprocalBits(int divisor) {
+    float nearest = 1f / divisor;
+    return Float.floatToIntBits((double) nearest * divisor < 1 ? Math.nextUp(nearest) : nearest);
+  }
+
+  private static int[] words(Dim3 extent) {
+    return new int[] {extent.x(), extent.y(), extent.z()};
   }
 
   private static int[] words(long address) {

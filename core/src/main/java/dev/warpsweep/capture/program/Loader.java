@@ -3,10 +3,12 @@ package dev.warpsweep.capture.program;
 import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
+import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.ElementType;
 import dev.warpsweep.workload.Fill;
 import dev.warpsweep.workload.KernelCall;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -69,16 +71,26 @@ public final class Loader {
   }
 
   public ConstantBanks banks(MachineKernel kernel, KernelCall call, int sms) {
-    return linker.banks(
-        kernel,
-        call,
-        call.arguments().stream().map(argument -> argument.bytes(this::handleOf)).toList(),
-        sms);
+    return linker.banks(kernel, call, call.arguments().stream().map(this::bytesOf).toList(), sms);
   }
 
   /** The address of a variable or a function of the module, as code names it. */
   public OptionalLong addressOf(String name) {
     return linker.addressOf(name);
+  }
+
+  private byte[] bytesOf(Argument argument) {
+    ByteBuffer bytes = ByteBuffer.wrap(argument.bytes(this::handleOf));
+    for (Argument.Part part : argument.parts()) {
+      if (part instanceof Argument.Tensor tensor) {
+        bytes
+            .position(tensor.offset())
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .asIntBuffer()
+            .put(TensorMapBits.encode(tensor.map(), handleOf(tensor.buffer())));
+      }
+    }
+    return bytes.array();
   }
 
   private long handleOf(int buffer) {

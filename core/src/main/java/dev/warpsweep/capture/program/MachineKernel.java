@@ -56,14 +56,19 @@ public final class MachineKernel {
   /** Describes a launch of it for a manifest. */
   public Launch describe(KernelCall call, List<Launch.Run> sample) {
     return new Launch(
-        call.kernel(),
-        call.grid(),
-        call.block(),
-        call.sharedBytes(),
-        call.carveoutPct(),
-        entry.resources(),
-        source.variables(entry, call.sharedBytes()),
-        sample);
+            call.kernel(),
+            call.grid(),
+            call.block(),
+            call.sharedBytes(),
+            call.carveoutPct(),
+            entry.resources(),
+            source.variables(entry, call.sharedBytes()),
+            sample)
+        .withCluster(entry.clusterOr(call.cluster()));
+  }
+
+  public Clusters clusters(KernelCall call) {
+    return new Clusters(call.grid(), entry.clusterOr(call.cluster()));
   }
 
   /** The bytes of shared memory that a block has. Dynamic memory follows the variables. */

@@ -76,7 +76,7 @@ public final class MachineModule {
   /** Returns a launch's kernel, or refuses a launch that does not fit it. */
   CubinKernel check(KernelCall call) {
     CubinKernel entry = entry(call.kernel());
-    Signature.check(entry, source.parameterTypes(entry), call);
+    Signature.check(entry, source.parameterTypes(entry), call, cubin.generation());
     return entry;
   }
 

@@ -3,21 +3,21 @@ package dev.warpsweep.capture.program;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.isa.cubin.CubinKernel;
 import dev.warpsweep.isa.ptx.PtxType;
+import dev.warpsweep.isa.sass.Feature;
+import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.KernelCall;
 import java.util.List;
 
 /** Holds a launch against what its kernel declares. */
 final class Signature {
+  private static final int MAX_CLUSTER_BLOCKS = 16;
+
   private Signature() {}
 
   /** {@code types} has each parameter's type, or is empty if they are not known. */
-  static void check(CubinKernel kernel, List<PtxType> types, KernelCall call) {
-    if (call.cluster().count() > 1) {
-      throw refusal(call, "cluster: a launch in clusters cannot be captured");
-    } else if (call.tensorMaps().findAny().isPresent()) {
-      throw refusal(call, "tensor_map: a launch with a tensor map cannot be captured");
-    }
+  static void check(CubinKernel kernel, List<PtxType> types, KernelCall call, int generation) {
+    checkCluster(kernel, call, generation);
     List<CubinKernel.Parameter> parameters = kernel.parameters();
     if (call.arguments().size() != parameters.size()) {
       throw refusal(
@@ -36,6 +36,31 @@ final class Signature {
           call, found + "at most " + kernel.maxThreads() + " threads (its launch bounds)");
     } else if (kernel.requiredThreads() > 0 && call.block().count() != kernel.requiredThreads()) {
       throw refusal(call, found + kernel.requiredThreads() + " threads (its .reqntid)");
+    }
+  }
+
+  private static void checkCluster(CubinKernel kernel, KernelCall call, int generation) {
+    Dim3 cluster = kernel.clusterOr(call.cluster());
+    Dim3 grid = call.grid();
+    if (call.cluster().count() > 1 && !call.cluster().equals(cluster)) {
+      throw refusal(
+          call,
+          "cluster: found " + call.cluster() + ", expected " + cluster + " (its __cluster_dims__)");
+    } else if (cluster.count() > 1 && !Feature.CLUSTERS.existsOn(generation)) {
+      throw refusal(call, "cluster: sm_" + generation + " lacks " + Feature.CLUSTERS.description());
+    } else if (cluster.count() > MAX_CLUSTER_BLOCKS) {
+      throw refusal(
+          call, "cluster: " + cluster + " is past the limit of " + MAX_CLUSTER_BLOCKS + " blocks");
+    } else if (grid.x() % cluster.x() != 0
+        || grid.y() % cluster.y() != 0
+        || grid.z() % cluster.z() != 0) {
+      throw refusal(
+          call,
+          "grid: found "
+              + grid
+              + ", expected a multiple of "
+              + cluster
+              + " (its __cluster_dims__)");
     }
   }
 

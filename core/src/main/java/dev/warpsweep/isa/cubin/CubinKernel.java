@@ -1,10 +1,12 @@
 package dev.warpsweep.isa.cubin;
 
 import dev.warpsweep.isa.MangledName;
+import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Resources;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a cubin says of one kernel.
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
  * @param parameterBase where in constant bank 0 its parameters start
  * @param maxThreads its launch bounds; 0 if it has none
  * @param requiredThreads the only size of block that it takes; 0 if it takes any
+ * @param cluster its {@code __cluster_dims__}, if it has them
  */
 public record CubinKernel(
     String name,
@@ -23,7 +26,8 @@ public record CubinKernel(
     int parameterBase,
     List<Parameter> parameters,
     long maxThreads,
-    long requiredThreads) {
+    long requiredThreads,
+    @Nullable Dim3 cluster) {
 
   // The codes of the attributes, which nvdisasm prints with the prefix EIATTR.
   private static final int MAX_THREADS = 0x05;
@@ -32,6 +36,7 @@ public record CubinKernel(
   private static final int MIN_STACK_SIZE = 0x12;
   private static final int KPARAM_INFO = 0x17;
   private static final int REGCOUNT = 0x2f;
+  private static final int CTA_PER_CLUSTER = 0x3d;
   private static final int KPARAM_INFO_V2 = 0x45;
   private static final int NUM_BARRIERS = 0x4c;
 
@@ -70,11 +75,20 @@ public record CubinKernel(
         (int) file.section(".nv.constant0." + name).bytes() - parameterBytes,
         parameters,
         own.volume(MAX_THREADS),
-        own.volume(REQNTID));
+        own.volume(REQNTID),
+        own.all(CTA_PER_CLUSTER)
+            .map(data -> new Dim3(data.getInt(0), data.getInt(4), data.getInt(8)))
+            .findAny()
+            .orElse(null));
   }
 
   /** The name in the CUDA source. */
   public String sourceName() {
     return MangledName.of(name).toString();
+  }
+
+  /** The cluster that it runs in when a launch asks for one. */
+  public Dim3 clusterOr(Dim3 asked) {
+    return cluster == null ? asked : cluster;
   }
 }

@@ -103,6 +103,9 @@ public record Operation(
       waitMask |= 1 << Integer.parseInt(dependency.group(1));
       waitLeaves = Integer.parseInt(dependency.group(2), 16);
     }
+    if (parsed.is(Mnemonic.WARPGROUP) && parsed.has("DEPBAR")) {
+      waitLeaves = immediates().stream().mapToInt(Long::intValue).sum();
+    }
     int barrier = Instruction.NONE;
     int barrierThreads = 0;
     if (parsed.is(Mnemonic.BAR)) {
@@ -112,7 +115,7 @@ public record Operation(
       barrierThreads = given.size() > 1 ? (int) given.get(1).value() : 0;
     }
     return new Instruction(
-        opcode,
+        mnemonic().endsWith("GMMA") ? opcode + productOperands() : opcode,
         stallCycles(),
         writeScoreboard(),
         readScoreboard(),
@@ -123,6 +126,14 @@ public record Operation(
         reads.of(this),
         List.copyOf(sites),
         line);
+  }
+
+  /**
+   * Whether a warpgroup's product has A in registers, and whether it closes a group, as modifiers.
+   */
+  private String productOperands() {
+    return (operands.matches("R\\w+, -?R.*") ? ".RA" : "")
+        + (operands.endsWith("gsb0") ? ".GSB" : "");
   }
 
   private int scoreboardAt(int bit) {

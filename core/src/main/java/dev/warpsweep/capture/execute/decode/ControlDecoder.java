@@ -241,6 +241,8 @@ final class ControlDecoder {
                         result,
                         (warp, lanes) -> (int) (warp.instructions >> shift)));
       }
+    } else if (name.equals("SR_CgaCtaId")) {
+      words[0] = out.clusterRank();
     } else if (!name.equals("SRZ")) {
       require(!wide);
       words[0] = out.special(SpecialRegister.named(name).orElseThrow(Expansion.NotUnderstood::new));

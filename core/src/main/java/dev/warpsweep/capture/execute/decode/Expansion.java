@@ -1,12 +1,15 @@
 package dev.warpsweep.capture.execute.decode;
 
+import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.operation.BitLogic;
 import dev.warpsweep.capture.execute.operation.Comparisons;
 import dev.warpsweep.capture.execute.operation.IntegerOps;
 import dev.warpsweep.capture.execute.operation.LaneFormula;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.WarpAction;
+import dev.warpsweep.capture.execute.state.LaneFault;
 import dev.warpsweep.capture.execute.state.WarpState;
+import dev.warpsweep.isa.sass.Listing;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Operation;
 import dev.warpsweep.isa.sass.SassOperand;
@@ -207,9 +210,29 @@ final class Expansion {
     return variables.of(new Variables.Special(register));
   }
 
+  /** The block's rank in its cluster. The box never spans blocks of different ranks. */
+  int clusterRank() {
+    return compute(
+        out ->
+            WarpAction.filling(
+                WarpAction.Kind.PURE, new int[0], out, (warp, lanes) -> warp.block.rank));
+  }
+
   /** A register that the machine does not name. */
   int hidden(String name) {
     return variables.of(new Variables.Storage(name, false, false));
+  }
+
+  /** The next operand as an address in shared memory. */
+  int nextSharedAddress() {
+    SassOperand address = next();
+    require(address.kind() == SassOperand.Kind.ADDRESS);
+    int sum = constant((int) address.value());
+    for (SassOperand register : address.registers()) {
+      require(register.selector().isEmpty());
+      sum = add(sum, word(register, 0));
+    }
+    return sum;
   }
 
   // Operations.
@@ -374,6 +397,21 @@ final class Expansion {
     if (destination.number() != SassOperand.FIXED) {
       results.put(variable(destination, 0), literal.getAsInt());
     }
+  }
+
+  /**
+   * The instruction writes values that cannot be computed. The variant is refused if they steer.
+   */
+  MicroOp refuseResults(Listing listing, int... written) {
+    WarpAction.Body refuse =
+        (warp, lanes) -> {
+          throw new LaneFault(
+              Lanes.first(lanes),
+              "is steered by the result of "
+                  + listing.describe(index)
+                  + ", which warpsweep cannot compute");
+        };
+    return add(new WarpAction(WarpAction.Kind.PURE, new int[0], written, refuse));
   }
 
   /** The operations of the instruction, once all of it has been taken. */

@@ -17,6 +17,7 @@ import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Operation;
 import dev.warpsweep.isa.sass.SassOperand;
 import dev.warpsweep.isa.sass.Wait;
+import dev.warpsweep.trace.Access;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -183,6 +184,20 @@ public final class InstructionDecoder {
       case BREAK -> control.leaveConvergence();
       case BAR -> control.barrier();
       case B2R -> control.barrierResult();
+      case SYNCS -> new MbarrierDecoder(out, listing).synchronise();
+      case ARRIVES -> new MbarrierDecoder(out, listing).arriveAfterCopies();
+      case STAS, REDAS -> memory(out).storeInCluster();
+      case UBLKCP, UBLKRED, UBLKPF -> new CopyDecoder(out).bulk();
+      case UTMALDG -> new CopyDecoder(out).tensor(Access.BULK_LOAD);
+      case UTMASTG -> new CopyDecoder(out).tensor(Access.BULK_STORE);
+      case UTMAREDG -> new CopyDecoder(out).tensor(Access.BULK_REDUCTION);
+      case UTMAPF -> new CopyDecoder(out).tensor(Access.BULK_PREFETCH);
+      case HGMMA, QGMMA, IGMMA, BGMMA -> new AsyncUnitDecoder(out).product(listing);
+      case USETMAXREG -> new AsyncUnitDecoder(out).setRegisters();
+      case UCGABAR_ARV -> new AsyncUnitDecoder(out).clusterBarrier(false);
+      case UCGABAR_WAIT -> new AsyncUnitDecoder(out).clusterBarrier(true);
+      case WARPGROUP, WARPGROUPSET, UTMACMDFLUSH, UTMACCTL, FENCE ->
+          new AsyncUnitDecoder(out).onlyTimed();
       case NANOSLEEP -> {
         out.ignore(".*");
         out.add(new OperandRequest(out.nextInteger(), true));
@@ -196,7 +211,6 @@ public final class InstructionDecoder {
           CGAERRBAR,
           DEPBAR,
           LDGDEPBAR,
-          FENCE,
           ENDCOLLECTIVE,
           PMTRIG,
           PREEXIT,
@@ -235,22 +249,14 @@ public final class InstructionDecoder {
         out.predicates().forEach(predicate -> results.add(out.literal(predicate) >> 1));
       }
       results.removeAll(0);
+      return List.of(out.refuseResults(listing, results.toArray()));
     }
-    String what =
-        onlyComputes
-            ? "is steered by the result of " + name + ", which warpsweep cannot compute"
-            : "executes " + name + ", which warpsweep does not support";
     WarpAction.Body refuse =
         (warp, lanes) -> {
-          throw new LaneFault(Lanes.first(lanes), what);
+          throw new LaneFault(
+              Lanes.first(lanes), "executes " + name + ", which warpsweep does not support");
         };
-    return List.of(
-        out.add(
-            new WarpAction(
-                onlyComputes ? WarpAction.Kind.PURE : WarpAction.Kind.EFFECT,
-                new int[0],
-                results.toArray(),
-                refuse)));
+    return List.of(out.add(new WarpAction(WarpAction.Kind.EFFECT, new int[0], new int[0], refuse)));
   }
 
   private MemoryDecoder memory(Expansion out) {

@@ -9,10 +9,13 @@ import dev.warpsweep.capture.execute.operation.ConstantLoad;
 import dev.warpsweep.capture.execute.operation.ConstantRequest;
 import dev.warpsweep.capture.execute.operation.DataMoves;
 import dev.warpsweep.capture.execute.operation.IntegerOps;
+import dev.warpsweep.capture.execute.operation.MbarrierOps;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.WarpAction;
+import dev.warpsweep.capture.execute.state.BlockState;
 import dev.warpsweep.capture.execute.state.WarpState;
 import dev.warpsweep.isa.sass.MemoryOperation;
+import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.SassOperand;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
@@ -111,6 +114,12 @@ final class MemoryDecoder {
       predicates.forEach(predicate -> out.predicateResult(predicate, () -> WarpState.TRUE));
     }
     MemoryRequest request = out.add(request(memory, address, Lanes.ALL), guard);
+    if (out.opcode.has("EXCH") && destination.number() == SassOperand.FIXED) {
+      // Nothing looks at the old value, so no other block's store matters. Tensor maps go out this
+      // way.
+      out.add(new DataMoves.Store(request, first), guard);
+      return;
+    }
     boolean counts = update.counts() && first[0] != out.zero;
     out.add(
         new DataMoves.Atomic(
@@ -176,20 +185,58 @@ final class MemoryDecoder {
     out.skipOperands();
   }
 
-  /** QSPC asks whether a generic address lies in a space. */
+  /** QSPC asks whether a generic address lies in a space. D is the shared memory of the cluster. */
   void querySpace() {
-    String space = out.takeOneOf("G", "S", "L");
+    String space = out.takeOneOf("G", "S", "D", "L");
     SassOperand predicate = out.next();
     require(!space.isEmpty() && out.next().number() == SassOperand.FIXED);
-    int high = form(new MemoryOperation(null, Access.LOAD, 1), out.next(), Lanes.ALL).high();
-    int shared = out.equal(high, out.special(SpecialRegister.SHARED_WINDOW));
-    int local = out.equal(high, out.special(SpecialRegister.LOCAL_WINDOW));
+    MemoryRequest.Form address =
+        form(new MemoryOperation(null, Access.LOAD, 1), out.next(), Lanes.ALL);
+    int shared = out.equal(address.high(), out.special(SpecialRegister.SHARED_WINDOW));
+    int local = out.equal(address.high(), out.special(SpecialRegister.LOCAL_WINDOW));
     out.predicateResult(
         predicate,
         () ->
-            space.equals("S")
-                ? shared
-                : space.equals("L") ? local : Expansion.negated(out.either(shared, local)));
+            switch (space) {
+              case "S" -> {
+                int rank =
+                    out.shiftRight(address.low(), out.constant(BlockState.RANK_SHIFT), false);
+                yield out.both(shared, out.equal(rank, out.clusterRank()));
+              }
+              case "D" -> shared;
+              case "L" -> local;
+              default -> Expansion.negated(out.either(shared, local));
+            });
+  }
+
+  /** STAS and REDAS. The register after the address's has the barrier that counts their bytes. */
+  void storeInCluster() {
+    int bytes = out.opcode.has("128") ? 16 : out.opcode.hasAny("64", "U64", "S64") ? 8 : 4;
+    boolean combines = out.opcode.is(Mnemonic.REDAS);
+    SassOperand address = out.next();
+    require(address.registers().size() == 1);
+    int[] pair = out.words(address.registers().get(0), 2);
+    int[] data = out.words(out.next(), bytes / Integer.BYTES);
+    MemoryRequest request =
+        out.add(
+            new MemoryRequest(
+                new MemoryOperation(
+                    Space.SHARED, combines ? Access.REDUCTION : Access.STORE, bytes),
+                CacheOperator.ALL,
+                new MemoryRequest.Form(
+                    pair[0], out.zero, address.value(), Lanes.ALL, -1, Site.Origin.PLAIN)));
+    request.reachesCluster = true;
+    if (combines) {
+      AtomicUpdate update = AtomicUpdate.take(out, bytes);
+      int[] unused = out.targets(SassOperand.parse("RZ"), data.length);
+      out.add(
+          new DataMoves.Atomic(
+              request, unused, data, data, update.elementWords(), update.definition(), false));
+    } else {
+      out.ignore(WIDTHS);
+      out.add(new DataMoves.Store(request, data));
+    }
+    out.add(new MbarrierOps.Update(pair[1], out.zero, out.constant(-bytes), false, false));
   }
 
   /** LDC and its uniform kin. */

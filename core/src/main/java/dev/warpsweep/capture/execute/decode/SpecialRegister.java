@@ -24,8 +24,8 @@ public enum SpecialRegister {
   /** The lane in the low byte, and the warp in the next. */
   VIRTUAL_ID("SR_VIRTID"),
   SM("SR_VIRTUALSMID"),
-  /** The block's rank in its cluster, and what {@code SR_CgaSize} gives outside a cluster. */
-  ZERO("SR_(CgaCtaId|CgaSize|SWINLO|LWINLO)"),
+  /** {@code SR_CgaSize} is not 0 only where the GPU chose between two sizes of cluster. */
+  ZERO("SR_(CgaSize|SWINLO|LWINLO)"),
   SHARED_WINDOW("SR_SWINHI"),
   LOCAL_WINDOW("SR_LWINHI");
 

@@ -18,6 +18,12 @@ public final class BarrierOps {
     /** Whether the kernel has only plain barriers, so that counting them is enough. */
     public boolean onlyCounts;
 
+    /**
+     * Whether no barrier's count steers, so that its waits may be {@linkplain SkippedWaits
+     * skipped}.
+     */
+    public boolean maySkip;
+
     private final boolean waits;
 
     public Arrive(int operand, boolean waits, boolean isPlain) {
@@ -28,13 +34,25 @@ public final class BarrierOps {
 
     @Override
     public void run(WarpState warp, int lanes) {
-      if (lanes != 0 && onlyCounts) {
-        warp.barriersPassed++;
-      } else if (lanes != 0) {
-        int operand = warp.rows[reads[0]][Lanes.first(lanes)];
+      if (lanes == 0) {
+        return;
+      }
+      int operand = warp.rows[reads[0]][Lanes.first(lanes)];
+      int threads = operand / NUMBERS;
+      boolean ofAll =
+          operand % NUMBERS == 0
+              && (threads == 0 || threads / Lanes.COUNT == warp.block.warps.size());
+      if (onlyCounts || (maySkip && warp.launch.skipsWaits)) {
+        warp.barriersPassed += ofAll ? 1 : 0;
+      } else {
         warp.launch.box.close(IndexBox.TRIPS);
         warp.launch.memoryVersion++;
-        warp.block.arrive(warp, operand % NUMBERS, operand / NUMBERS, waits);
+        warp.block.arrive(warp, operand % NUMBERS, threads, waits);
+      }
+      if (waits && ofAll) {
+        warp.passBlockBarrier();
+      } else if (waits) {
+        warp.passWait();
       }
     }
 
@@ -87,6 +105,38 @@ public final class BarrierOps {
     @Override
     public boolean isPure() {
       return false;
+    }
+  }
+
+  /** A warp arrives at its cluster's barrier, or waits there until all others have as often. */
+  public static final class OfCluster extends MicroOp {
+    private final boolean waits;
+
+    public OfCluster(boolean waits) {
+      super(NONE);
+      this.waits = waits;
+      mayWait = true;
+    }
+
+    @Override
+    public boolean mustWait(WarpState warp, int lanes) {
+      return lanes != 0 && waits && warp.launch.holdsWaits && !warp.block.hasClusterArrived(warp);
+    }
+
+    @Override
+    public void run(WarpState warp, int lanes) {
+      if (lanes != 0 && waits) {
+        warp.passWait();
+      } else if (lanes != 0 && warp.launch.holdsWaits) {
+        warp.launch.box.close(IndexBox.TRIPS);
+        warp.launch.memoryVersion++;
+        warp.clusterArrivals++;
+      }
+    }
+
+    @Override
+    public boolean isEssential() {
+      return true;
     }
   }
 }

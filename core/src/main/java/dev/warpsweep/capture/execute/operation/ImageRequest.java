@@ -75,7 +75,7 @@ public final class ImageRequest extends Requester {
         checkInside(warp, image, lane);
       }
       if (store != null) {
-        watch.wrote(warp, image.buffer, store, image.buffer.start, image.buffer.end);
+        watch.wrote(warp, image.buffer, store, image.buffer.start, image.buffer.end, false, false);
       }
     }
     last = last.describes(lanes, warp.addresses) ? last : LanePattern.of(lanes, warp.addresses);

@@ -6,6 +6,7 @@ import dev.warpsweep.capture.execute.affine.Strides;
 import dev.warpsweep.capture.execute.memory.AddressRange;
 import dev.warpsweep.capture.execute.memory.GlobalBuffer;
 import dev.warpsweep.capture.execute.memory.LocalMemory;
+import dev.warpsweep.capture.execute.memory.RemoteShared;
 import dev.warpsweep.capture.execute.memory.SharedMemory;
 import dev.warpsweep.capture.execute.memory.StoreUse;
 import dev.warpsweep.capture.execute.state.LaneFault;
@@ -50,6 +51,11 @@ public final class MemoryRequest extends Requester {
   /** Whether other blocks take their turn before it, as they must at a queue's counter. */
   public boolean yields;
 
+  /**
+   * Whether the top byte of a shared address names a block of the cluster. Otherwise it is ignored.
+   */
+  public boolean reachesCluster;
+
   private final Form form;
   private final List<Space> spaces;
   private final RequestShape[] shapes;
@@ -74,6 +80,7 @@ public final class MemoryRequest extends Requester {
     this.form = form;
     store = memory.access().writes() ? new StoreUse() : null;
     spaces = memory.space() == null ? GENERIC_SPACES : List.of(memory.space());
+    reachesCluster = memory.space() == null;
     shapes = new RequestShape[spaces.size()];
     Arrays.fill(shapes, RequestShape.EMPTY);
   }
@@ -135,6 +142,9 @@ public final class MemoryRequest extends Requester {
     int lanes = executing & form.lanes;
     if (lanes != 0) {
       computeAddresses(warp);
+      if (reachesCluster && warp.launch.clusters.size() > 1) {
+        findBlocks(warp, lanes);
+      }
     }
     if (memory.access() == Access.PREFETCH) {
       lanes = withinBuffers(warp, lanes);
@@ -170,6 +180,19 @@ public final class MemoryRequest extends Requester {
     }
   }
 
+  private void findBlocks(WarpState warp, int lanes) {
+    for (int left = lanesIn(warp, Space.SHARED, lanes); left != 0; left &= left - 1) {
+      int lane = Lanes.first(left);
+      warp.addresses[lane] =
+          warp.block.sharedAddress(warp.rows[form.low][lane] + (int) form.offset, lane);
+      if ((waits || signals) && warp.rangeAt(warp.addresses[lane]) instanceof RemoteShared) {
+        throw new LaneFault(
+            lane,
+            "talks to another block through a flag in shared memory, which warpsweep does not support");
+      }
+    }
+  }
+
   private void record(WarpState warp, int part, int lanes) {
     if (lanes == 0) {
       warp.output.request(LanePattern.EMPTY, 0);
@@ -190,6 +213,7 @@ public final class MemoryRequest extends Requester {
       return;
     }
     IndexBox box = warp.launch.box;
+    long bytes = high - low;
     if (box.open() != 0) {
       long[] slopes = slopes(warp, lanes);
       box.limit(slopes, low - range.start, range.end - high);
@@ -197,7 +221,7 @@ public final class MemoryRequest extends Requester {
       low -= box.reach(slopes, -1);
       high += box.reach(slopes, 1);
     }
-    touch(warp, range, low, high);
+    touch(warp, range, low, high, shape.isDense(width) && high - low == bytes);
     warp.output.request(shape.pattern, first + range.traceShift);
   }
 
@@ -214,7 +238,7 @@ public final class MemoryRequest extends Requester {
       if (range == null || !range.allows(address, width) || address % width != 0) {
         throw fault(warp, spaces.get(part), range, lane);
       }
-      touch(warp, range, address, address + width);
+      touch(warp, range, address, address + width, true);
       inTrace[lane] = range.inTrace(address);
     }
     warp.output.request(LanePattern.of(lanes, inTrace), inTrace[Lanes.first(lanes)]);
@@ -244,16 +268,20 @@ public final class MemoryRequest extends Requester {
     return strides.plus(form.high, first, 1L << Integer.SIZE);
   }
 
-  private void touch(WarpState warp, AddressRange range, long low, long high) {
+  /** {@code whole} says whether it touches every byte from {@code low} up to {@code high}. */
+  private void touch(WarpState warp, AddressRange range, long low, long high, boolean whole) {
+    boolean atomic = store != null && steers;
     if (steers) {
-      watch.read(warp, range, low, high);
+      watch.read(warp, range, low, high, atomic, waits);
       // Another warp may change this between two trips, and so end the loop.
       boolean shared =
-          range instanceof SharedMemory || (range instanceof GlobalBuffer && isCoherent());
+          range instanceof SharedMemory
+              || range instanceof RemoteShared
+              || (range instanceof GlobalBuffer && isCoherent());
       warp.launch.box.close(shared ? IndexBox.TRIPS : 0);
     }
     if (store != null) {
-      watch.wrote(warp, range, store, low, high);
+      watch.wrote(warp, range, store, low, high, atomic, whole);
     }
   }
 

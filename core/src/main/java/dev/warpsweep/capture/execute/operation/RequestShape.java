@@ -14,7 +14,11 @@ final class RequestShape {
   final long greatest;
   final long bits;
 
+  /** The step from each lane to the next if that is steady; else -1. */
+  private final long step;
+
   RequestShape(LanePattern pattern) {
+    long steady = pattern.activeLanes() > 1 ? pattern.offsetOfRank(1) : 0;
     this.pattern = pattern;
     long low = 0;
     long high = 0;
@@ -24,9 +28,16 @@ final class RequestShape {
       low = Math.min(low, offset);
       high = Math.max(high, offset);
       any |= offset;
+      steady = offset == rank * steady ? steady : -1;
     }
     least = low;
     greatest = high;
     bits = any;
+    step = steady;
+  }
+
+  /** Whether lanes of some width are sure to leave no gap. */
+  boolean isDense(int widthBytes) {
+    return step == 0 || step == widthBytes;
   }
 }

@@ -2,6 +2,8 @@ package dev.warpsweep.capture.execute.operation;
 
 import dev.warpsweep.capture.execute.memory.AddressRange;
 import dev.warpsweep.capture.execute.memory.GlobalBuffer;
+import dev.warpsweep.capture.execute.memory.RemoteShared;
+import dev.warpsweep.capture.execute.memory.SharedMemory;
 import dev.warpsweep.capture.execute.memory.StoreUse;
 import dev.warpsweep.capture.execute.memory.Writers;
 import dev.warpsweep.capture.execute.state.LaunchState;
@@ -25,7 +27,34 @@ final class WriterWatch {
     return wroteBufferIn == launch;
   }
 
-  void read(WarpState warp, AddressRange range, long low, long high) {
+  /**
+   * A read whose value steers. One that polls may find another warp's value after the warp's own.
+   */
+  void read(
+      WarpState warp, AddressRange range, long low, long high, boolean atomic, boolean polls) {
+    if (range instanceof RemoteShared remote) {
+      warp.launch.needWaitsHeld();
+      check(warp, warp.block.shared, low - remote.distance, high - remote.distance);
+      return;
+    } else if (atomic || polls) {
+      warp.ownStores.clear();
+    } else if (range instanceof SharedMemory
+        && warp.launch.makesMaps
+        && warp.ownStores.cover(low, high)) {
+      return;
+    }
+    if (warp.launch.skipsWaits) {
+      warp.launch.skippedWaits.read(warp, range, atomic);
+    }
+    check(warp, range, low, high);
+  }
+
+  void readMap(WarpState warp, GlobalBuffer buffer, long low, long high) {
+    warp.launch.skippedWaits.readMap(warp);
+    check(warp, buffer, low, high);
+  }
+
+  private void check(WarpState warp, AddressRange range, long low, long high) {
     Writers writers = range.writers;
     if (writers.isEmpty()) {
       return;
@@ -42,7 +71,31 @@ final class WriterWatch {
     }
   }
 
-  void wrote(WarpState warp, AddressRange range, StoreUse store, long low, long high) {
+  /** {@code whole} says whether it writes every byte from {@code low} up to {@code high}. */
+  void wrote(
+      WarpState warp,
+      AddressRange range,
+      StoreUse store,
+      long low,
+      long high,
+      boolean atomic,
+      boolean whole) {
+    if (range instanceof RemoteShared remote) {
+      wrote(
+          warp,
+          warp.block.shared,
+          store,
+          low - remote.distance,
+          high - remote.distance,
+          atomic,
+          false);
+      return;
+    } else if (range instanceof SharedMemory && warp.launch.makesMaps) {
+      warp.ownStores.add(store, low, high, whole && !atomic);
+    }
+    if (warp.launch.skipsWaits) {
+      warp.launch.skippedWaits.wrote(warp, range, store.reach() != StoreUse.Reach.NOWHERE, atomic);
+    }
     boolean global = range instanceof GlobalBuffer;
     Writers.Visibility by = global ? warp.block.visibility : warp.launch.onChip;
     if (writer == null || written != range.writers) {

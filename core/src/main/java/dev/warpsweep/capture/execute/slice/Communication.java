@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.execute.slice;
 
+import dev.warpsweep.capture.execute.operation.AsyncRequest;
 import dev.warpsweep.capture.execute.operation.BarrierOps;
 import dev.warpsweep.capture.execute.operation.DataMove;
 import dev.warpsweep.capture.execute.operation.DataMoves;
@@ -115,6 +116,8 @@ final class Communication {
   @SuppressWarnings("ReferenceEquality")
   private static boolean hasEffect(MicroOp op, MemoryRequest poll) {
     return op instanceof BarrierOps.Arrive
+        || op instanceof BarrierOps.OfCluster
+        || op instanceof AsyncRequest
         || (op instanceof ImageRequest image && image.store != null)
         || (op instanceof MemoryRequest request
             && request != poll

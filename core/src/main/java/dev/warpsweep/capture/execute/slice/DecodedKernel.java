@@ -5,6 +5,7 @@ import dev.warpsweep.capture.execute.decode.InstructionDecoder;
 import dev.warpsweep.capture.execute.decode.Variables;
 import dev.warpsweep.capture.execute.memory.StoreUse;
 import dev.warpsweep.capture.execute.operation.ConstantLoad;
+import dev.warpsweep.capture.execute.operation.CopyRequest;
 import dev.warpsweep.capture.execute.operation.ImageRequest;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
@@ -29,6 +30,9 @@ public final class DecodedKernel {
    * Set once its blocks have been seen to wait for one another, though the code did not show it.
    */
   public boolean blocksWait;
+
+  /** Set once a value that steers has been seen to depend on a wait that was skipped. */
+  public boolean waitsMatter;
 
   final Map<Integer, DecodedInstruction> instructions = new HashMap<>();
   final List<List<MicroOp>> opsByRun = new ArrayList<>();
@@ -56,7 +60,9 @@ public final class DecodedKernel {
               StoreUse store =
                   op instanceof MemoryRequest request
                       ? request.store
-                      : op instanceof ImageRequest image ? image.store : null;
+                      : op instanceof ImageRequest image
+                          ? image.store
+                          : op instanceof CopyRequest copy ? copy.store : null;
               if (store != null) {
                 stores.add(store);
               }

@@ -2,11 +2,13 @@ package dev.warpsweep.capture.execute.slice;
 
 import dev.warpsweep.capture.execute.decode.DecodedInstruction;
 import dev.warpsweep.capture.execute.decode.Variables;
+import dev.warpsweep.capture.execute.operation.AsyncRequest;
 import dev.warpsweep.capture.execute.operation.BarrierOps;
 import dev.warpsweep.capture.execute.operation.DataMove;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.Requester;
+import dev.warpsweep.capture.execute.operation.TensorRequest;
 import dev.warpsweep.capture.execute.operation.Transfer;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.isa.sass.ControlFlow;
@@ -43,6 +45,12 @@ public final class SlicedKernel {
   /** Whether an atomic or a coherent load steers, so that a block may see another's stores. */
   public final boolean seesOtherBlocks;
 
+  /** Whether it has waits other than {@code __syncthreads()}. */
+  public final boolean hasOtherWaits;
+
+  /** Whether it tells the TMA that a tensor map has changed. */
+  public final boolean makesMaps;
+
   SlicedKernel(DecodedKernel decoded) {
     kernel = decoded.kernel;
     variables = decoded.variables;
@@ -53,6 +61,14 @@ public final class SlicedKernel {
             .toList();
     List<MicroOp> all = kept.stream().flatMap(List::stream).toList();
     connect(all);
+    hasOtherWaits =
+        all.stream()
+            .anyMatch(
+                op ->
+                    op instanceof AsyncRequest
+                        || op instanceof BarrierOps.OfCluster
+                        || (op instanceof BarrierOps.Arrive arrive && !arrive.isPlain));
+    makesMaps = orderMaps(kept);
     Communication communication = new Communication(decoded, kept);
     blocksTalk = communication.blocksTalk;
     seesOtherBlocks =
@@ -97,11 +113,13 @@ public final class SlicedKernel {
                 op ->
                     op instanceof BarrierOps.Vote
                         || (op instanceof BarrierOps.Arrive arrive && !arrive.isPlain));
+    boolean votes = all.stream().anyMatch(BarrierOps.Vote.class::isInstance);
     for (MicroOp op : all) {
       Arrays.stream(op.reads).forEach(used::set);
       Arrays.stream(op.writes).forEach(used::set);
       if (op instanceof BarrierOps.Arrive arrive) {
         arrive.onlyCounts = onlyPlainBarriers;
+        arrive.maySkip = !votes;
       } else if (op instanceof MemoryRequest request) {
         request.waits = false;
         request.signals = false;
@@ -114,6 +132,32 @@ public final class SlicedKernel {
             .forEach(request -> request.mayWait = request.memory.space() != Space.LOCAL);
       }
     }
+  }
+
+  /** Tells each tensor copy when its map may change. Returns whether any map may. */
+  private boolean orderMaps(List<List<MicroOp>> kept) {
+    ControlFlow flow = kernel.flow();
+    BitSet changing = new BitSet();
+    for (int run = 0; run < kept.size(); run++) {
+      ControlFlow.Run span = flow.runs().get(run);
+      changing.set(
+          run,
+          flow.listing().operations().subList(span.first(), span.end()).stream()
+              .anyMatch(operation -> operation.opcode().startsWith("UTMACCTL.IV")));
+    }
+    BitSet inChangingLoop = new BitSet();
+    flow.loops().values().stream().filter(changing::intersects).forEach(inChangingLoop::or);
+    for (int run = 0; !changing.isEmpty() && run < kept.size(); run++) {
+      for (MicroOp op : kept.get(run)) {
+        if (op instanceof TensorRequest copy) {
+          copy.mapChanges =
+              inChangingLoop.get(run)
+                  ? TensorRequest.MapChanges.BETWEEN_TRIPS
+                  : TensorRequest.MapChanges.BEFOREHAND;
+        }
+      }
+    }
+    return !changing.isEmpty();
   }
 
   /** Numbers the sites from {@code firstSite} on. */

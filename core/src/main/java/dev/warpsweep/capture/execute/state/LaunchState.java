@@ -5,6 +5,7 @@ import dev.warpsweep.capture.execute.affine.IndexBox;
 import dev.warpsweep.capture.execute.affine.SiteStrides;
 import dev.warpsweep.capture.execute.memory.DeviceMemory;
 import dev.warpsweep.capture.execute.memory.Writers;
+import dev.warpsweep.capture.program.Clusters;
 import dev.warpsweep.capture.program.ConstantBanks;
 
 /** What all the blocks of one launch share. */
@@ -27,11 +28,33 @@ public final class LaunchState {
   /** Grows whenever memory changes in a way that could end a polling loop. */
   public long memoryVersion;
 
-  public LaunchState(int launch, DeviceMemory memory, ConstantBanks banks, int sms, int sites) {
+  public final Clusters clusters;
+  public final SkippedWaits skippedWaits = new SkippedWaits();
+
+  /**
+   * What is done with waits other than {@code __syncthreads()}. Neither, if the kernel has none.
+   */
+  public boolean skipsWaits;
+
+  public boolean holdsWaits;
+
+  /** Whether the kernel may make tensor maps of its own. */
+  public boolean makesMaps;
+
+  public LaunchState(
+      int launch, DeviceMemory memory, ConstantBanks banks, Clusters clusters, int sms, int sites) {
+    this.clusters = clusters;
     this.memory = memory;
     this.banks = banks;
     this.sms = sms;
     siteStrides = new SiteStrides(box, sites);
     onChip = new Writers.Visibility(launch, 0, false);
+  }
+
+  /** Only blocks that really wait for one another can hand over a value that steers. */
+  public void needWaitsHeld() {
+    if (!holdsWaits) {
+      throw new SkippedWaits.WaitsMatter();
+    }
   }
 }

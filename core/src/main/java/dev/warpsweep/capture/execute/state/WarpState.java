@@ -6,8 +6,10 @@ import dev.warpsweep.capture.execute.affine.Strides;
 import dev.warpsweep.capture.execute.memory.AddressRange;
 import dev.warpsweep.capture.execute.memory.GlobalBuffer;
 import dev.warpsweep.capture.execute.memory.LocalMemory;
+import dev.warpsweep.capture.execute.memory.OwnStores;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.Space;
+import java.util.BitSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,18 @@ public final class WarpState extends WarpLanes {
   /** Whether other blocks have had their turn since the warp came to the request that is next. */
   public boolean hasYielded;
 
+  /** The high word of the token that each lane's latest arrival at an mbarrier gave. */
+  public final int[] tokens = new int[Lanes.COUNT];
+
+  public long clusterArrivals;
+  public final OwnStores ownStores = new OwnStores();
+
+  /** The tensor copies that it has executed, by their index in the listing. */
+  public final BitSet hasReadMapAt = new BitSet();
+
+  /** Whether it has skipped a wait since all warps that it may talk to last met. */
+  boolean hasSkippedWait;
+
   private @Nullable GlobalBuffer lastBuffer;
 
   public WarpState(BlockState block, int[][] rows, LocalMemory stack) {
@@ -72,7 +86,22 @@ public final class WarpState extends WarpLanes {
     barriersPassedByAll = 0;
     awaitedBarrier = NO_BARRIER;
     splitLanes = 0;
+    clusterArrivals = 0;
+    hasSkippedWait = false;
+    ownStores.clear();
+    hasReadMapAt.clear();
     stack.clear();
+  }
+
+  /** It has come through an mbarrier, a named barrier or its cluster's barrier. */
+  public void passWait() {
+    ownStores.clear();
+    hasSkippedWait = launch.skipsWaits;
+  }
+
+  public void passBlockBarrier() {
+    ownStores.clear();
+    hasSkippedWait &= launch.clusters.size() > 1;
   }
 
   @Override
@@ -96,7 +125,7 @@ public final class WarpState extends WarpLanes {
       return buffer;
     }
     return switch (Generic.spaceOf(address)) {
-      case SHARED -> block.shared;
+      case SHARED -> block.sharedAt(address);
       case LOCAL -> stack;
       default -> {
         lastBuffer = launch.memory.at(address);

@@ -1,0 +1,34 @@
+package dev.warpsweep.capture.execute.state;
+
+/** The state of one mbarrier. There is none while waits are {@linkplain SkippedWaits skipped}. */
+public final class Mbarrier {
+  private int expectedArrivals;
+  private int pendingArrivals;
+  private long pendingBytes;
+  private int parity;
+
+  Mbarrier(int arrivals) {
+    expectedArrivals = arrivals;
+    pendingArrivals = arrivals;
+  }
+
+  /** The parity of the phase that is not yet complete. */
+  public int parity() {
+    return parity;
+  }
+
+  /** Later phases expect fewer arrivals. */
+  public void drop(int arrivals) {
+    expectedArrivals -= arrivals;
+  }
+
+  /** Counts arrivals and expects more bytes; negative bytes have landed. */
+  public void update(int arrivals, int bytes) {
+    pendingArrivals -= arrivals;
+    pendingBytes += bytes;
+    if (pendingArrivals == 0 && pendingBytes == 0) {
+      parity ^= 1;
+      pendingArrivals = expectedArrivals;
+    }
+  }
+}
