@@ -28,9 +28,6 @@ import org.junit.jupiter.api.Test;
 class PackageRulesTest {
   private static final String ROOT = "dev.warpsweep";
 
-  /** Packages that may still have cycles inside, lack a description, or reuse a class's name. */
-  private static final List<String> UNFINISHED = List.of("capture");
-
   private static final JavaClasses CORE =
       new ClassFileImporter()
           .importUrl(BadInputException.class.getProtectionDomain().getCodeSource().getLocation());
@@ -125,7 +122,6 @@ class PackageRulesTest {
         parents.add(name);
       }
     }
-    parents.removeIf(PackageRulesTest::unfinished);
     parents.forEach(
         parent -> slices().assignedFrom(childrenOf(parent)).should().beFreeOfCycles().check(CORE));
   }
@@ -179,16 +175,9 @@ class PackageRulesTest {
     for (String module : List.of("core", "spark-job", "benchmarks")) {
       Path root = Path.of("..", module, "src", part, "java");
       try (Stream<Path> files = Files.exists(root) ? Files.walk(root) : Stream.empty()) {
-        files
-            .filter(file -> file.toString().endsWith(".java"))
-            .filter(file -> !unfinished(file.toString().replace('/', '.')))
-            .forEach(sources::add);
+        files.filter(file -> file.toString().endsWith(".java")).forEach(sources::add);
       }
     }
     return sources;
-  }
-
-  private static boolean unfinished(String name) {
-    return UNFINISHED.stream().anyMatch(each -> (name + ".").contains(ROOT + "." + each + "."));
   }
 }

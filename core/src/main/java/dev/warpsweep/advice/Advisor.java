@@ -18,7 +18,7 @@ interface Advisor {
         new MissingBarrier(),
         new Uncoalesced(),
         new BankConflicts(),
-        new LocalMemory(),
+        new LocalMemoryUse(),
         new DivergentConstants(),
         new NeedlessStaging(),
         new UncaughtReuse(),

@@ -5,6 +5,7 @@ import dev.warpsweep.capture.instrument.DeviceImage;
 import dev.warpsweep.capture.instrument.Gpu;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.Allocation;
+import dev.warpsweep.workload.ElementType;
 import java.util.Objects;
 import jcuda.driver.CUDA_ARRAY3D_DESCRIPTOR;
 import jcuda.driver.CUDA_RESOURCE_DESC;
@@ -17,10 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads the driver's descriptions of textures and surfaces. */
 final class Images {
   private Images() {}
-
-  static boolean isArray(CUDA_RESOURCE_DESC resource) {
-    return resource.resType == CUresourcetype.CU_RESOURCE_TYPE_ARRAY;
-  }
 
   /** {@code sampling} is null for a surface. */
   static DeviceImage describe(
@@ -37,7 +34,7 @@ final class Images {
             Allocation.Filter.values()[how.filterMode],
             Allocation.Address.values()[how.addressMode[0]],
             (how.flags & JCudaDriver.CU_TRSF_NORMALIZED_COORDINATES) != 0);
-    return new DeviceImage(gpu, image, texelBytes(shape), resource.array_hArray);
+    return new DeviceImage(gpu, image, typeOf(shape), resource);
   }
 
   private static CUDA_ARRAY3D_DESCRIPTOR shapeOf(Gpu gpu, CUDA_RESOURCE_DESC resource) {
@@ -48,7 +45,7 @@ final class Images {
       case CUresourcetype.CU_RESOURCE_TYPE_LINEAR -> {
         shape.Format = resource.linear_format;
         shape.NumChannels = resource.linear_numChannels;
-        shape.Width = resource.linear_sizeInBytes / texelBytes(shape);
+        shape.Width = resource.linear_sizeInBytes / shape.NumChannels / typeOf(shape).bytes();
       }
       case CUresourcetype.CU_RESOURCE_TYPE_PITCH2D -> {
         shape.Format = resource.pitch2D_format;
@@ -61,16 +58,16 @@ final class Images {
     return shape;
   }
 
-  private static int texelBytes(CUDA_ARRAY3D_DESCRIPTOR shape) {
-    return shape.NumChannels
-        * switch (shape.Format) {
-          case CUarray_format.CU_AD_FORMAT_SIGNED_INT8, CUarray_format.CU_AD_FORMAT_UNSIGNED_INT8 ->
-              1;
-          case CUarray_format.CU_AD_FORMAT_SIGNED_INT16,
-              CUarray_format.CU_AD_FORMAT_UNSIGNED_INT16,
-              CUarray_format.CU_AD_FORMAT_HALF ->
-              2;
-          default -> 4;
-        };
+  private static ElementType typeOf(CUDA_ARRAY3D_DESCRIPTOR shape) {
+    return switch (shape.Format) {
+      case CUarray_format.CU_AD_FORMAT_SIGNED_INT8 -> ElementType.INT8;
+      case CUarray_format.CU_AD_FORMAT_UNSIGNED_INT8 -> ElementType.UINT8;
+      case CUarray_format.CU_AD_FORMAT_SIGNED_INT16 -> ElementType.INT16;
+      case CUarray_format.CU_AD_FORMAT_UNSIGNED_INT16 -> ElementType.UINT16;
+      case CUarray_format.CU_AD_FORMAT_SIGNED_INT32 -> ElementType.INT32;
+      case CUarray_format.CU_AD_FORMAT_UNSIGNED_INT32 -> ElementType.UINT32;
+      case CUarray_format.CU_AD_FORMAT_HALF -> ElementType.FLOAT16;
+      default -> ElementType.FLOAT32;
+    };
   }
 }

@@ -3,8 +3,7 @@ package dev.warpsweep.api;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.instrument.Gpu;
 import dev.warpsweep.capture.instrument.Scratch;
-import dev.warpsweep.isa.ptx.PtxFunction;
-import dev.warpsweep.isa.ptx.PtxVariable;
+import dev.warpsweep.isa.cubin.CubinKernel;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,8 +18,8 @@ final class Parameters {
   private Parameters() {}
 
   /** JCuda's own copy knows every kind of pointer, so each value takes a trip through the GPU. */
-  static List<byte[]> read(Gpu gpu, @Nullable Pointer parameters, PtxFunction entry) {
-    List<PtxVariable> declared = entry.parameterVariables();
+  static List<byte[]> read(Gpu gpu, @Nullable Pointer parameters, CubinKernel entry) {
+    List<CubinKernel.Parameter> declared = entry.parameters();
     List<Pointer> given = elementsOf(parameters);
     if (given.size() < declared.size()) {
       throw new BadInputException(
@@ -33,11 +32,12 @@ final class Parameters {
     List<byte[]> values = new ArrayList<>();
     try (Scratch scratch = new Scratch(gpu)) {
       long place =
-          scratch.allocate(declared.stream().mapToLong(PtxVariable::bytes).max().orElse(0));
-      for (PtxVariable parameter : declared) {
+          scratch.allocate(
+              declared.stream().mapToLong(CubinKernel.Parameter::bytes).max().orElse(0));
+      for (CubinKernel.Parameter parameter : declared) {
         Pointer value = given.get(values.size());
         gpu.call(() -> JCudaDriver.cuMemcpyHtoD(Gpu.pointer(place), value, parameter.bytes()));
-        values.add(gpu.download(place, (int) parameter.bytes()).array());
+        values.add(gpu.download(place, parameter.bytes()).array());
       }
     }
     return values;

@@ -3,8 +3,7 @@ package dev.warpsweep.api;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.instrument.DeviceBuffer;
 import dev.warpsweep.capture.instrument.DeviceImage;
-import dev.warpsweep.capture.instrument.PtxProgram;
-import dev.warpsweep.isa.ptx.PtxVariable;
+import dev.warpsweep.capture.program.ModuleBuffers;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Texture;
@@ -34,15 +33,17 @@ final class ProgramMemory {
     }
   }
 
-  void addVariable(PtxVariable variable, long address) {
-    add(address, PtxProgram.bufferAfter(buffers, variable), null);
+  void addModule(ModuleBuffers laidOut, List<DeviceBuffer> variables) {
+    buffers.addAll(laidOut.all().subList(buffers.size(), laidOut.all().size()));
+    variables.forEach(variable -> live.put(variable.address(), variable));
   }
 
-  void addImage(long handle, DeviceImage image, boolean isArray) {
+  void addImage(long handle, DeviceImage image) {
     Dim3 extent = image.image().extent();
     boolean linear = image.image().filter() == Allocation.Filter.LINEAR;
     Texture texture =
-        new Texture(extent.x(), extent.y(), extent.z(), image.texelBytes(), linear, isArray);
+        new Texture(
+            extent.x(), extent.y(), extent.z(), image.texelBytes(), linear, image.isArray());
     long bytes = extent.count() * image.texelBytes();
     add(
         handle,

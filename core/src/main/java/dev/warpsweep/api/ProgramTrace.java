@@ -1,15 +1,16 @@
 package dev.warpsweep.api;
 
 import dev.warpsweep.capture.Launches;
+import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.capture.instrument.DeviceBuffer;
 import dev.warpsweep.capture.instrument.Gpu;
-import dev.warpsweep.capture.instrument.LoweredRecording;
-import dev.warpsweep.capture.instrument.Recording;
-import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.LaunchSink;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.compile.Toolchain;
-import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Copy;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Manifest;
@@ -28,6 +29,7 @@ final class ProgramTrace {
   private final String workload;
   private final Map<String, String> params = new TreeMap<>();
   private final String device;
+  private final int sms;
   private final String target;
   private final String compiler;
   private final TraceWriter writer;
@@ -41,6 +43,7 @@ final class ProgramTrace {
     this.workload = workload;
     params.forEach((name, value) -> this.params.put(name, value.toString()));
     device = gpu.name();
+    sms = gpu.sms();
     target = gpu.target();
     compiler = Toolchain.name();
     writer = new TraceWriter(folder);
@@ -48,7 +51,7 @@ final class ProgramTrace {
 
   void launch(
       ProgramModule module,
-      Kernel kernel,
+      MachineKernel kernel,
       KernelCall call,
       List<byte[]> parameters,
       List<DeviceBuffer> buffers) {
@@ -56,20 +59,11 @@ final class ProgramTrace {
       throw new IllegalStateException("the tracer is closed, or an earlier launch failed");
     }
     writable = false;
-    Launch launch = module.machineCode(kernel).describe(call, List.of());
-    Lowering lowering = module.lowering(kernel);
-    writer.beginLaunch(lowering.code());
-    LoweredRecording.Sink sink =
-        chunk -> {
-          EncodedChunk encoded = new EncodedChunk(chunk);
-          return () -> writer.add(encoded);
-        };
-    Recording recording =
-        new LoweredRecording(lowering, launch.warpsPerBlock(), Launches.ranges(launch), sink);
-    module.traced().record(kernel, call, parameters, buffers, recording, true);
-    launches.add(launch);
-    kernels.add(module.machineCode(kernel));
-    sources.putAll(module.sources());
+    WholeLaunch launch = new WholeLaunch(kernel.describe(call, List.of()));
+    module.traced().trace(kernel, call, parameters, buffers, launch, true);
+    launches.add(launch.described);
+    kernels.add(kernel);
+    sources.putAll(module.machine().binary().sources());
     writable = true;
   }
 
@@ -94,6 +88,48 @@ final class ProgramTrace {
       }
     } finally {
       writable = false;
+    }
+  }
+
+  /** Writes every block of one launch. */
+  private final class WholeLaunch implements LaunchSink {
+    private Launch described;
+    private boolean begun;
+
+    WholeLaunch(Launch described) {
+      this.described = described;
+    }
+
+    @Override
+    public int sms() {
+      return sms;
+    }
+
+    @Override
+    public long waveBlocks() {
+      return Sampling.EXACT.waveBlocks(described);
+    }
+
+    @Override
+    public List<BlockRange> begin(Code code, long residentBlocks) {
+      if (begun) {
+        writer.discardLaunch();
+      }
+      begun = true;
+      writer.beginLaunch(code);
+      described = described.withResidentBlocks(residentBlocks, false);
+      return Launches.ranges(described);
+    }
+
+    @Override
+    public Runnable prepare(Chunk chunk) {
+      EncodedChunk encoded = new EncodedChunk(chunk);
+      return () -> writer.add(encoded);
+    }
+
+    @Override
+    public void tracedBy(String backend) {
+      described = described.withBackend(backend);
     }
   }
 }

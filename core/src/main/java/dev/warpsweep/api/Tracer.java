@@ -2,7 +2,7 @@ package dev.warpsweep.api;
 
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.instrument.Gpu;
-import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.KernelCall;
@@ -55,7 +55,7 @@ public final class Tracer implements AutoCloseable {
   private final Map<CUfunction, Entry> functions = new HashMap<>();
   private final ProgramTrace trace;
 
-  private record Entry(ProgramModule module, Kernel kernel) {}
+  private record Entry(ProgramModule module, MachineKernel kernel) {}
 
   /** Traces the current context into a folder, after which the workload is named. */
   public Tracer(Path folder) {
@@ -91,7 +91,7 @@ public final class Tracer implements AutoCloseable {
   /** The name need not be mangled. */
   public int cuModuleGetFunction(CUfunction function, CUmodule module, String name) {
     ProgramModule owner = known(modules, module, "module", "cuModuleLoad");
-    Kernel kernel = owner.kernel(name);
+    MachineKernel kernel = owner.machine().kernel(owner.machine().entry(name));
     gpu.call(() -> JCudaDriver.cuModuleGetFunction(function, module, kernel.entry().name()));
     functions.put(function, new Entry(owner, kernel));
     return SUCCESS;
@@ -144,14 +144,13 @@ public final class Tracer implements AutoCloseable {
       CUDA_TEXTURE_DESC sampling,
       @Nullable CUDA_RESOURCE_VIEW_DESC view) {
     gpu.call(() -> JCudaDriver.cuTexObjectCreate(texture, resource, sampling, view));
-    memory.addImage(
-        Gpu.handleOf(texture), Images.describe(gpu, resource, sampling), Images.isArray(resource));
+    memory.addImage(Gpu.handleOf(texture), Images.describe(gpu, resource, sampling));
     return SUCCESS;
   }
 
   public int cuSurfObjectCreate(CUsurfObject surface, CUDA_RESOURCE_DESC resource) {
     gpu.call(() -> JCudaDriver.cuSurfObjectCreate(surface, resource));
-    memory.addImage(Gpu.handleOf(surface), Images.describe(gpu, resource, null), true);
+    memory.addImage(Gpu.handleOf(surface), Images.describe(gpu, resource, null));
     return SUCCESS;
   }
 
@@ -230,9 +229,7 @@ public final class Tracer implements AutoCloseable {
   }
 
   private int load(CUmodule handle, String ptx, String fileName) {
-    ProgramModule module = new ProgramModule(gpu, handle, ptx, fileName);
-    module.forEachGlobal(memory::addVariable);
-    modules.put(handle, module);
+    modules.put(handle, ProgramModule.load(gpu, handle, ptx, fileName, memory));
     return SUCCESS;
   }
 

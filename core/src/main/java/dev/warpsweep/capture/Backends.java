@@ -4,7 +4,6 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.execute.ExecutingBackend;
 import dev.warpsweep.capture.instrument.Gpu;
 import dev.warpsweep.capture.instrument.GpuBackend;
-import dev.warpsweep.capture.instrument.LoweredBackend;
 import dev.warpsweep.capture.program.Backend;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,9 +27,7 @@ public enum Backends {
   /** A back end on this machine for code compiled for {@code target}, such as {@code sm_90}. */
   public Backend open(String target) {
     boolean onGpu = gpu().filter(gpu -> this == GPU || gpu.runs(target)).isPresent();
-    return onGpu
-        ? new LoweredBackend(Objects.requireNonNull(Local.BACKEND))
-        : new ExecutingBackend();
+    return onGpu ? Objects.requireNonNull(Local.BACKEND) : new ExecutingBackend();
   }
 
   /** One for the process, which looks for the driver once, and only when a GPU may be wanted. */

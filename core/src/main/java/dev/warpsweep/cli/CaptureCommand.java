@@ -185,11 +185,17 @@ final class CaptureCommand implements Callable<Integer> {
   private String describe(TraceSummary trace, long tookNs, Path folder) {
     boolean sampled =
         trace.manifest().launches().stream().anyMatch(launch -> !launch.sample().isEmpty());
+    long executed =
+        trace.manifest().launches().stream().filter(launch -> !launch.backend().isEmpty()).count();
     return String.format(
         Locale.ROOT,
-        "%,d requests%s, %,d KiB, %.2f s%s",
+        "%,d requests%s%s, %,d KiB, %.2f s%s",
         trace.requests(),
         sampled ? " (a sample)" : "",
+        executed == 0
+            ? ""
+            : ", %d of %d launches traced on the CPU"
+                .formatted(executed, trace.manifest().launches().size()),
         (trace.bytes() + 1023) >> 10,
         (double) tookNs / 1e9,
         digests ? ", digest " + RequestDigest.of(StoredTrace.open(folder)) : "");

@@ -1,7 +1,6 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.Needs;
-import dev.warpsweep.capture.instrument.PtxProgram;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.workload.Axes;
@@ -14,6 +13,9 @@ import java.util.Map;
 /** The workloads over features.cu, which is compiled once for all tests. */
 public final class FeatureKernels {
   public static final Path FOLDER = Path.of("src/test/resources/dev/warpsweep/capture/features");
+
+  /** What stored logs and digests were made with. Other versions make other code. */
+  public static final String COMPILER = "CUDA 13.0.88";
 
   private FeatureKernels() {}
 
@@ -31,9 +33,5 @@ public final class FeatureKernels {
             .filter(variant -> variant.name().equals(name))
             .toList();
     return (Compiled.Ready) Compiled.all(variants, "sm_90", new Toolchain(Caches.home())).get(0);
-  }
-
-  public static PtxProgram ptx(Compiled.Ready ready) {
-    return PtxProgram.of(ready.variant(), ready.binary());
   }
 }

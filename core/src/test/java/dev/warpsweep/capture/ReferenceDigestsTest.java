@@ -3,8 +3,7 @@ package dev.warpsweep.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.warpsweep.Needs;
-import dev.warpsweep.capture.cpu.CpuBackend;
-import dev.warpsweep.capture.instrument.LoweredBackend;
+import dev.warpsweep.capture.execute.ExecutingBackend;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,37 +16,41 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds the CPU back end against digests of traces that an H100 made. */
+/** Holds the executor against digests of traces that were lowered from an H200's logs. */
 class ReferenceDigestsTest {
   private static final Path REFERENCE = Path.of("../traces/reference");
 
-  /** Other versions make other code. */
-  private static final String COMPILER = "CUDA 13.0.88";
-
-  /** Checked unless {@code -Dwarpsweep.digests=all} asks for the whole reference set. */
+  /** Checked unless {@code -Dwarpsweep.digests=all} asks for every digest. */
   private static final Set<String> QUICK =
       Set.of(
-          "probe-async-copy BYTES=16",
-          "probe-atomics COUNTERS=32;SPACING=32",
+          "control kernel=copies_ahead",
+          "control kernel=leaves_early",
+          "parameters kernel=indexes_parameter",
+          "steering default",
+          "groups OP=4;TILE=32;UNEVEN=1",
           "resize-texture COLUMNS=1;BX=32",
-          "probe-generic DIVERGE=1");
+          "probe-bank-strides BYTES=16;STRIDE=33",
+          "spill REGISTERS=128");
 
   @TempDir Path folder;
 
   static Stream<Arguments> variants() throws IOException {
-    boolean all = "all".equals(System.getProperty("warpsweep.digests"));
+    Predicate<String> wanted =
+        name -> "all".equals(System.getProperty("warpsweep.digests")) || QUICK.contains(name);
     return Stream.concat(
-        read(FeatureKernels.FOLDER, FeatureKernels.FOLDER, name -> true),
-        read(REFERENCE, REFERENCE.resolve("workloads"), name -> all || QUICK.contains(name)));
+        read(FeatureKernels.FOLDER, FeatureKernels.FOLDER, wanted),
+        read(REFERENCE, REFERENCE.resolve("workloads"), wanted));
   }
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("variants")
-  void theCpuRecordsTheRequestsThatTheGpuDid(Path workload, String variant, String digest) {
+  void theExecutorRecordsTheRequestsThatTheGpuDid(Path workload, String variant, String digest) {
     Compiled.Ready compiled = FeatureKernels.compiled(workload, variant);
-    Needs.that(compiled.binary().compiler().equals(COMPILER), "the digests are of " + COMPILER);
+    Needs.that(
+        compiled.binary().compiler().equals(FeatureKernels.COMPILER),
+        "the digests are of " + FeatureKernels.COMPILER);
 
-    Capture.run(compiled, new LoweredBackend(new CpuBackend()), Sampling.EXACT, folder);
+    Capture.run(compiled, new ExecutingBackend(), Sampling.EXACT, folder);
 
     assertThat(RequestDigest.of(StoredTrace.open(folder))).isEqualTo(digest);
   }

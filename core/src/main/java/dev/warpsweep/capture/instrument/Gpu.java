@@ -110,6 +110,11 @@ public final class Gpu {
     return free[0];
   }
 
+  /** The size that a log keeps to: a sixteenth of the free memory, and at most 2 GiB. */
+  long logBytes() {
+    return Math.min(freeBytes() / 16, 2L << 30);
+  }
+
   public long allocate(long bytes) {
     CUdeviceptr pointer = new CUdeviceptr();
     call(() -> JCudaDriver.cuMemAlloc(pointer, Math.max(1, bytes)));

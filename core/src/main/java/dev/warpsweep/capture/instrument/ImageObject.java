@@ -18,7 +18,8 @@ import jcuda.driver.JCudaDriver;
 public final class ImageObject implements AutoCloseable {
   private final Gpu gpu;
   private final Allocation.Image image;
-  private final int texelBytes;
+  private final ElementType type;
+  private final CUDA_RESOURCE_DESC resource = new CUDA_RESOURCE_DESC();
   private final CUarray array = new CUarray();
   private final CUtexObject texture = new CUtexObject();
   private final CUsurfObject surface = new CUsurfObject();
@@ -26,7 +27,7 @@ public final class ImageObject implements AutoCloseable {
   public ImageObject(Gpu gpu, Allocation.Image image, ElementType type) {
     this.gpu = gpu;
     this.image = image;
-    texelBytes = type.bytes() * image.channels();
+    this.type = type;
     CUDA_ARRAY3D_DESCRIPTOR shape = new CUDA_ARRAY3D_DESCRIPTOR();
     shape.Width = image.extent().x();
     shape.Height = image.dimensions() > 1 ? image.extent().y() : 0;
@@ -35,8 +36,6 @@ public final class ImageObject implements AutoCloseable {
     shape.NumChannels = image.channels();
     shape.Flags = image.surface() ? JCudaDriver.CUDA_ARRAY3D_SURFACE_LDST : 0;
     gpu.call(() -> JCudaDriver.cuArray3DCreate(array, shape));
-
-    CUDA_RESOURCE_DESC resource = new CUDA_RESOURCE_DESC();
     resource.resType = CUresourcetype.CU_RESOURCE_TYPE_ARRAY;
     resource.array_hArray = array;
     CUDA_TEXTURE_DESC sampling = new CUDA_TEXTURE_DESC();
@@ -53,7 +52,7 @@ public final class ImageObject implements AutoCloseable {
   }
 
   public DeviceImage view() {
-    return new DeviceImage(gpu, image, texelBytes, array);
+    return new DeviceImage(gpu, image, type, resource);
   }
 
   /** What a kernel is passed. */

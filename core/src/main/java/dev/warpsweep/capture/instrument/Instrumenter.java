@@ -7,10 +7,8 @@ import static dev.warpsweep.capture.instrument.Snippets.op;
 
 import dev.warpsweep.isa.ptx.BasicBlock;
 import dev.warpsweep.isa.ptx.Call;
-import dev.warpsweep.isa.ptx.Grouping;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.MemorySite;
-import dev.warpsweep.isa.ptx.Operand;
 import dev.warpsweep.isa.ptx.PtxFunction;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.isa.ptx.PtxModule;
@@ -20,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -86,7 +85,7 @@ final class Instrumenter {
     Arrays.fill(after, "");
   }
 
-  /** Instruments kernels of one module. Its other entries must not be launched. */
+  /** Instruments kernels of one module, and the functions that they call. */
   static Result rewrite(List<Kernel> kernels) {
     return new Instrumenter(kernels).rewrite();
   }
@@ -100,8 +99,6 @@ final class Instrumenter {
           after[function.openLine()] += Snippets.REGISTERS;
           if (function.isEntry()) {
             located.put(function, reportAddresses(kernel));
-          } else {
-            logFrame(kernel, function);
           }
           kernel.blocksOf(function).forEach(block -> logBlock(kernel, block));
         }
@@ -112,16 +109,19 @@ final class Instrumenter {
 
   /**
    * Only the GPU knows where the assembler put each variable. When the control block asks for it, a
-   * launch writes their generic addresses and that of the local window, and does nothing else.
+   * launch writes their generic addresses and those of the shared and local windows, and does
+   * nothing else.
    */
   private List<PtxVariable> reportAddresses(Kernel kernel) {
     PtxFunction entry = kernel.entry();
     List<PtxVariable> variables =
-        Stream.concat(
-                Stream.concat(module.variables().stream(), Stream.of(PtxVariable.RESERVED_SHARED)),
-                kernel.functions().stream()
-                    .flatMap(f -> f.variables().stream().filter(v -> f.isEntry() || !isOnStack(v))))
-            .filter(kernel.layout()::places)
+        kernel.variables().stream()
+            .filter(
+                variable ->
+                    variable.space() == StateSpace.CONST
+                        || variable.equals(PtxVariable.RESERVED_SHARED)
+                        || (variable.space() == StateSpace.LOCAL
+                            && entry.variables().contains(variable)))
             .toList();
     int place = entry.openLine();
     for (PtxVariable variable : variables) {
@@ -129,7 +129,9 @@ final class Instrumenter {
         continue;
       }
       boolean own = variable.line() > entry.openLine() && variable.line() < entry.closeLine();
-      if (own && (isOnStack(variable) || variable.line() < entry.instructions().get(0).line())) {
+      if (own
+          && (variable.space() == StateSpace.LOCAL
+              || variable.line() < entry.instructions().get(0).line())) {
         place = Math.max(place, variable.line());
       } else if (variable.line() > entry.openLine() || !module.variables().contains(variable)) {
         hoisted.add(variable.line());
@@ -138,39 +140,16 @@ final class Instrumenter {
     StringBuilder text = new StringBuilder();
     text.append(op("ld.global.u64", WIDE, Snippets.control(Control.ADDRESSES)));
     text.append(op("setp.eq.u64", TEST, WIDE, 0)).append(op("@" + TEST + " bra", "$warpsweep_run"));
-    for (int i = 0; i <= variables.size(); i++) {
-      text.append(
-          i < variables.size()
-              ? Snippets.addressOf(variables.get(i))
-              : op("mov.u64", VALUE, 0) + Snippets.toGeneric(StateSpace.LOCAL));
-      text.append(op("st.global.u64", "[" + WIDE + "+" + Long.BYTES * i + "]", VALUE));
+    List<String> addresses = new ArrayList<>();
+    variables.forEach(variable -> addresses.add(Snippets.addressOf(variable)));
+    Stream.of(StateSpace.SHARED, StateSpace.LOCAL)
+        .forEach(window -> addresses.add(op("mov.u64", VALUE, 0) + Snippets.toGeneric(window)));
+    for (int i = 0; i < addresses.size(); i++) {
+      text.append(addresses.get(i))
+          .append(op("st.global.u64", "[" + WIDE + "+" + Long.BYTES * i + "]", VALUE));
     }
     after[place] += text + "exit;\n$warpsweep_run:\n";
     return variables;
-  }
-
-  /** A called function's stack variables lie elsewhere in each call, so each call logs them. */
-  private void logFrame(Kernel kernel, PtxFunction function) {
-    List<PtxVariable> frame =
-        Stream.concat(function.parameterVariables().stream(), function.variables().stream())
-            .filter(variable -> isOnStack(variable) && kernel.layout().places(variable))
-            .toList();
-    if (frame.isEmpty()) {
-      return;
-    }
-    int place = frame.stream().mapToInt(PtxVariable::line).reduce(function.openLine(), Math::max);
-    for (int i = 0; i < frame.size(); i++) {
-      Probe push = new Probe.Push(function, frame.get(i), i == frame.size() - 1);
-      after[place] += Snippets.on(null) + Snippets.addressOf(frame.get(i)) + snippets.note(push);
-    }
-    for (PtxInstruction at : function.instructions()) {
-      if (at.is("ret")) {
-        lines[at.line()] =
-            Snippets.on(at.guard())
-                + snippets.mark(new Probe.Pop(function, frame.size()))
-                + lines[at.line()];
-      }
-    }
   }
 
   private void logBlock(Kernel kernel, BasicBlock block) {
@@ -187,17 +166,6 @@ final class Instrumenter {
       List<MemorySite> sites = kernel.sitesAt(at.line());
       for (int site = 0; site < sites.size(); site++) {
         after[at.line() - 1] += SiteSnippets.of(sites.get(site), site, block.function(), snippets);
-      }
-      List<Grouping> groupings = kernel.groupingsAt(at.line());
-      for (int ordinal = 0; ordinal < groupings.size(); ordinal++) {
-        Operand.Register operand = groupings.get(ordinal).operand();
-        after[at.line() - 1] +=
-            Snippets.on(at.guard())
-                + (operand.type().bits() == Long.SIZE
-                    ? op("mov.b64", VALUE, operand)
-                    : op("mov.b32", Snippets.WORD, operand)
-                        + op("cvt.u64.u32", VALUE, Snippets.WORD))
-                + snippets.note(new Probe.Group(at, ordinal));
       }
       lines[at.line()] = tamed(at, block.function());
     }
@@ -235,10 +203,6 @@ final class Instrumenter {
       }
     }
     return text.toString();
-  }
-
-  private static boolean isOnStack(PtxVariable variable) {
-    return variable.space() == StateSpace.LOCAL || variable.space() == StateSpace.PARAM;
   }
 
   private static String logging() {

@@ -10,16 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One launch on the GPU, with all that is needed to make sense of its log. */
 record LaunchContext(
-    Kernel kernel,
-    KernelCall call,
-    List<Probe> probes,
-    Regions regions,
-    List<DeviceBuffer> buffers) {
-
-  int warpsPerBlock() {
-    return call.warpsPerBlock();
-  }
-
+    Kernel kernel, KernelCall call, List<Probe> probes, List<DeviceBuffer> buffers) {
   /** Null for a probe that is no access of this kernel. */
   @Nullable MemorySite siteOf(Probe probe) {
     return probe instanceof Probe.Access access
@@ -28,14 +19,14 @@ record LaunchContext(
         : null;
   }
 
-  KernelFault describe(Control.Fault fault) {
+  KernelFault describe(Control.Fault fault, Regions regions) {
     Probe probe = probes.get(fault.probe());
     MemorySite site = siteOf(probe);
-    String deed;
+    String what;
     if (probe instanceof Probe.Stop stop) {
-      deed = stop.instruction().is("trap") ? "traps" : "fails an assertion";
+      what = stop.instruction().is("trap") ? "traps" : "fails an assertion";
     } else if (fault.kind() == Control.ENDLESS || site == null) {
-      deed =
+      what =
           "seems never to end: its warp has passed the limit of "
               + (Control.MAX_WARP_WORDS >> 18)
               + " MiB of log";
@@ -43,11 +34,11 @@ record LaunchContext(
 
       List<Buffer> named = buffers.stream().map(DeviceBuffer::buffer).toList();
       String place = regions.place(fault.address(), named);
-      deed =
+      what =
           fault.kind() == Control.MISALIGNED
               ? KernelFault.misaligned(site.access(), site.widthBytes(), place)
               : KernelFault.outOfBounds(site.access(), site.widthBytes(), place);
     }
-    return new KernelFault(probe.source(), call, fault.block(), fault.thread(), deed);
+    return new KernelFault(probe.source(), call, fault.block(), fault.thread(), what);
   }
 }

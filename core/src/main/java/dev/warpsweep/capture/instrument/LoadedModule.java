@@ -2,6 +2,8 @@ package dev.warpsweep.capture.instrument;
 
 import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.trace.Dim3;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.workload.KernelCall;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -18,13 +20,13 @@ public final class LoadedModule implements AutoCloseable {
   private final CUmodule module;
 
   public LoadedModule(Gpu gpu, Cubin cubin) {
-    this(gpu, new CUmodule(), cubin);
+    this(gpu, new CUmodule(), cubin.image());
   }
 
-  LoadedModule(Gpu gpu, CUmodule module, Cubin cubin) {
+  LoadedModule(Gpu gpu, CUmodule module, byte[] image) {
     this.gpu = gpu;
     this.module = module;
-    gpu.call(() -> JCudaDriver.cuModuleLoadData(module, cubin.image()));
+    gpu.call(() -> JCudaDriver.cuModuleLoadData(module, image));
   }
 
   private CUfunction function(String entry) {
@@ -42,7 +44,15 @@ public final class LoadedModule implements AutoCloseable {
   /** Starts a kernel, given the bytes of each parameter, and does not wait for it. */
   public void launch(
       String entry, Dim3 grid, Dim3 block, int sharedBytes, List<byte[]> parameters) {
+    launch(
+        entry,
+        new KernelCall(entry, grid, block, sharedBytes, Launch.DRIVER_CHOOSES, List.of()),
+        parameters);
+  }
+
+  void launch(String entry, KernelCall call, List<byte[]> parameters) {
     CUfunction function = function(entry);
+    int sharedBytes = call.sharedBytes();
     if (sharedBytes > 0) {
       int attribute = CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
       gpu.call(() -> JCudaDriver.cuFuncSetAttribute(function, attribute, sharedBytes));
@@ -51,20 +61,34 @@ public final class LoadedModule implements AutoCloseable {
         parameters.isEmpty()
             ? null
             : Pointer.to(parameters.stream().map(Pointer::to).toArray(Pointer[]::new));
+    Dim3 grid = call.grid();
+    Dim3 block = call.block();
     gpu.call(
         () ->
-            JCudaDriver.cuLaunchKernel(
-                function,
-                grid.x(),
-                grid.y(),
-                grid.z(),
-                block.x(),
-                block.y(),
-                block.z(),
-                sharedBytes,
-                null,
-                pointers,
-                null));
+            call.cooperative()
+                ? JCudaDriver.cuLaunchCooperativeKernel(
+                    function,
+                    grid.x(),
+                    grid.y(),
+                    grid.z(),
+                    block.x(),
+                    block.y(),
+                    block.z(),
+                    sharedBytes,
+                    null,
+                    pointers)
+                : JCudaDriver.cuLaunchKernel(
+                    function,
+                    grid.x(),
+                    grid.y(),
+                    grid.z(),
+                    block.x(),
+                    block.y(),
+                    block.z(),
+                    sharedBytes,
+                    null,
+                    pointers,
+                    null));
   }
 
   /** A 64-bit parameter. */

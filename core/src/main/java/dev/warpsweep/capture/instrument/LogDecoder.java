@@ -1,19 +1,20 @@
 package dev.warpsweep.capture.instrument;
 
+import dev.warpsweep.capture.instrument.lower.NotLowerable;
 import dev.warpsweep.capture.instrument.lower.WarpLog;
-import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.capture.program.Texels;
 import dev.warpsweep.isa.ptx.BasicBlock;
-import dev.warpsweep.isa.ptx.Grouping;
 import dev.warpsweep.isa.ptx.Kernel;
 import dev.warpsweep.isa.ptx.MemorySite;
+import dev.warpsweep.isa.ptx.PtxInstruction;
+import dev.warpsweep.isa.ptx.PtxType;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Texture;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,17 +43,13 @@ final class LogDecoder {
   // By probe.
   private final int[] blocks;
   private final @Nullable MemorySite[] sites;
-  private final boolean[] plain;
+
   private final LanePattern[] stridedPatterns;
   private final int[] strides;
   private final @Nullable Fetch[] fetches;
 
   private final long[] values = new long[LANES];
   private final long[][] earlier = new long[2][LANES];
-  private final Frames[] frames = new Frames[LANES];
-  private final boolean hasFrames;
-  private long block;
-  private int warp;
 
   /** How a site reads the image that it last used. */
   private record Fetch(long handle, long origin, long[] axes) {}
@@ -61,33 +58,25 @@ final class LogDecoder {
     this.launch = launch;
     Kernel kernel = launch.kernel();
     probes = launch.probes().toArray(Probe[]::new);
-    hasFrames = launch.probes().stream().anyMatch(Probe.Push.class::isInstance);
+
     blocks = new int[probes.length];
     sites = new MemorySite[probes.length];
-    plain = new boolean[probes.length];
+
     for (int id = 0; id < probes.length; id++) {
       BasicBlock entered =
           probes[id] instanceof Probe.Enter enter ? kernel.blockAt(enter.first().line()) : null;
       blocks[id] = entered == null ? -1 : entered.index();
-      MemorySite site = launch.siteOf(probes[id]);
-      sites[id] = site;
-      plain[id] =
-          site != null && site.space() != Space.TEXTURE && !site.isTile() && !mayBeInCall(site);
+      sites[id] = launch.siteOf(probes[id]);
     }
     stridedPatterns =
         Collections.nCopies(probes.length, LanePattern.EMPTY).toArray(LanePattern[]::new);
     strides = new int[probes.length];
-    Arrays.setAll(frames, lane -> new Frames(kernel));
+
     fetches = new Fetch[probes.length];
   }
 
   /** Reads the log of one warp, which is the words from {@code start} up to {@code end}. */
-  void decode(int[] words, int start, int end, long linearBlock, int warpInBlock, WarpLog log) {
-    block = linearBlock;
-    warp = warpInBlock;
-    if (hasFrames) {
-      Arrays.stream(frames).forEach(Frames::clear);
-    }
+  void decode(int[] words, int start, int end, WarpLog log) {
     int at = start;
     while (at < end) {
       int id = words[at] >>> PROBE_SHIFT;
@@ -95,9 +84,9 @@ final class LogDecoder {
       int mask = words[at + 1];
       MemorySite site = sites[id];
       if (form == 0) {
-        mark(id, mask, log);
+        log.enter(blocks[id], mask);
         at += 2;
-      } else if (form == STRIDED && site != null && plain[id]) {
+      } else if (form == STRIDED && site != null && site.space() != Space.TEXTURE) {
         log.access(
             site.index(), strided(id, mask, words[at + 4]), firstValue(words, at) - windowOf(site));
         at += 5;
@@ -106,10 +95,6 @@ final class LogDecoder {
         take(id, mask, log);
       }
     }
-  }
-
-  private boolean mayBeInCall(MemorySite site) {
-    return hasFrames && (site.space() == null || site.space() == Space.LOCAL);
   }
 
   private static long windowOf(MemorySite site) {
@@ -162,50 +147,19 @@ final class LogDecoder {
     return at + (form == STRIDED ? 1 : form == NARROW ? lanes : 2 * lanes);
   }
 
-  private void mark(int id, int mask, WarpLog log) {
-    if (blocks[id] >= 0) {
-      log.enter(blocks[id], mask);
-    } else if (probes[id] instanceof Probe.Pop pop) {
-      forEachLane(mask, lane -> frames[lane].pop(pop));
-    }
-  }
-
   private void take(int id, int mask, WarpLog log) {
     MemorySite site = sites[id];
     if (site != null) {
       if (site.space() == Space.TEXTURE) {
         toTexels(id, site, mask);
-      } else if (!plain[id]) {
-        forEachLane(mask, lane -> values[lane] = address(site, lane));
       }
       log.access(site.index(), mask, values);
     } else if (probes[id] instanceof Probe.Value value) {
-      forEachLane(mask, lane -> earlier[value.slot()][lane] = values[lane]);
-    } else if (probes[id] instanceof Probe.Group group) {
-      Grouping grouping =
-          launch.kernel().groupingsAt(group.instruction().line()).get(group.ordinal());
-      log.group(grouping, mask, values);
-    } else if (probes[id] instanceof Probe.Push push) {
-      forEachLane(
-          mask, lane -> frames[lane].push(push, launch.regions().inCalledFrames(values[lane])));
-    }
-  }
-
-  private long address(MemorySite site, int lane) {
-    long address = values[lane];
-    long generic = address + windowOf(site);
-    if (generic >> 32 == Regions.CALLED_FRAMES >> 32) {
-      long offset = frames[lane].offsetOf(generic);
-      if (offset == Frames.NOWHERE) {
-        throw fault(
-            site,
-            lane,
-            KernelFault.outOfBounds(
-                site.access(), site.widthBytes(), "a part of the stack that is no variable"));
+      for (int left = mask; left != 0; left &= left - 1) {
+        int lane = Integer.numberOfTrailingZeros(left);
+        earlier[value.slot()][lane] = values[lane];
       }
-      address = Generic.LOCAL_WINDOW + offset - windowOf(site);
     }
-    return site.isTile() && lane > 0 ? address + earlier[0][lane] : address;
   }
 
   private void toTexels(int id, MemorySite site, int mask) {
@@ -231,21 +185,22 @@ final class LogDecoder {
       Texture texture = buffer.buffer().texture();
       if (image != null && texture != null && buffer.address() == earlier[0][lane]) {
         long[] axes = new long[3];
-        Arrays.setAll(axes, axis -> Texels.axis(image.image(), texture, site.instruction(), axis));
+        Arrays.setAll(axes, axis -> Texels.axis(image.image(), texture, addressing(site), axis));
         return new Fetch(buffer.address(), texture.pack(buffer.index(), 0, 0, 0), axes);
       }
     }
-    throw fault(site, lane, "uses a texture or surface object that the trace does not know");
+    throw new NotLowerable("it uses a texture or surface object that the trace does not know");
   }
 
-  private KernelFault fault(MemorySite site, int lane, String deed) {
-    return new KernelFault(
-        site.instruction().source(), launch.call(), block, warp * LANES + lane, deed);
-  }
-
-  private static void forEachLane(int mask, IntConsumer action) {
-    for (int waiting = mask; waiting != 0; waiting &= waiting - 1) {
-      action.accept(Integer.numberOfTrailingZeros(waiting));
-    }
+  private static Texels.Addressing addressing(MemorySite site) {
+    PtxInstruction at = site.instruction();
+    int dimensions =
+        IntStream.rangeClosed(1, 3)
+            .filter(count -> at.has(count + "d"))
+            .findAny()
+            .orElseThrow(() -> new NotLowerable("it has a layered, cube or multi-sample image"));
+    boolean floats = !site.isSurface() && at.type(1) == PtxType.F32;
+    return new Texels.Addressing(
+        dimensions, floats, at.is("tld4"), site.isSurface(), at.has("clamp"), at.has("b"));
   }
 }

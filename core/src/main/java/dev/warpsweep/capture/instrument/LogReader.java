@@ -4,11 +4,13 @@ import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Parallel;
 import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.workload.KernelCall;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -27,8 +29,9 @@ final class LogReader implements AutoCloseable {
       new Semaphore(Runtime.getRuntime().availableProcessors());
 
   private final Gpu gpu;
-  private final LaunchContext launch;
-  private final Recording recording;
+  private final KernelCall call;
+  private final List<BlockRange> ranges;
+  private final Supplier<Part> parts;
   private final Consumer<Control> pass;
   private final long logWords;
   private final int warpsPerBlock;
@@ -38,6 +41,16 @@ final class LogReader implements AutoCloseable {
   private final long startTable;
   private long log;
   private long allocatedWords;
+
+  /** Takes the logs of some consecutive blocks, on one thread. */
+  interface Part {
+    void beginBlock(long block);
+
+    /** The log of the block's next warp is the words from {@code start} up to {@code end}. */
+    void addWarp(int[] words, int start, int end);
+
+    void finish();
+  }
 
   /** The blocks that one pass has logged: where each warp's log starts, and how long it is. */
   private record Window(BlockRange blocks, int[] starts, int[] used) {
@@ -51,25 +64,36 @@ final class LogReader implements AutoCloseable {
     }
   }
 
-  /** {@code pass} runs the launch from its start with a control block that says what to log. */
+  /**
+   * Prepares to read the blocks in {@code ranges}.
+   *
+   * @param parts is asked in the order of the blocks, and its parts are then filled side by side
+   * @param pass runs the launch from its start, with a control block that says what to log
+   */
   LogReader(
-      Gpu gpu, LaunchContext launch, Recording recording, long logBytes, Consumer<Control> pass) {
+      Gpu gpu,
+      KernelCall call,
+      List<BlockRange> ranges,
+      Supplier<Part> parts,
+      long logBytes,
+      Consumer<Control> pass) {
     this.gpu = gpu;
-    this.launch = launch;
-    this.recording = recording;
+    this.call = call;
+    this.ranges = ranges;
+    this.parts = parts;
     this.pass = pass;
     logWords = logBytes / Integer.BYTES;
-    warpsPerBlock = launch.warpsPerBlock();
+    warpsPerBlock = call.warpsPerBlock();
     tables = new Scratch(gpu);
     logs = new Scratch(gpu);
-    long warps = Math.min(TABLE_WARPS, launch.call().grid().count()) * warpsPerBlock;
+    long warps = Math.min(TABLE_WARPS, call.grid().count()) * warpsPerBlock;
     long tableBytes = Integer.BYTES * (Math.min(TABLE_WARPS, warps) + 1);
     usedTable = tables.allocate(2 * tableBytes);
     startTable = usedTable + tableBytes;
   }
 
   void read() {
-    List<BlockRange> ranges = recording.ranges();
+
     long next = 0;
     for (BlockRange range : ranges) {
       next = Math.max(next, range.first());
@@ -118,7 +142,7 @@ final class LogReader implements AutoCloseable {
   private int[] roomFor(BlockRange blocks) {
     int[] room = new int[(int) blocks.blocks() * warpsPerBlock];
     int[] used = run(blocks, new int[room.length + 1]).used;
-    for (BlockRange range : recording.ranges()) {
+    for (BlockRange range : ranges) {
       long first = Math.max(range.first(), blocks.first()) - blocks.first();
       long end = Math.min(range.end(), blocks.end()) - blocks.first();
       for (long warp = first * warpsPerBlock; warp < end * warpsPerBlock; warp++) {
@@ -139,8 +163,7 @@ final class LogReader implements AutoCloseable {
       if (end > logWords && first > from) {
         break;
       } else if (end > MAX_BLOCK_WORDS) {
-        throw new BadInputException(
-            launch.call().kernel() + ": one block's log passes the limit of 8 GiB");
+        throw new BadInputException(call.kernel() + ": one block's log passes the limit of 8 GiB");
       }
       for (int warp = first; warp < first + warpsPerBlock; warp++) {
         starts.add(starts.get(warp - from) + room[warp]);
@@ -169,13 +192,13 @@ final class LogReader implements AutoCloseable {
   }
 
   private void decode(Window window) {
-    record Piece(int firstWarp, int endWarp, Recording.Part part) {}
+    record Piece(int firstWarp, int endWarp, Part part) {}
     List<Piece> pieces = new ArrayList<>();
     int first = 0;
     for (int end = warpsPerBlock; end <= window.used.length; end += warpsPerBlock) {
       if (end == window.used.length
           || window.starts[end + warpsPerBlock] - window.starts[first] > PART_WORDS) {
-        pieces.add(new Piece(first, end, recording.nextPart()));
+        pieces.add(new Piece(first, end, parts.get()));
         first = end;
       }
     }
@@ -192,22 +215,20 @@ final class LogReader implements AutoCloseable {
         });
   }
 
-  private void decode(Window window, int firstWarp, int endWarp, Recording.Part part) {
+  private void decode(Window window, int firstWarp, int endWarp, Part part) {
     int base = window.starts[firstWarp];
     int[] words =
         gpu.downloadWords(log + (long) Integer.BYTES * base, window.starts[endWarp] - base);
-    LogDecoder decoder = new LogDecoder(launch);
+
     for (int first = firstWarp; first < endWarp; first += warpsPerBlock) {
       if (!window.holds(first)) {
         continue;
       }
-      long block = window.blocks.first() + first / warpsPerBlock;
+      part.beginBlock(window.blocks.first() + first / warpsPerBlock);
       for (int warp = 0; warp < warpsPerBlock; warp++) {
         int start = window.starts[first + warp] - base;
-        decoder.decode(
-            words, start, start + window.used[first + warp], block, warp, part.warp(warp));
+        part.addWarp(words, start, start + window.used[first + warp]);
       }
-      part.endBlock(block);
     }
     part.finish();
   }

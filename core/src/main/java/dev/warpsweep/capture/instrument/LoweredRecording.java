@@ -1,44 +1,31 @@
 package dev.warpsweep.capture.instrument;
 
+import dev.warpsweep.capture.instrument.lower.LogRecorder;
 import dev.warpsweep.capture.instrument.lower.Lowering;
-import dev.warpsweep.capture.instrument.lower.Recorder;
-import dev.warpsweep.capture.instrument.lower.WarpLog;
-import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.LaunchSink;
 import dev.warpsweep.trace.Chunk;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Lowers each part on the thread that fills it, and passes the chunks on in block order. */
-public final class LoweredRecording implements Recording {
+/**
+ * Lowers each part of a log on the thread that fills it, and passes the chunks on in block order.
+ */
+final class LoweredRecording implements Supplier<LogReader.Part> {
   private final Lowering lowering;
-  private final int warpsPerBlock;
-  private final List<BlockRange> ranges;
-  private final Sink sink;
+  private final LaunchContext launch;
+  private final LaunchSink sink;
   private final Deque<LoweredPart> unfinished = new ArrayDeque<>();
 
-  /** Takes a chunk in two steps. */
-  public interface Sink {
-    /** Does what can be done on any thread, and returns what must be done in order. */
-    Runnable prepare(Chunk chunk);
-  }
-
-  public LoweredRecording(
-      Lowering lowering, int warpsPerBlock, List<BlockRange> ranges, Sink sink) {
+  LoweredRecording(Lowering lowering, LaunchContext launch, LaunchSink sink) {
     this.lowering = lowering;
-    this.warpsPerBlock = warpsPerBlock;
-    this.ranges = ranges;
+    this.launch = launch;
     this.sink = sink;
   }
 
   @Override
-  public List<BlockRange> ranges() {
-    return ranges;
-  }
-
-  @Override
-  public synchronized Part nextPart() {
+  public synchronized LogReader.Part get() {
     LoweredPart part = new LoweredPart();
     unfinished.add(part);
     return part;
@@ -58,34 +45,39 @@ public final class LoweredRecording implements Recording {
     }
   }
 
-  private final class LoweredPart implements Part {
+  private record Tools(LogDecoder decoder, LogRecorder recorder) {}
+
+  private final class LoweredPart implements LogReader.Part {
     private final Deque<Runnable> waiting = new ArrayDeque<>();
-    private @Nullable Recorder recorder;
+    private @Nullable Tools tools;
     private boolean finished;
 
     @Override
-    public WarpLog warp(int warpInBlock) {
-      return recorder().warp(warpInBlock);
+    public void beginBlock(long block) {
+      tools().recorder.beginBlock(block);
     }
 
     @Override
-    public void endBlock(long linearBlock) {
-      recorder().endBlock(linearBlock);
+    public void addWarp(int[] words, int start, int end) {
+      tools().recorder.addWarp(log -> tools().decoder.decode(words, start, end, log));
     }
 
     @Override
     public void finish() {
-      recorder().close();
-      recorder = null;
+      tools().recorder.finish();
+      tools = null;
       update(() -> finished = true);
     }
 
     /** Made late and dropped early, as many parts may be waiting for their turn. */
-    private Recorder recorder() {
-      if (recorder == null) {
-        recorder = lowering.newRecorder(warpsPerBlock, this::take);
+    private Tools tools() {
+      if (tools == null) {
+        tools =
+            new Tools(
+                new LogDecoder(launch),
+                new LogRecorder(lowering, launch.call().warpsPerBlock(), this::take));
       }
-      return recorder;
+      return tools;
     }
 
     private void take(Chunk chunk) {

@@ -3,7 +3,6 @@ package dev.warpsweep.capture.instrument;
 import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.isa.ptx.Call;
 import dev.warpsweep.isa.ptx.Kernel;
-import dev.warpsweep.isa.ptx.PtxFunction;
 import dev.warpsweep.isa.ptx.PtxInstruction;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.isa.ptx.PtxVariable;
@@ -11,7 +10,6 @@ import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.workload.KernelCall;
 import java.nio.ByteBuffer;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,20 +35,24 @@ final class PlainRun implements AutoCloseable {
     this.options = options;
   }
 
+  /** False for a kernel that prints, or whose results may rightly differ from run to run. */
+  static boolean canCompare(Kernel kernel) {
+    return !kernel.dependsOnTiming()
+        && kernel.functions().stream()
+            .flatMap(function -> function.instructions().stream())
+            .noneMatch(PlainRun::isUnrepeatable);
+  }
+
   /**
    * Given memory as the instrumented launch left it, runs the plain one, and names a buffer that it
-   * leaves otherwise. It finds none for a kernel whose results may rightly differ from run to run.
+   * leaves otherwise.
    */
   Optional<String> firstDifference(LaunchContext launch, List<byte[]> parameters, Snapshot start) {
     Kernel kernel = launch.kernel();
-    if (kernel.functions().stream()
-        .anyMatch(f -> f.instructions().stream().anyMatch(at -> isUnrepeatable(at, f)))) {
-      return Optional.empty();
-    }
+    List<PtxVariable> globals =
+        kernel.variables().stream().filter(v -> v.space() == StateSpace.GLOBAL).toList();
     Set<Long> variables =
-        kernel.globals().stream()
-            .map(v -> instrumented.addressOf(v.name()))
-            .collect(Collectors.toSet());
+        globals.stream().map(v -> instrumented.addressOf(v.name())).collect(Collectors.toSet());
     List<DeviceBuffer> buffers =
         launch.buffers().stream()
             .filter(b -> b.image() == null && !variables.contains(b.address()))
@@ -61,8 +63,8 @@ final class PlainRun implements AutoCloseable {
       plain = new LoadedModule(gpu, Cubin.assemble(module.text(), options));
     }
     for (PtxVariable variable : module.variables()) {
-      boolean isData = variable.space() == StateSpace.CONST || kernel.globals().contains(variable);
-      if (isData && variable.initialiser().pointers().isEmpty()) {
+      boolean isData = variable.space() == StateSpace.CONST || globals.contains(variable);
+      if (isData && variable.pointsTo().isEmpty()) {
         gpu.copy(
             plain.addressOf(variable.name()),
             instrumented.addressOf(variable.name()),
@@ -70,7 +72,7 @@ final class PlainRun implements AutoCloseable {
       }
     }
     KernelCall call = launch.call();
-    plain.launch(kernel.entry().name(), call.grid(), call.block(), call.sharedBytes(), parameters);
+    plain.launch(kernel.entry().name(), call, parameters);
     int difference = traced.mismatch(checksums(buffers));
     return difference < 0
         ? Optional.empty()
@@ -84,21 +86,14 @@ final class PlainRun implements AutoCloseable {
     }
   }
 
-  /** Results that depend on order or time, output, and pointers into the other module's code. */
-  private static boolean isUnrepeatable(PtxInstruction at, PtxFunction function) {
+  /** Results that depend on order, output, and pointers into the other module's code. */
+  private static boolean isUnrepeatable(PtxInstruction at) {
     if (at.is("atom") || at.is("red")) {
-      return at.type(0).isFloat() || at.has("exch") || isResultRead(at, function);
+      return at.type(0).isFloat() || at.has("exch") || at.has("cas");
     } else if (at.is("call")) {
       return Call.of(at).isIndirect() || Call.of(at).calls(Call.PRINTF);
     }
-    return at.has("volatile")
-        || at.is("activemask")
-        || at.toString().matches(".*%(clock|globaltimer|smid|warpid|gridid).*");
-  }
-
-  private static boolean isResultRead(PtxInstruction at, PtxFunction function) {
-    return function.instructions().stream()
-        .anyMatch(other -> !Collections.disjoint(other.read(), at.written()));
+    return at.has("volatile");
   }
 
   private ByteBuffer checksums(List<DeviceBuffer> buffers) {

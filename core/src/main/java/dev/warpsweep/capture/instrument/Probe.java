@@ -1,8 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
-import dev.warpsweep.isa.ptx.PtxFunction;
 import dev.warpsweep.isa.ptx.PtxInstruction;
-import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.trace.SourceLine;
 
 /** A place at which an instrumented kernel writes a record. The record's tag gives its number. */
@@ -13,17 +11,8 @@ sealed interface Probe {
   /** One of an instruction's sites. */
   record Access(PtxInstruction instruction, int site) implements Probe {}
 
-  /** A value that the lane's next access needs: a texture's handle, coordinates, or a stride. */
+  /** A value that the lane's next access needs: a texture's handle or coordinates. */
   record Value(PtxInstruction instruction, int slot) implements Probe {}
-
-  /** One of the operands by which an instruction's lanes fall into groups. */
-  record Group(PtxInstruction instruction, int ordinal) implements Probe {}
-
-  /** A call has begun, and has this variable on the stack, at the address logged. */
-  record Push(PtxFunction function, PtxVariable variable, boolean last) implements Probe {}
-
-  /** A call ends, and so do that many variables. */
-  record Pop(PtxFunction function, int variables) implements Probe {}
 
   /** A trap or a failed assertion. */
   record Stop(PtxInstruction instruction) implements Probe {}
@@ -35,8 +24,6 @@ sealed interface Probe {
       return access.instruction.source();
     } else if (this instanceof Value value) {
       return value.instruction.source();
-    } else if (this instanceof Group group) {
-      return group.instruction.source();
     }
     return this instanceof Stop stop ? stop.instruction.source() : SourceLine.UNKNOWN;
   }

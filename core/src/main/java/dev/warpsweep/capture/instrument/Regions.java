@@ -1,9 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
 import dev.warpsweep.capture.program.KernelFault;
-import dev.warpsweep.isa.ptx.Kernel;
-import dev.warpsweep.isa.ptx.Layout;
-import dev.warpsweep.isa.ptx.PtxVariable;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Generic;
 import dev.warpsweep.trace.Space;
@@ -11,21 +8,16 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 
 /** The real generic addresses that a launch may touch, and what each is in the trace. */
 final class Regions {
-  /** Where the stack outside the entry's frame is sent, until {@link Frames} has placed it. */
-  static final long CALLED_FRAMES = 8L << 32;
-
   /** The size of the window through which a thread sees its local memory. */
   private static final long LOCAL_WINDOW_BYTES = 1 << 24;
 
   private final NavigableMap<Long, Region> regions = new TreeMap<>();
-  private long localWindow;
 
   private record Region(long start, long end, long inTrace) {}
 
@@ -36,43 +28,15 @@ final class Regions {
     }
   }
 
-  /** Adds the shared, constant and local ones among these variables. */
-  void addVariables(Kernel kernel, Map<PtxVariable, Long> addresses, int dynamicSharedBytes) {
-    Layout layout = kernel.layout();
-    addresses.forEach(
-        (variable, start) -> {
-          long bytes = variable.isDynamicShared() ? dynamicSharedBytes : variable.bytes();
-          switch (variable.space()) {
-            case SHARED -> add(start, bytes, Generic.SHARED_WINDOW + layout.offsetOf(variable));
-            case CONST -> add(start, bytes, Generic.CONSTANT_WINDOW + layout.offsetOf(variable));
-            case LOCAL -> add(start, bytes, Generic.LOCAL_WINDOW + layout.offsetOf(variable));
-            default -> {}
-          }
-        });
-    // A block may read the padding between its shared variables, or from one into the next.
-    for (Region region : List.copyOf(regions.values())) {
-      Map.Entry<Long, Region> next = regions.higherEntry(region.start);
-      if (next != null && isShared(region) && isShared(next.getValue())) {
-        add(region.start, next.getKey() - region.start, region.inTrace);
-      }
-    }
-  }
-
-  /** Lets through all of local memory that is not yet a region. */
+  /** Lets through all of local memory that is not yet a region: the frames of called functions. */
   void addCalledFrames(long window) {
-    localWindow = window;
     long start = window;
     long end = window + LOCAL_WINDOW_BYTES;
     for (Region region : List.copyOf(regions.subMap(window, end).values())) {
-      add(start, region.start - start, CALLED_FRAMES + start - window);
+      add(start, region.start - start, Generic.LOCAL_WINDOW + start - window);
       start = region.end;
     }
-    add(start, end - start, CALLED_FRAMES + start - window);
-  }
-
-  /** What the log would have for a real address on the stack of a called function. */
-  long inCalledFrames(long address) {
-    return CALLED_FRAMES + address - localWindow;
+    add(start, end - start, Generic.LOCAL_WINDOW + start - window);
   }
 
   /** Names a stray address by the nearest region, as the trace has that. */
@@ -110,9 +74,5 @@ final class Regions {
       table.putLong(-1).putLong(0).putLong(0);
     }
     return table.array();
-  }
-
-  private static boolean isShared(Region region) {
-    return Generic.spaceOf(region.inTrace) == Space.SHARED;
   }
 }

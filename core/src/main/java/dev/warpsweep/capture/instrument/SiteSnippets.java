@@ -8,7 +8,6 @@ import static dev.warpsweep.capture.instrument.Snippets.WIDE;
 import static dev.warpsweep.capture.instrument.Snippets.WORD;
 import static dev.warpsweep.capture.instrument.Snippets.op;
 
-import dev.warpsweep.isa.ptx.MatrixTile;
 import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.isa.ptx.Operand;
 import dev.warpsweep.isa.ptx.PtxFunction;
@@ -42,10 +41,6 @@ final class SiteSnippets {
           + snippets.note(probe);
     }
     StringBuilder text = new StringBuilder(on);
-    if (site.isTile()) {
-      text.append(pair(List.of(MatrixTile.of(at).stride()), 0))
-          .append(snippets.note(new Probe.Value(at, 0)));
-    }
     if (site.lanes() != -1) {
       text.append(op("mov.u32", WORD, "%laneid"))
           .append(onlyIf("lt", WORD, Integer.bitCount(site.lanes())));

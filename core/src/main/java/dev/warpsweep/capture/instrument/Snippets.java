@@ -58,8 +58,7 @@ final class Snippets {
       return op("cvt.u64.u32", VALUE, variable.name()) + toGeneric(variable.space());
     }
 
-    StateSpace space = variable.space() == StateSpace.PARAM ? StateSpace.LOCAL : variable.space();
-    return op("mov.u64", VALUE, variable.name()) + toGeneric(space);
+    return op("mov.u64", VALUE, variable.name()) + toGeneric(variable.space());
   }
 
   static String toGeneric(StateSpace space) {

@@ -1,136 +1,199 @@
 package dev.warpsweep.capture.instrument;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.capture.instrument.lower.Lowering;
+import dev.warpsweep.capture.instrument.lower.NotLowerable;
+import dev.warpsweep.capture.program.LaunchSink;
+import dev.warpsweep.capture.program.MachineKernel;
+import dev.warpsweep.capture.program.MachineModule;
+import dev.warpsweep.capture.program.ModuleBuffers;
+import dev.warpsweep.compile.Binary;
 import dev.warpsweep.compile.Cubin;
+import dev.warpsweep.isa.cubin.CubinFile;
+import dev.warpsweep.isa.cubin.CubinKernel;
 import dev.warpsweep.isa.ptx.Kernel;
-import dev.warpsweep.isa.ptx.Layout;
-import dev.warpsweep.isa.ptx.PtxModule;
-import dev.warpsweep.isa.ptx.PtxVariable;
-import dev.warpsweep.trace.Dim3;
-import dev.warpsweep.trace.Generic;
+import dev.warpsweep.isa.ptx.StateSpace;
 import dev.warpsweep.workload.KernelCall;
-import java.nio.ByteBuffer;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import jcuda.driver.CUdevice_attribute;
-import jcuda.driver.CUlimit;
 import jcuda.driver.CUmodule;
-import jcuda.driver.JCudaDriver;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A module on the GPU whose launches are recorded. Its variables are those that the program uses.
+ * A module on the GPU whose launches are traced: by lowering their logs where that is exact, and
+ * otherwise by the executor. Its variables are those that the program uses.
  */
 public final class TracedModule implements AutoCloseable {
-  /** With 64 registers, a block of any size fits an SM. */
-  private static final String REGISTER_LIMIT = "-maxrregcount=64";
-
-  /** Else the assembler fuses a multiply and an add or not by whether a probe stands between. */
-  private static final String NO_FUSING = "--fmad=false";
-
-  private static final int RECURSION_STACK_BYTES = 16 << 10;
-
   private final Gpu gpu;
-  private final Instrumenter.Result instrumented;
-  private final LoadedModule loaded;
-  private final PlainRun plain;
-  private final long logBytes;
+  private final MachineModule module;
+  private final ModuleBuffers moduleBuffers;
   private final String subject;
+  private final long logBytes;
+  private final @Nullable InstrumentedModule instrumented;
+  private final LoadedModule loaded;
+  private final DeviceExecutor executor;
+  private final Map<MachineKernel, Optional<Lowering>> lowerings = new HashMap<>();
 
   /**
-   * Instruments and loads kernels of one module, into {@code handle}.
+   * Loads a module into {@code handle}.
    *
-   * @param logBytes the size that a log keeps to, unless one block needs more
+   * @param toInstrument the kernels to instrument, if they can be
    * @param subject what a warning starts with
    */
   public TracedModule(
-      Gpu gpu, CUmodule handle, List<Kernel> kernels, long logBytes, String subject) {
+      Gpu gpu,
+      CUmodule handle,
+      MachineModule module,
+      ModuleBuffers moduleBuffers,
+      List<MachineKernel> toInstrument,
+      String subject) {
     this.gpu = gpu;
-    this.logBytes = logBytes;
+    this.module = module;
+    this.moduleBuffers = moduleBuffers;
     this.subject = subject;
-    PtxModule module = kernels.get(0).module();
-    if (!gpu.runs(module.target())) {
+    logBytes = gpu.logBytes();
+    Binary binary = module.binary();
+    boolean hasPtx = !binary.ptx().isEmpty();
+    boolean isNative = module.cubin().generation() == gpu.generation();
+    if (!isNative && !(hasPtx && gpu.runs(binary.target()))) {
       throw new BadInputException(
-          "code for "
-              + module.target()
-              + " does not run on this GPU, which is "
-              + gpu.target()
-              + "; use --on cpu");
+          "code for sm_%d does not run on this GPU, which is %s; use --on cpu"
+              .formatted(module.cubin().generation(), gpu.target()));
     }
-    List<String> options = options(module, gpu.target());
-    instrumented = Instrumenter.rewrite(kernels);
-    Cubin cubin = Cubin.assemble(instrumented.ptx(), options);
-    if (cubin.report().contains("cannot be statically determined")) {
-      reserveStack();
-    }
-    loaded = new LoadedModule(gpu, handle, cubin);
-    plain = new PlainRun(gpu, loaded, module, options);
+    List<String> entries = toInstrument.stream().map(kernel -> kernel.entry().name()).toList();
+    instrumented =
+        hasPtx ? InstrumentedModule.load(gpu, handle, binary.module(), entries).orElse(null) : null;
+    loaded =
+        instrumented != null
+            ? instrumented.loaded
+            : new LoadedModule(
+                gpu,
+                handle,
+                isNative
+                    ? binary.code().image()
+                    : Cubin.assemble(binary.ptx(), List.of("-arch=" + gpu.target())).image());
+    executor = new DeviceExecutor(gpu, module, moduleBuffers, loaded);
   }
 
-  static List<String> options(PtxModule module, String target) {
-    return List.of("-arch=" + Cubin.archFor(module, target), REGISTER_LIMIT, NO_FUSING);
+  /** The module's {@code __device__} variables. */
+  public List<DeviceBuffer> variables() {
+    return moduleBuffers.globals().entrySet().stream()
+        .map(
+            global ->
+                new DeviceBuffer(
+                    moduleBuffers.all().get(global.getValue()),
+                    global.getValue(),
+                    addressOf(global.getKey()),
+                    null))
+        .toList();
   }
 
-  public LoadedModule loaded() {
-    return loaded;
+  long addressOf(CubinFile.Symbol variable) {
+    return loaded.addressOf(variable.name());
   }
 
   /**
-   * Runs a launch, with the effect of running it once, and records it.
+   * Traces a launch, which has the effect of running once.
    *
    * @param buffers all that the kernel may reach, module variables included
-   * @param prints whether the kernel's own printing is let through
+   * @param prints whether an instrumented kernel's own printing is let through
    */
-  public void record(
-      Kernel kernel,
+  public void trace(
+      MachineKernel kernel,
       KernelCall call,
       List<byte[]> parameters,
       List<DeviceBuffer> buffers,
-      Recording recording,
+      LaunchSink sink,
       boolean prints) {
     requireSharedMemory(kernel, call);
-    try (Scratch scratch = new Scratch(gpu);
-        Snapshot snapshot = new Snapshot(gpu)) {
-      long parameterCopy = scratch.holding(parameterBlock(kernel, parameters));
-      Regions regions = locate(kernel, call, parameters, scratch);
-      Layout layout = kernel.layout();
-      regions.add(
-          parameterCopy,
-          layout.constantBytes() - layout.parameterOffset(),
-          Generic.CONSTANT_WINDOW + layout.parameterOffset());
-      for (DeviceBuffer buffer : buffers) {
-        snapshot.take(buffer);
-        if (buffer.image() == null) {
-          regions.add(buffer.address(), buffer.buffer().bytes(), buffer.buffer().base());
-        }
+    try (InstrumentedLaunch launch = launchOf(kernel, call, parameters, buffers)) {
+      if (launch != null) {
+        launch.prepare(module.cubin());
       }
-      long table = scratch.holding(regions.table());
-      LaunchContext launch =
-          new LaunchContext(kernel, call, instrumented.probes(), regions, buffers);
-      Consumer<Control> pass =
-          control -> {
-            snapshot.restore();
-            control.regions(table, regions).address(Control.PARAMETERS, parameterCopy);
-            Optional<Control.Fault> fault = run(kernel, call, call.grid(), parameters, control);
-            if (fault.isPresent()) {
-              throw launch.describe(fault.get());
-            }
-          };
-      try (LogReader reader = new LogReader(gpu, launch, recording, logBytes, pass)) {
-        reader.read();
+      if (launch == null || !lower(kernel, launch, sink)) {
+        executor.trace(kernel, call, parameters, buffers, sink);
       }
-      plain.firstDifference(launch, parameters, snapshot).ifPresent(buffer -> warn(call, buffer));
-      pass.accept(new Control(launch.warpsPerBlock()).prints(prints));
+      if (launch != null) {
+        launch.racingBuffer().ifPresent(buffer -> warn(call, buffer));
+        launch.run(prints);
+      } else if (instrumented != null) {
+        instrumented.runUnchecked(kernel.entry().name(), call, parameters, prints);
+      } else {
+        loaded.launch(kernel.entry().name(), call, parameters);
+        gpu.synchronize();
+      }
     }
   }
 
   @Override
   public void close() {
-    plain.close();
-    loaded.close();
+    if (instrumented != null) {
+      instrumented.close();
+    } else {
+      loaded.close();
+    }
+  }
+
+  /** Null if the kernel is not instrumented. */
+  @Nullable InstrumentedLaunch launchOf(
+      MachineKernel kernel, KernelCall call, List<byte[]> parameters, List<DeviceBuffer> buffers) {
+    InstrumentedModule own = instrumented;
+    return own == null
+        ? null
+        : own.kernel(kernel.entry().name())
+            .map(
+                ptx ->
+                    new InstrumentedLaunch(
+                        own,
+                        new LaunchContext(ptx, call, own.rewritten.probes(), buffers),
+                        parameters))
+            .orElse(null);
+  }
+
+  /** Returns false, with the buffers as they first were, if the launch cannot be lowered. */
+  private boolean lower(MachineKernel kernel, InstrumentedLaunch launch, LaunchSink sink) {
+    Lowering lowering =
+        lowerings
+            .computeIfAbsent(kernel, unused -> loweringOf(kernel, launch.context.kernel()))
+            .orElse(null);
+    if (lowering == null) {
+      return false;
+    }
+    try {
+      launch.log(
+          sink.begin(lowering.code(), 0),
+          new LoweredRecording(lowering, launch.context, sink),
+          logBytes);
+      return true;
+    } catch (NotLowerable inexact) {
+      launch.restore();
+      return false;
+    }
+  }
+
+  /** Logged offsets are the real kernel's only if instrumenting has left its variables in place. */
+  private Optional<Lowering> loweringOf(MachineKernel kernel, Kernel ptx) {
+    CubinKernel logging =
+        Objects.requireNonNull(
+            Objects.requireNonNull(instrumented).cubin.kernels().get(kernel.entry().name()));
+    boolean inPlace =
+        logging.sharedBytes(0) == kernel.entry().sharedBytes(0)
+            && ptx.variables().stream()
+                .filter(variable -> variable.space() == StateSpace.CONST)
+                .allMatch(
+                    constant ->
+                        InstrumentedLaunch.constantOffset(module.cubin(), constant).isPresent());
+    try {
+      return inPlace
+          ? Optional.of(new Lowering(ptx, kernel, executor::addressOf))
+          : Optional.empty();
+    } catch (NotLowerable inexact) {
+      return Optional.empty();
+    }
   }
 
   private void warn(KernelCall call, String buffer) {
@@ -140,54 +203,11 @@ public final class TracedModule implements AutoCloseable {
             + call.kernel()
             + " leaves other bytes in '"
             + buffer
-            + "' when traced than when not. It may have a data race; its trace is of the traced run");
+            + "' when instrumented than when not. It may have a data race, and its trace shows one outcome");
   }
 
-  /** Asks the GPU where the kernel's variables are. */
-  private Regions locate(Kernel kernel, KernelCall call, List<byte[]> parameters, Scratch scratch) {
-    List<PtxVariable> variables =
-        Objects.requireNonNull(instrumented.located().get(kernel.entry()));
-    int bytes = Long.BYTES * (variables.size() + 1);
-    long answers = scratch.allocate(bytes);
-    run(
-        kernel,
-        call,
-        new Dim3(1, 1, 1),
-        parameters,
-        new Control(0).address(Control.ADDRESSES, answers));
-    ByteBuffer found = gpu.download(answers, bytes);
-    Map<PtxVariable, Long> addresses = new LinkedHashMap<>();
-    variables.forEach(variable -> addresses.put(variable, found.getLong()));
-    Regions regions = new Regions();
-    regions.addVariables(kernel, addresses, call.sharedBytes());
-    if (instrumented.probes().stream().anyMatch(Probe.Push.class::isInstance)) {
-      regions.addCalledFrames(found.getLong());
-    }
-    return regions;
-  }
-
-  private Optional<Control.Fault> run(
-      Kernel kernel, KernelCall call, Dim3 grid, List<byte[]> parameters, Control control) {
-    long address = loaded.addressOf(Control.NAME);
-    gpu.upload(address, control.bytes());
-    loaded.launch(kernel.entry().name(), grid, call.block(), call.sharedBytes(), parameters);
-    return Control.faultIn(gpu.download(address, Control.BYTES));
-  }
-
-  private static byte[] parameterBlock(Kernel kernel, List<byte[]> parameters) {
-    Layout layout = kernel.layout();
-    ByteBuffer block =
-        ByteBuffer.allocate((int) (layout.constantBytes() - layout.parameterOffset()));
-    List<PtxVariable> declared = kernel.entry().parameterVariables();
-    for (int i = 0; i < declared.size(); i++) {
-      block.put(
-          (int) (layout.offsetOf(declared.get(i)) - layout.parameterOffset()), parameters.get(i));
-    }
-    return block.array();
-  }
-
-  private void requireSharedMemory(Kernel kernel, KernelCall call) {
-    long needed = kernel.layout().staticSharedBytes() + call.sharedBytes();
+  private void requireSharedMemory(MachineKernel kernel, KernelCall call) {
+    long needed = kernel.sharedBytes(call);
     int most =
         gpu.attribute(CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     if (needed > most) {
@@ -197,15 +217,6 @@ public final class TracedModule implements AutoCloseable {
               + " bytes of shared memory, and this GPU allows "
               + most
               + "; use --on cpu");
-    }
-  }
-
-  /** The driver's default of 1 KiB is too little for recursion with the logging calls in it. */
-  private void reserveStack() {
-    long[] bytes = new long[1];
-    gpu.call(() -> JCudaDriver.cuCtxGetLimit(bytes, CUlimit.CU_LIMIT_STACK_SIZE));
-    if (bytes[0] < RECURSION_STACK_BYTES) {
-      gpu.call(() -> JCudaDriver.cuCtxSetLimit(CUlimit.CU_LIMIT_STACK_SIZE, RECURSION_STACK_BYTES));
     }
   }
 }

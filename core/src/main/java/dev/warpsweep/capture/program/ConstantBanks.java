@@ -55,6 +55,11 @@ public final class ConstantBanks {
 
   /** Where a bank's first byte lies in a trace, which has the variables and then the parameters. */
   public long startInTrace(int bank) {
-    return bank == VARIABLES ? 0 : ((bytes(VARIABLES) + 15) & -16) - parameterBase;
+    return bank == VARIABLES ? 0 : parametersInTrace(bytes(VARIABLES)) - parameterBase;
+  }
+
+  /** Where a kernel's first parameter lies in a trace, after this many bytes of variables. */
+  public static long parametersInTrace(long variableBytes) {
+    return (variableBytes + 15) & -16;
   }
 }

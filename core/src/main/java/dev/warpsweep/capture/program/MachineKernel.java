@@ -71,10 +71,9 @@ public final class MachineKernel {
     return new Clusters(call.grid(), entry.clusterOr(call.cluster()));
   }
 
-  /** The bytes of shared memory that a block has. Dynamic memory follows the variables. */
+  /** The bytes of shared memory that a block has. */
   public int sharedBytes(KernelCall call) {
-    int fixed = entry.resources().staticSharedBytes();
-    return call.sharedBytes() == 0 ? fixed : ((fixed + 15) & -16) + call.sharedBytes();
+    return entry.sharedBytes(call.sharedBytes());
   }
 
   public boolean usesGridBarrier() {

@@ -1,7 +1,5 @@
 package dev.warpsweep.capture.program;
 
-import dev.warpsweep.isa.ptx.PtxInstruction;
-import dev.warpsweep.isa.ptx.PtxType;
 import dev.warpsweep.trace.Texture;
 import dev.warpsweep.workload.Allocation;
 
@@ -39,27 +37,6 @@ public final class Texels {
       boolean surface,
       boolean clamps,
       boolean countsBytes) {}
-
-  /** How many coordinates an instruction takes. Layers and cube maps are refused. */
-  public static int dimensions(PtxInstruction at) {
-    for (int dimensions = 1; dimensions <= 3; dimensions++) {
-      if (at.has(dimensions + "d")) {
-        return dimensions;
-      }
-    }
-    throw at.error("is not supported: a workload has no layered, cube or multi-sample images");
-  }
-
-  public static long axis(Allocation.Image image, Texture texture, PtxInstruction at, int axis) {
-    boolean surface = at.opcode().startsWith("su");
-    boolean floats = !surface && at.type(1) == PtxType.F32;
-    return axis(
-        image,
-        texture,
-        new Addressing(
-            dimensions(at), floats, at.is("tld4"), surface, at.has("clamp"), at.has("b")),
-        axis);
-  }
 
   /** Describes how an instruction reads its coordinate along an axis of an image. */
   public static long axis(Allocation.Image image, Texture texture, Addressing how, int axis) {

@@ -91,4 +91,10 @@ public record CubinKernel(
   public Dim3 clusterOr(Dim3 asked) {
     return cluster == null ? asked : cluster;
   }
+
+  /** The bytes of shared memory that a block has. Dynamic memory follows the variables. */
+  public int sharedBytes(int dynamicBytes) {
+    int fixed = resources.staticSharedBytes();
+    return dynamicBytes == 0 ? fixed : ((fixed + 15) & -16) + dynamicBytes;
+  }
 }

@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * Instructions that a thread runs from first to last. A block starts at a branch target and ends
- * with a branch, call, return, exit, trap or barrier among warps.
+ * with a branch, call, return, exit or trap.
  *
  * @param index its number in the kernel; a function's blocks are consecutive and in text order
  * @param successors within the function: a branch's targets in order, then the next block if the
@@ -31,7 +31,7 @@ public record BasicBlock(
     starts.set(0);
     for (int i = 0; i < all.size(); i++) {
       PtxInstruction instruction = all.get(i);
-      if (instruction.leaves() || instruction.is("call") || instruction.isBlockBarrier()) {
+      if (instruction.leaves() || instruction.is("call")) {
         starts.set(i + 1);
       }
       if (instruction.isBranch()) {

@@ -1,14 +1,13 @@
 package dev.warpsweep.isa.ptx;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
 /** Reads declarations of registers, variables and parameters, with their initialisers. */
 final class DeclarationParser {
   private static final long MAX_BYTES = 1L << 40;
-  private static final int MAX_INITIALISED_BYTES = 1 << 28;
+
   private static final int MAX_DIMENSIONS = 16;
 
   private final Tokens tokens;
@@ -16,10 +15,8 @@ final class DeclarationParser {
   private PtxType type = PtxType.B8;
   private int vectorLength;
   private int alignment;
-  private boolean managed;
-  private byte[] initial = new byte[0];
-  private int initialBytes;
-  private final List<PtxVariable.Pointer> pointers = new ArrayList<>();
+  private long initialBytes;
+  private final List<String> pointers = new ArrayList<>();
 
   DeclarationParser(Tokens tokens) {
     this.tokens = tokens;
@@ -74,7 +71,7 @@ final class DeclarationParser {
     PtxType declared = null;
     vectorLength = 1;
     alignment = 0;
-    managed = false;
+
     boolean ofPointee = false;
     while (tokens.kind() == Tokens.Kind.DOTTED || declared == null) {
       PtxType named =
@@ -91,7 +88,7 @@ final class DeclarationParser {
         tokens.expect("(");
         tokens.expect(".managed");
         tokens.expect(")");
-        managed = true;
+
       } else if (tokens.at(".ptr") || (ofPointee && atDeclaration())) {
         ofPointee = true;
         tokens.take();
@@ -126,23 +123,19 @@ final class DeclarationParser {
       extents.add((long) vectorLength);
     }
     long bytes = bytesOf(extents);
-    PtxVariable.Initialiser initialiser = PtxVariable.Initialiser.NONE;
+    pointers.clear();
     if (tokens.accept("=")) {
-      initial = new byte[16];
       initialBytes = 0;
-      pointers.clear();
       readInitialiser(extents, 0);
       if (bytes != 0 && initialBytes > bytes) {
         throw tokens.error(tokens.line(), name + " has more initial values than elements");
       }
       bytes = Math.max(bytes, initialBytes);
-      initialiser =
-          new PtxVariable.Initialiser(Arrays.copyOf(initial, initialBytes), List.copyOf(pointers));
     }
     int aligned = alignment == 0 ? type.bytes() * vectorLength : alignment;
     int line = tokens.lines().size() + 1;
     PtxVariable variable =
-        new PtxVariable(name, space, type, bytes, aligned, external, managed, initialiser, line);
+        new PtxVariable(name, space, type, bytes, aligned, external, List.copyOf(pointers), line);
     scope.declare(name, new Operand.Symbol(variable, 0));
     return variable;
   }
@@ -175,41 +168,32 @@ final class DeclarationParser {
     }
   }
 
+  /** The values are in the cubin, so only their number and the names among them are kept. */
   private void readValue(long start) {
-    if (start > MAX_INITIALISED_BYTES) {
-      throw tokens.unexpected("at most " + MAX_INITIALISED_BYTES + " bytes of initial values");
-    }
-    int offset = (int) start;
-    initialBytes = Math.max(initialBytes, offset + type.bytes());
-    if (initialBytes > initial.length) {
-      initial = Arrays.copyOf(initial, 2 * initialBytes);
-    }
+    initialBytes = Math.max(initialBytes, start + type.bytes());
     if (tokens.kind() == Tokens.Kind.NAME) {
-      readPointer(offset, 0);
+      readPointer();
       return;
     }
-    long bits = constants.expression().bitsAs(type);
+    constants.expression();
     // "0xFF00(pointer)" picks one byte of an address, for a member of a packed struct.
     if (tokens.accept("(")) {
-      readPointer(offset, Long.numberOfTrailingZeros(bits) / Byte.SIZE);
+      readPointer();
       tokens.expect(")");
-      return;
-    }
-    for (int i = 0; i < Math.min(Long.BYTES, type.bytes()); i++) {
-      initial[offset + i] = (byte) (bits >>> (Byte.SIZE * i));
     }
   }
 
-  private void readPointer(int offset, int firstByte) {
+  private void readPointer() {
     boolean generic = tokens.accept("generic");
     if (generic) {
       tokens.expect("(");
     }
-    String symbol = tokens.take(Tokens.Kind.NAME, "a variable or function");
+    pointers.add(tokens.take(Tokens.Kind.NAME, "a variable or function"));
     if (generic) {
       tokens.expect(")");
     }
-    long addend = tokens.at("+") || tokens.at("-") ? constants.integer() : 0;
-    pointers.add(new PtxVariable.Pointer(offset, type.bytes(), firstByte, symbol, addend, generic));
+    if (tokens.at("+") || tokens.at("-")) {
+      constants.integer();
+    }
   }
 }

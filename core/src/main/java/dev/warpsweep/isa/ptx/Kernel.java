@@ -1,24 +1,24 @@
 package dev.warpsweep.isa.ptx;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** An entry with all that it can reach, numbered as both back ends and the lowering know it. */
+/** An entry with all that it can reach, numbered as the instrumenter and the lowering know it. */
 public final class Kernel {
   private final PtxModule module;
   private final List<PtxFunction> functions;
-  private final List<PtxVariable> globals;
+  private final List<PtxVariable> variables;
   private final List<BasicBlock> blocks;
   private final List<MemorySite> sites;
   private final Layout layout;
   private final Map<PtxFunction, List<BasicBlock>> blocksByFunction = new HashMap<>();
   private final Map<Integer, BasicBlock> blockByLine = new HashMap<>();
   private final Map<Integer, List<MemorySite>> sitesByLine;
-  private final Map<Integer, List<Grouping>> groupingsByLine;
 
   private Kernel(PtxModule module, PtxFunction entry) {
     this.module = module;
@@ -26,7 +26,7 @@ public final class Kernel {
     Reach reach = new Reach(module, entry);
     reach.externalCalls.forEach((name, call) -> Unsupported.checkExternal(call, name));
     functions = reach.functions();
-    globals = reach.variables().stream().filter(v -> v.space() == StateSpace.GLOBAL).toList();
+    variables = reach.variables();
     List<BasicBlock> all = new ArrayList<>();
     for (PtxFunction function : functions) {
       List<BasicBlock> own = BasicBlock.of(function, all.size());
@@ -39,10 +39,7 @@ public final class Kernel {
     }
     sites = SiteFinder.find(blocks);
     sitesByLine = sites.stream().collect(Collectors.groupingBy(site -> site.instruction().line()));
-    groupingsByLine =
-        Grouping.find(functions).stream()
-            .collect(Collectors.groupingBy(each -> each.instruction().line()));
-    layout = new Layout(module, functions, reach.variables());
+    layout = new Layout(functions, variables);
   }
 
   /** Describes the entry with this plain, demangled or mangled name, or refuses what it uses. */
@@ -78,11 +75,11 @@ public final class Kernel {
     return blockByLine.get(line);
   }
 
-  /** The successors of each block, as {@link FlowOrder} takes them. */
-  public int[][] successors() {
-    return blocks.stream()
-        .map(block -> block.successors().stream().mapToInt(Integer::intValue).toArray())
-        .toArray(int[][]::new);
+  public @Nullable PtxInstruction instructionAt(int line) {
+    BasicBlock block = blockAt(line);
+    return block == null
+        ? null
+        : block.instructions().stream().filter(at -> at.line() == line).findFirst().orElse(null);
   }
 
   public List<MemorySite> sites() {
@@ -94,20 +91,27 @@ public final class Kernel {
     return sitesByLine.getOrDefault(line, List.of());
   }
 
-  public boolean hasGroupings() {
-    return !groupingsByLine.isEmpty();
-  }
-
-  public List<Grouping> groupingsAt(int line) {
-    return groupingsByLine.getOrDefault(line, List.of());
-  }
-
   public Layout layout() {
     return layout;
   }
 
-  /** The {@code .global} variables that the kernel can reach by name, in order of declaration. */
-  public List<PtxVariable> globals() {
-    return globals;
+  /** The variables that the kernel can reach by name, in order of declaration. */
+  public List<PtxVariable> variables() {
+    return variables;
+  }
+
+  /** Whether it reads a clock, where it runs, which lanes run together, or an atomic's result. */
+  public boolean dependsOnTiming() {
+    return functions.stream()
+        .anyMatch(
+            function -> function.instructions().stream().anyMatch(at -> readsTiming(at, function)));
+  }
+
+  private static boolean readsTiming(PtxInstruction at, PtxFunction function) {
+    return at.is("atom")
+        ? function.instructions().stream()
+            .anyMatch(other -> !Collections.disjoint(other.read(), at.written()))
+        : at.is("activemask")
+            || at.toString().matches(".*%(clock|globaltimer|n?smid|warpid|gridid).*");
   }
 }

@@ -1,20 +1,17 @@
 package dev.warpsweep.isa.ptx;
 
 import dev.warpsweep.trace.Access;
-import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Texture;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One place in the PTX that touches memory. A {@code cp.async} is two sites in a row: the global
- * read, then the shared write. A texture or surface logs {@link Texture#pack} values. A {@code
- * wmma} tile logs its address in lane 0, and that plus its stride in elements in the other lanes.
+ * read, then the shared write. A texture or surface logs {@link Texture#pack} values.
  *
  * @param index its number in the kernel, rising with the text of each function
  * @param space null where the address is generic
- * @param widthBytes what each lane moves; for a {@code wmma} tile, the size of an element
- * @param tile null unless this is a {@code wmma} load or store
+ * @param widthBytes what each lane moves
  */
 public record MemorySite(
     int index,
@@ -23,9 +20,7 @@ public record MemorySite(
     @Nullable Space space,
     Access access,
     int widthBytes,
-    CacheOperator cache,
-    Operand.Address address,
-    @Nullable MatrixTile tile) {
+    Operand.Address address) {
 
   /** The lanes that give an address when active: for {@code ldmatrix}, eight to a matrix. */
   public int lanes() {
@@ -46,8 +41,9 @@ public record MemorySite(
         : null;
   }
 
-  public boolean isTile() {
-    return tile != null;
+  /** Whether a lane that executes the instruction may give no address. */
+  public boolean maySkipLanes() {
+    return lanes() != -1 || sourceSize() != null || access == Access.PREFETCH;
   }
 
   public boolean isSurface() {

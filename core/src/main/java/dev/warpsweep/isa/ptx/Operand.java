@@ -38,22 +38,6 @@ public sealed interface Operand {
       return new Immediate(value, PtxType.S64);
     }
 
-    /** The bits of this literal where a value of another type is wanted. */
-    public long bitsAs(PtxType wanted) {
-      if (wanted == type || !(wanted == PtxType.F32 || wanted == PtxType.F64)) {
-        return bits;
-      }
-      double value =
-          switch (type) {
-            case F32 -> Float.intBitsToFloat((int) bits);
-            case F64 -> Double.longBitsToDouble(bits);
-            default -> (double) bits;
-          };
-      return wanted == PtxType.F64
-          ? Double.doubleToRawLongBits(value)
-          : Float.floatToRawIntBits((float) value) & 0xffffffffL;
-    }
-
     @Override
     public String toString() {
       return switch (type) {

@@ -7,6 +7,7 @@ import java.util.List;
  * A declared variable or parameter.
  *
  * @param bytes 0 for an array of open size, as dynamic shared memory is
+ * @param pointsTo the variables and functions whose addresses its initial value holds
  * @param line its line in {@link PtxModule#text}, which tells apart variables of one name
  */
 public record PtxVariable(
@@ -16,8 +17,7 @@ public record PtxVariable(
     long bytes,
     int alignment,
     boolean external,
-    boolean managed,
-    Initialiser initialiser,
+    List<String> pointsTo,
     int line) {
 
   /**
@@ -27,26 +27,7 @@ public record PtxVariable(
   public static final PtxVariable RESERVED_SHARED =
       new PtxVariable(
           "%reserved_smem_offset_1",
-          StateSpace.SHARED,
-          PtxType.B8,
-          288,
-          16,
-          false,
-          false,
-          Initialiser.NONE,
-          Integer.MAX_VALUE);
-
-  /** The first bytes of a variable, and the addresses to write over them. The rest is zero. */
-  public record Initialiser(byte[] bytes, List<Pointer> pointers) {
-    static final Initialiser NONE = new Initialiser(new byte[0], List.of());
-  }
-
-  /**
-   * At {@code offset}: {@code bytes} bytes, from byte {@code firstByte} on, of the address of a
-   * module's variable or function plus {@code addend}.
-   */
-  public record Pointer(
-      int offset, int bytes, int firstByte, String symbol, long addend, boolean generic) {}
+          StateSpace.SHARED, PtxType.B8, 288, 16, false, List.of(), Integer.MAX_VALUE);
 
   /** The name in the CUDA source. */
   public String sourceName() {

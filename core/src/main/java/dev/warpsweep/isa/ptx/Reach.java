@@ -28,7 +28,7 @@ final class Reach {
     add(entry);
     while (!unread.isEmpty() || !unreadVariables.isEmpty()) {
       if (unread.isEmpty()) {
-        unreadVariables.remove().initialiser().pointers().forEach(pointer -> add(pointer.symbol()));
+        unreadVariables.remove().pointsTo().forEach(this::add);
       } else {
         unread.remove().instructions().forEach(this::visit);
       }
@@ -68,9 +68,7 @@ final class Reach {
   /** A pointer may have been stored by another kernel, so any function with one may be called. */
   private void addAddressTaken() {
     Stream<String> inData =
-        module.variables().stream()
-            .flatMap(variable -> variable.initialiser().pointers().stream())
-            .map(PtxVariable.Pointer::symbol);
+        module.variables().stream().flatMap(variable -> variable.pointsTo().stream());
     Stream<String> inCode =
         module.functions().stream()
             .flatMap(function -> function.instructions().stream())

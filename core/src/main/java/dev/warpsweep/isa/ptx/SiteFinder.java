@@ -1,7 +1,6 @@
 package dev.warpsweep.isa.ptx;
 
 import dev.warpsweep.trace.Access;
-import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.Space;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,18 +50,10 @@ final class SiteFinder {
       case "tex", "tld4", "suld" -> add(at, block, Space.TEXTURE, Access.LOAD, valueBytes(at), 1);
       case "sust" -> add(at, block, Space.TEXTURE, Access.STORE, valueBytes(at), 0);
       case "sured" -> add(at, block, Space.TEXTURE, Access.REDUCTION, valueBytes(at), 0);
-      case "txq", "suq" -> {}
+      // How a wmma tile falls into accesses shows only in the machine code.
+      case "txq", "suq", "wmma" -> {}
       default -> {
-        if (at.is("wmma") && !at.has("mma")) {
-          Access access = at.has("load") ? Access.LOAD : Access.STORE;
-          add(
-              at,
-              block,
-              spaceOf(at),
-              access,
-              MatrixTile.of(at).type().bytes(),
-              at.has("load") ? 1 : 0);
-        } else if (at.is("cp") && at.has("global")) {
+        if (at.is("cp") && at.has("global")) {
           add(at, block, Space.GLOBAL, Access.ASYNC_LOAD, copiedBytes(at), 1);
           add(at, block, Space.SHARED, Access.ASYNC_STORE, copiedBytes(at), 0);
         } else if (at.operands().stream().anyMatch(Operand.Address.class::isInstance)) {
@@ -80,16 +71,7 @@ final class SiteFinder {
       int bytes,
       int operand) {
     sites.add(
-        new MemorySite(
-            sites.size(),
-            at,
-            block.index(),
-            space,
-            access,
-            bytes,
-            cacheOf(at),
-            at.address(operand),
-            at.is("wmma") ? MatrixTile.of(at) : null));
+        new MemorySite(sites.size(), at, block.index(), space, access, bytes, at.address(operand)));
   }
 
   private boolean isIndexedParameter(PtxInstruction load, BasicBlock block) {
@@ -133,20 +115,5 @@ final class SiteFinder {
   private static @Nullable Space spaceOf(PtxInstruction at) {
     StateSpace space = at.space();
     return space == null ? null : Layout.spaceOf(space);
-  }
-
-  private static CacheOperator cacheOf(PtxInstruction at) {
-    boolean plain = at.is("ld") || at.is("st");
-    boolean coherent = plain && (at.has("gpu") || at.has("sys"));
-    if (at.has("volatile") || at.has("cv") || coherent) {
-      return CacheOperator.VOLATILE;
-    }
-    if (at.has("cg") || at.has("L1::no_allocate") || (at.is("prefetch") && !at.has("L1"))) {
-      return CacheOperator.L2_ONLY;
-    }
-    if (at.has("cs") || at.has("lu") || at.has("L1::evict_first")) {
-      return CacheOperator.STREAMING;
-    }
-    return at.has("nc") || at.is("ldu") ? CacheOperator.READ_ONLY : CacheOperator.ALL;
   }
 }

@@ -131,6 +131,11 @@ public record SassOperand(
     return kind == Kind.REGISTER && number == 1;
   }
 
+  /** Whether it is an address at a fixed distance from the stack pointer. */
+  public boolean isInFrame() {
+    return kind == Kind.ADDRESS && registers.size() == 1 && registers.get(0).isStackPointer();
+  }
+
   private static SassOperand plain(Kind kind, long value, String name) {
     return new SassOperand(kind, 0, value, name, false, false, false, "", List.of());
   }

@@ -22,13 +22,15 @@ class KernelTest {
   }
 
   @Test
-  void aBlockEndsAtABranchCallOrBarrierAndStartsOnlyAtALabelInUse() {
+  void aBlockEndsAtABranchOrCallAndStartsOnlyAtALabelInUse() {
     Kernel kernel =
         kernel(
             ".func f() { ret; } .func unused() { ret; }",
             "top: call f; bar.warp.sync -1; idle: bar.sync 0; @p bra top; @p ret; exit;");
     assertThat(kernel.functions()).extracting(PtxFunction::name).containsExactly("k", "f");
-    assertThat(kernel.successors()).isEqualTo(new int[][] {{1}, {2}, {0, 3}, {4}, {}, {}});
+    assertThat(kernel.blocks())
+        .map(block -> block.successors().toString())
+        .containsExactly("[1]", "[0, 2]", "[3]", "[]", "[]");
   }
 
   @ParameterizedTest(name = "{0}")
@@ -36,18 +38,16 @@ class KernelTest {
       delimiterString = "=>",
       textBlock =
           """
-          ld.global.nc.v4.f32 {r, r, r, r}, [a];              => GLOBAL LOAD 16 READ_ONLY
-          st.volatile.shared::cta.u8 [r], r;                  => SHARED STORE 1 VOLATILE
-          atom.add.u64 b, [a], 1;                             => null ATOMIC 8 ALL
-          cp.async.cg.shared.global [r], [a], 16;             => GLOBAL ASYNC_LOAD 16 L2_ONLY, SHARED ASYNC_STORE 16 L2_ONLY
-          ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r}, [r];  => SHARED MATRIX_LOAD 16 ALL
-          mov.b64 a, arg; ld.param.u32 r, [a+8]; ld.param.u32 r, [arg]; add.s64 b, b, a; ld.param.u16 r, [b]; => CONSTANT LOAD 2 ALL
+          ld.global.nc.v4.f32 {r, r, r, r}, [a];              => GLOBAL LOAD 16
+          st.volatile.shared::cta.u8 [r], r;                  => SHARED STORE 1
+          atom.add.u64 b, [a], 1;                             => null ATOMIC 8
+          cp.async.cg.shared.global [r], [a], 16;             => GLOBAL ASYNC_LOAD 16, SHARED ASYNC_STORE 16
+          ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r}, [r];  => SHARED MATRIX_LOAD 16
+          mov.b64 a, arg; ld.param.u32 r, [a+8]; ld.param.u32 r, [arg]; add.s64 b, b, a; ld.param.u16 r, [b]; => CONSTANT LOAD 2
           """)
-  void aSiteHasItsSpaceAccessWidthAndCacheOperator(String body, String expected) {
+  void aSiteHasItsSpaceAccessAndWidth(String body, String expected) {
     assertThat(kernel("", body).sites())
-        .extracting(
-            site ->
-                site.space() + " " + site.access() + " " + site.widthBytes() + " " + site.cache())
+        .extracting(site -> site.space() + " " + site.access() + " " + site.widthBytes())
         .containsExactly(expected.split(", "));
   }
 
@@ -61,8 +61,6 @@ class KernelTest {
           barrier.cluster.arrive;                             => thread block clusters
           call cudaLaunchDeviceV2;                            => device-side launches
           discard.global.L2 [a], 128;                         => discard.global.L2 touches memory in a way that is not supported
-          .local .b8 big[524289];                             => local memory for each thread, expected at most 524288
-          .const .b8 big[65537];                              => 65537 bytes of constant memory, expected at most 65536
           """)
   void whatCannotBeTracedIsRefusedByName(String body, String message) {
     assertThatThrownBy(() -> kernel(".extern .func cudaLaunchDeviceV2();", body))
@@ -74,15 +72,13 @@ class KernelTest {
   void variablesLieInOrderOfDeclarationWithDynamicSharedMemoryLast() {
     Kernel kernel =
         kernel(
-            ".extern .shared .b8 rest[]; .shared .b8 unused[64]; .shared .b8 odd[3]; .const .f32 _ZN2ns5tableE[5];",
+            ".extern .shared .b8 rest[]; .shared .b8 unused[64]; .shared .b8 odd[3]; ",
             ".shared .align 8 .b8 _ZZ1kvE4tile[12]; mov.u32 r, _ZZ1kvE4tile; mov.u32 r, rest; mov.u32 r, odd;");
     assertThat(kernel.layout().variables(100))
         .containsExactlyInAnyOrder(
             new Launch.Variable("odd", Space.SHARED, 0, 3),
             new Launch.Variable("tile", Space.SHARED, 8, 12),
-            new Launch.Variable("rest", Space.SHARED, 32, 100),
-            new Launch.Variable("ns::table", Space.CONSTANT, 0, 20));
-    assertThat(kernel.layout().parameterOffset()).isEqualTo(32);
+            new Launch.Variable("rest", Space.SHARED, 32, 100));
   }
 
   @Test

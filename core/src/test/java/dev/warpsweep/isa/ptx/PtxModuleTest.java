@@ -110,11 +110,9 @@ class PtxModuleTest {
   }
 
   @Test
-  void anInitialiserFillsRowsInPartAndKeepsPointersApart() {
-    assertThat(module.variable("grid").orElseThrow().initialiser().bytes())
-        .containsExactly(1, 0, 2, 0, 0, 0, -1, -1);
-    assertThat(module.variable("pointer").orElseThrow().initialiser().pointers())
-        .containsExactly(new PtxVariable.Pointer(0, 8, 0, "grid", 4, true));
+  void anInitialiserGivesTheNamesThatItPointsTo() {
+    assertThat(module.variable("grid").orElseThrow().pointsTo()).isEmpty();
+    assertThat(module.variable("pointer").orElseThrow().pointsTo()).containsExactly("grid");
   }
 
   @Test

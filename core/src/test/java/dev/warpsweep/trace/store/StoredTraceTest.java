@@ -45,6 +45,22 @@ class StoredTraceTest {
   }
 
   @Test
+  void aDiscardedLaunchLeavesNothingOfItselfInTheTrace() {
+    Trace discarded = SampleTraces.copy(7, 5, new SplittableRandom(1));
+    Trace kept = SampleTraces.copy(4, 3, new SplittableRandom(2));
+    try (TraceWriter writer = new TraceWriter(root.resolve("trace"))) {
+      writer.beginLaunch(discarded.code(0));
+      discarded.chunks(0).forEachRemaining(writer::add);
+      writer.discardLaunch();
+      writer.beginLaunch(kept.code(0));
+      kept.chunks(0).forEachRemaining(writer::add);
+      writer.finish(kept.manifest());
+    }
+    assertThat(SampleTraces.events(StoredTrace.open(root.resolve("trace"))))
+        .isEqualTo(SampleTraces.events(kept));
+  }
+
+  @Test
   void aRegularKernelTakesAlmostNoSpaceAndTheIndexKnowsEachBlock() {
     StoredTrace stored = StoredTrace.open(store(SampleTraces.copy(40_000, 2, null)));
     assertThat(stored.summary().requests()).isEqualTo(40_000 * 2 * 4);

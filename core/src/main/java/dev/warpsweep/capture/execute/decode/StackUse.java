@@ -42,7 +42,7 @@ final class StackUse {
         } else if (operands.stream()
             .anyMatch(operand -> operand.isStackPointer() || indexesStack(operand))) {
           functionsWithArrays.add(run.function());
-        } else if (operands.stream().anyMatch(StackUse::isInFrame)) {
+        } else if (operands.stream().anyMatch(SassOperand::isInFrame)) {
           irregular |= run.function() != entry;
           if (MemoryOperation.of(operation)
               .filter(memory -> memory.widthBytes() < Integer.BYTES)
@@ -64,7 +64,7 @@ final class StackUse {
   boolean isSpill(int instruction, SassOperand address) {
     Integer function = functionOf.get(instruction);
     return function != null
-        && isInFrame(address)
+        && address.isInFrame()
         && (!functionsWithArrays.contains(function)
             || (function == entry && address.value() >= declaredBytes));
   }
@@ -72,12 +72,6 @@ final class StackUse {
   /** Whether a slot is only ever reached by this address, so that it can be held as a register. */
   boolean isRegisterInMemory(int instruction, SassOperand address) {
     return hasFixedSlots && isSpill(instruction, address);
-  }
-
-  private static boolean isInFrame(SassOperand operand) {
-    return operand.kind() == SassOperand.Kind.ADDRESS
-        && operand.registers().size() == 1
-        && operand.registers().get(0).isStackPointer();
   }
 
   private static boolean indexesStack(SassOperand operand) {

@@ -1,69 +1,51 @@
 package dev.warpsweep.capture.instrument.lower;
 
 import dev.warpsweep.isa.ptx.MemorySite;
+import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Site;
-import java.util.List;
+import dev.warpsweep.trace.Space;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where one machine site gets its addresses from.
+ * Where one site of the machine code gets its addresses from.
  *
- * @param operation its place in its machine block
- * @param ptx the PTX site that it carries out; null for a spill
- * @param piece which part of that site's data it moves, where the assembler cut the access up
- * @param copy how many of the block's sites before it are of the same PTX site and piece
- * @param copies how many there are in all: the block may hold several unrolled iterations
- * @param offset bytes from the PTX address, or for a spill from the start of the frame; for a tile,
- *     the number of its units that the instruction moves
+ * @param run the run of the {@link ControlFlow} that holds it
+ * @param operation its instruction's index in the listing
+ * @param ptx the PTX site that it carries out; null for a fixed place on the stack
+ * @param predicated whether its instruction has a guard
+ * @param byLeader whether it is an atomic on one address, which the last lane makes for the warp
+ * @param offset the constant part of its instruction's address
  */
 record Binding(
+    int run,
     int operation,
     Site site,
     @Nullable MemorySite ptx,
-    Form form,
     boolean predicated,
-    int piece,
-    int copy,
-    int copies,
+    boolean byLeader,
     long offset) {
-
-  enum Form {
-    /** The PTX addresses plus the offset. */
-    SHIFTED,
-    /** Adjacent PTX accesses merged into a wider one, which must be aligned to its width. */
-    MERGED,
-    /** An atomic on one address, which the first lane issues for the warp. */
-    LEADER,
-    /** One piece of a {@code wmma} tile. */
-    TILE,
-    SPILL
-  }
-
-  Binding numbered(int newCopy, int newCopies) {
-    return new Binding(operation, site, ptx, form, predicated, piece, newCopy, newCopies, offset);
-  }
-
-  /** What the copies of one access have in common. */
-  List<Object> kind() {
-    return List.of(ptx == null ? -1 : ptx.index(), site.space(), site.access(), piece);
-  }
-
   MemorySite source() {
     return Objects.requireNonNull(ptx);
   }
 
-  /** Whether each request keeps the lane pattern that was logged for it. */
+  /** Whether a lane may execute the instruction without having logged an address for it. */
+  boolean isOptional() {
+    return predicated || source().maySkipLanes();
+  }
+
+  /** Whether it is a further space of the generic access that another site belongs to. */
+  boolean continues(Binding earlier) {
+    return operation == earlier.operation && Objects.equals(ptx, earlier.ptx);
+  }
+
+  /** Whether its requests have the lane patterns that were logged. */
   boolean keepsPattern() {
-    return (form == Form.SHIFTED || form == Form.MERGED) && source().space() != null;
+    return !byLeader && source().space() != null && site.access() != Access.PREFETCH;
   }
 
-  long address(long ptxAddress) {
-    return form == Form.MERGED ? ptxAddress & -site.widthBytes() : ptxAddress + offset;
-  }
-
-  /** Whether its PTX instruction has a guard of its own, as Triton's do. */
-  boolean isGuarded() {
-    return source().instruction().guard() != null;
+  /** Adjacent PTX accesses may have been merged into one, which is aligned to its own width. */
+  long address(long logged) {
+    return site.space() == Space.TEXTURE ? logged : logged & -site.widthBytes();
   }
 }
