@@ -18,6 +18,7 @@ sm:
   special_lanes: 16          # [guide]
   tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
   branch_cycles: 7           # [fit] within the stalls sampled at branch targets
+  indirect_cycles: 25        # [probe] calls
   switch_path_cycles: 25     # [fit] several workloads
   reconverge_cycles: 8       # [fit]
   group_issue_cycles: 8      # [fit] hash-probe, and a probe of votes

@@ -36,6 +36,11 @@ public record Sampling(long budgetRequests, int sms, SmCapacity sm, List<Long> l
         gpus.stream().map(Architecture::l2Bytes).distinct().sorted().toList());
   }
 
+  /** The same, with the waves of one GPU. */
+  public Sampling withSmsOf(Architecture gpu) {
+    return new Sampling(budgetRequests, gpu.sms(), SmCapacity.of(gpu), l2Bytes);
+  }
+
   long bytesToWarm(List<Buffer> buffers) {
     return l2Bytes.stream()
         .mapToLong(size -> Launch.Run.bytesToWarm(size, buffers))

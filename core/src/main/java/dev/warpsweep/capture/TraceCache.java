@@ -32,13 +32,17 @@ public final class TraceCache {
    * Changes with the variant, its data, its code, the compiler, the sampling and warpsweep itself.
    */
   public static String key(Compiled.Ready compiled, Sampling sampling) {
+    return key(compiled, sampling.toString());
+  }
+
+  private static String key(Compiled.Ready compiled, String sampling) {
     Binary binary = compiled.binary();
     return Digests.of(
         String.join(
             "\n",
             BUILD,
             compiled.variant().toString(),
-            sampling.toString(),
+            sampling,
             binary.target(),
             binary.compiler(),
             binary.digest(),
@@ -50,32 +54,27 @@ public final class TraceCache {
    * The variant's trace, captured now if it is not there or is damaged. See {@link Capture#run}.
    */
   public Path get(Compiled.Ready compiled, Backend backend, Sampling sampling) {
-    Function<Sampling, String> name = each -> backend.name() + "-" + key(compiled, each);
-    // A trace that is whole serves any sampling.
-    return Stream.of(Sampling.EXACT, sampling)
-        .distinct()
-        .flatMap(each -> folder.use("traces", name.apply(each)).stream())
+    String forAny = backend.name() + "-" + key(compiled, "any");
+    String forThis = backend.name() + "-" + key(compiled, sampling);
+    return Stream.of(forAny, forThis)
+        .flatMap(name -> folder.use("traces", name).stream())
         .filter(TraceCache::isSound)
         .findFirst()
         .orElseGet(
             () ->
                 folder.add(
                     "traces",
-                    place ->
-                        name.apply(
-                            capture(compiled, backend, sampling, place)
-                                ? sampling
-                                : Sampling.EXACT),
+                    place -> capture(compiled, backend, sampling, place) ? forThis : forAny,
                     TraceCache::isSound))
         .resolve(TRACE);
   }
 
-  /** Returns whether any launch is sampled. */
+  /** Returns whether the trace depends on the sampling, or on the GPUs that it names. */
   private static boolean capture(
       Compiled.Ready compiled, Backend backend, Sampling sampling, Path entry) throws IOException {
     TraceSummary trace = Capture.run(compiled, backend, sampling, entry.resolve(TRACE));
     LocalStore.write(entry.resolve(CHECKSUM), checksum(entry));
-    return trace.manifest().launches().stream().anyMatch(launch -> !launch.sample().isEmpty());
+    return trace.manifest().launches().stream().anyMatch(launch -> !launch.sample().isEmpty() || launch.residentBlocks() > 0);
   }
 
   private static boolean isSound(Path entry) {

@@ -118,9 +118,7 @@ final class CaptureCommand implements Callable<Integer> {
             gpu.map(Gpu::threadsPerSm).orElse(first.threadsPerSm()));
     List<String> replayedOn = archs.isEmpty() ? Architectures.names() : archs;
     Sampling sampling =
-        exact
-            ? Sampling.EXACT
-            : Sampling.of(replayedOn.stream().map(Architectures::load).toList(), budget);
+        Sampling.of(replayedOn.stream().map(Architectures::load).toList(), exact ? Long.MAX_VALUE : budget);
     List<Variant> variants =
         workloads.stream().flatMap(workload -> workload.variants(arch).stream()).toList();
     List<Path> folders = TraceFolders.of(out, variants);

@@ -15,11 +15,10 @@ public final class Occupancies {
   public static Occupancy of(Launch launch, Architecture gpu) {
     SmCapacity sm = SmCapacity.of(gpu);
     int warps = launch.warpsPerBlock();
-    int byBarriers = gpu.whole(Key.SM_BARRIERS) / Math.max(1, launch.resources().barriers());
-    int byBlocks = Math.min(sm.blocks(), byBarriers);
+    int byBlocks = sm.bySlots(launch);
     int byWarps = sm.byWarps(warps);
     int byRegisters = sm.byRegisters(launch.resources().registers(), warps);
-    long blockBytes = sharedBytesPerBlock(launch, gpu);
+    long blockBytes = sm.sharedBytesPerBlock(launch);
     int carveout =
         carveout(launch, gpu, blockBytes, Math.min(byBlocks, Math.min(byWarps, byRegisters)));
     int byShared = sm.byShared(carveout, blockBytes);
@@ -109,11 +108,5 @@ public final class Occupancies {
         .filter(size -> size >= bytes)
         .findFirst()
         .orElse(sizes[sizes.length - 1]);
-  }
-
-  private static long sharedBytesPerBlock(Launch launch, Architecture gpu) {
-    return SmCapacity.roundUp(
-        SmCapacity.usedSharedBytes(launch) + gpu.whole(Key.SHARED_RESERVED_BYTES),
-        gpu.whole(Key.SHARED_UNIT_BYTES));
   }
 }

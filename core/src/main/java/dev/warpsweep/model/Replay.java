@@ -100,7 +100,7 @@ public final class Replay {
               .or(() -> InstructionCheck.obstacle(trace, results.size(), gpu))
               .or(() -> tooLarge)
               .or(() -> Occupancies.obstacle(launch, gpu))
-              .or(() -> Residency.obstacle(trace, results.size(), gpu))
+              .or(() -> Residency.obstacle(launch, gpu))
               .or(
                   () ->
                       sample.shortfall(

@@ -11,43 +11,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Checks that a GPU holds all the blocks that a launch needs to have running at once. */
+/** Checks that a GPU holds as many blocks at once as a launch needs, or was traced with. */
 final class Residency {
   private Residency() {}
 
-  static Optional<String> obstacle(Trace trace, int number, Architecture gpu) {
-    Launch launch = trace.manifest().launches().get(number);
-    long room = (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm();
+  static Optional<String> obstacle(Launch launch, Architecture gpu) {
     long blocks = launch.grid().count();
-    long needed = launch.cooperative() ? blocks : Math.min(blocks, launch.residentBlocks());
-    if (needed <= room || !(launch.cooperative() || waits(trace, number))) {
-      return Optional.empty();
+    long room = (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm();
+    if (launch.cooperative() && blocks > room) {
+      return Optional.of(
+          String.format(Locale.ROOT, "a cooperative launch needs all its %,d blocks at once, and this GPU holds %,d", blocks, room));
+    } else if (launch.residentBlocks() > 0 && launch.residentBlocks() != Math.min(blocks, room)) {
+      return Optional.of(
+          String.format(Locale.ROOT, "its blocks talk through memory and were traced %,d at once, but this GPU holds %,d; sweep the workload, or capture it for this GPU alone", launch.residentBlocks(), room));
     }
-    return Optional.of(
-        String.format(
-            Locale.ROOT,
-            "%s %,d blocks at once, and this GPU holds %,d",
-            launch.cooperative()
-                ? "a cooperative launch needs all its"
-                : "its warps wait for one another, as traced with",
-            needed,
-            room));
-  }
-
-  private static boolean waits(Trace trace, int launch) {
-    List<Site> sites = trace.code(launch).sites();
-    if (sites.stream().noneMatch(site -> site.access() == Access.WAIT)) {
-      return false;
-    }
-    boolean[] found = {false};
-    for (Iterator<Chunk> chunks = trace.chunks(launch); !found[0] && chunks.hasNext(); ) {
-      chunks
-          .next()
-          .forEachScript(
-              (script, warps) ->
-                  script.forEachRequest(
-                      (site, lanes, times) -> found[0] |= sites.get(site).access() == Access.WAIT));
-    }
-    return found[0];
+    return Optional.empty();
   }
 }

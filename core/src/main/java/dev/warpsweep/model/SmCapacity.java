@@ -13,8 +13,9 @@ import java.util.function.ToIntFunction;
  *
  * @param registerFiles a warp's registers must all lie in one, that of its scheduler
  * @param sharedBytes the largest carve-out
+ * @param reservedSharedBytes what the driver adds to each block's shared memory
  */
-public record SmCapacity(int blocks, int warps, int registers, int registerFiles, int sharedBytes)
+public record SmCapacity(int blocks, int warps, int registers, int registerFiles, int sharedBytes, int reservedSharedBytes, int sharedUnitBytes, int barriers)
     implements Serializable {
   static final int MAX_THREADS_PER_BLOCK = 1024;
   static final int MAX_REGISTERS_PER_BLOCK = 65_536;
@@ -27,7 +28,7 @@ public record SmCapacity(int blocks, int warps, int registers, int registerFiles
         gpu.whole(Key.SM_MAX_WARPS),
         gpu.whole(Key.SM_REGISTERS),
         gpu.whole(Key.SM_SCHEDULERS),
-        carveouts[carveouts.length - 1]);
+        carveouts[carveouts.length - 1], gpu.whole(Key.SHARED_RESERVED_BYTES), gpu.whole(Key.SHARED_UNIT_BYTES), gpu.whole(Key.SM_BARRIERS));
   }
 
   /** An SM that holds at least as many blocks of any launch as one of any of these GPUs. */
@@ -37,16 +38,28 @@ public record SmCapacity(int blocks, int warps, int registers, int registerFiles
         most(all, SmCapacity::blocks),
         most(all, SmCapacity::warps),
         most(all, SmCapacity::registers),
-        1,
-        most(all, SmCapacity::sharedBytes));
+        commonUnit(all, SmCapacity::registerFiles),
+        most(all, SmCapacity::sharedBytes),
+        all.stream().mapToInt(SmCapacity::reservedSharedBytes).min().orElseThrow(),
+        commonUnit(all, SmCapacity::sharedUnitBytes),
+        most(all, SmCapacity::barriers));
   }
 
-  /** A bound on the resident blocks, whatever carve-out the driver picks. */
+  /** The resident blocks, unless the launch asks for a smaller carve-out. */
   public int mostBlocks(Launch launch) {
     int blockWarps = launch.warpsPerBlock();
     return Math.min(
-        Math.min(blocks, byShared(sharedBytes, usedSharedBytes(launch))),
+        Math.min(bySlots(launch), byShared(sharedBytes, sharedBytesPerBlock(launch))),
         Math.min(byWarps(blockWarps), byRegisters(launch.resources().registers(), blockWarps)));
+  }
+
+  /** A block needs a slot, and its barriers. */
+  int bySlots(Launch launch) {
+    return Math.min(blocks, barriers / Math.max(1, launch.resources().barriers()));
+  }
+
+  long sharedBytesPerBlock(Launch launch) {
+    return roundUp(usedSharedBytes(launch) + reservedSharedBytes, sharedUnitBytes);
   }
 
   public int byWarps(int blockWarps) {
@@ -73,8 +86,13 @@ public record SmCapacity(int blocks, int warps, int registers, int registerFiles
     return (long) launch.resources().staticSharedBytes() + launch.dynamicSharedBytes();
   }
 
-  static long roundUp(long value, int unit) {
+  private static long roundUp(long value, int unit) {
     return (value + unit - 1) / unit * unit;
+  }
+
+  /** A unit of allocation. Where the GPUs' differ, 1 wastes no more than any. */
+  private static int commonUnit(List<SmCapacity> all, ToIntFunction<SmCapacity> unit) {
+    return all.stream().mapToInt(unit).reduce((a, b) -> a == b ? a : 1).orElseThrow();
   }
 
   private static int most(List<SmCapacity> all, ToIntFunction<SmCapacity> resource) {

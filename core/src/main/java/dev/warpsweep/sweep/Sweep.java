@@ -1,6 +1,7 @@
 package dev.warpsweep.sweep;
 
 import dev.warpsweep.Parallel;
+import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.capture.Backends;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
@@ -35,9 +36,8 @@ public final class Sweep {
   /** How to capture. {@code exact} turns sampling off. */
   public record Options(Backends backend, boolean exact) {
     Sampling sampling(List<Configuration> configurations) {
-      return exact
-          ? Sampling.EXACT
-          : Sampling.of(configurations.stream().map(Configuration::architecture).toList());
+      List<Architecture> gpus = configurations.stream().map(Configuration::architecture).toList();
+      return exact ? Sampling.of(gpus, Long.MAX_VALUE) : Sampling.of(gpus);
     }
   }
 

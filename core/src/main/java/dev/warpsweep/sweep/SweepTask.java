@@ -10,6 +10,7 @@ import dev.warpsweep.sweep.journal.ReplayCache;
 import dev.warpsweep.sweep.journal.TaskResult;
 import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.workers.Task;
+import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -61,7 +62,10 @@ public record SweepTask(
     String location =
         source instanceof TraceSource.Stored stored ? stored.subject().trace() : folder.toString();
     try {
-      return replay(folder, location, progress);
+      StoredTrace stored = StoredTrace.open(folder);
+      return needsTraceForEachGpu(stored.manifest())
+          ? oneGpuAtATime(local)
+          : replay(stored, folder, location, progress);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (BadInputException e) {
@@ -71,9 +75,21 @@ public record SweepTask(
     }
   }
 
-  private TaskResult replay(Path folder, String location, DoubleConsumer progress)
+  private boolean needsTraceForEachGpu(Manifest manifest) {
+    return manifest.launches().stream().anyMatch(launch -> launch.residentBlocks() > 0)
+        && configurations.stream()
+            .anyMatch(each -> !source.narrowedTo(each.architecture()).equals(source));
+  }
+
+  private TaskResult oneGpuAtATime(Function<String, Path> local) {
+    return TaskResult.joined(
+        configurations.stream()
+            .map(each -> new SweepTask(source.narrowedTo(each.architecture()), List.of(each), caches, threads).run(local))
+            .toList());
+  }
+
+  private TaskResult replay(StoredTrace stored, Path folder, String location, DoubleConsumer progress)
       throws IOException {
-    StoredTrace stored = StoredTrace.open(folder);
     List<List<ResultRow>> runs = List.of();
     if (!configurations.isEmpty()) {
       Subject subject = Subject.of(stored.manifest(), location, stored.summary().digest());

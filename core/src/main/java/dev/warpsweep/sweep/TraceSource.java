@@ -1,5 +1,6 @@
 package dev.warpsweep.sweep;
 
+import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.capture.Backends;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
@@ -25,6 +26,11 @@ public sealed interface TraceSource extends Serializable {
 
   /** The trace's folder on this machine. */
   Path open(Function<String, Path> local);
+
+  /** The same, for one GPU alone. A trace whose blocks advance in turns suits no other. */
+  default TraceSource narrowedTo(Architecture gpu) {
+    return this;
+  }
 
   /** A trace that exists. */
   record Stored(Subject subject) implements TraceSource {
@@ -60,6 +66,11 @@ public sealed interface TraceSource extends Serializable {
     @Override
     public String key() {
       return backend + TraceCache.key(compiled, sampling);
+    }
+
+    @Override
+    public TraceSource narrowedTo(Architecture gpu) {
+      return new Captured(compiled, backend, sampling.withSmsOf(gpu));
     }
 
     @Override

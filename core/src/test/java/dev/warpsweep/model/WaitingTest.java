@@ -108,16 +108,15 @@ class WaitingTest {
   }
 
   @Test
-  void aGpuMustHoldTheBlocksThatWaitForOneAnother() {
+  void aGpuMustHoldAsManyBlocksAsAdvancedInTurns() {
     Toy waits = new Toy().grid(500, 32).poll(Space.GLOBAL, laneZero(DATA), laneZero(0));
     assertThat(refusal(waits.launch(launch -> launch.withResidentBlocks(264, false))))
         .isEqualTo("none");
     assertThat(refusal(waits.launch(launch -> launch.withResidentBlocks(265, false))))
-        .endsWith("265 blocks at once, and this GPU holds 264");
-    Toy never = new Toy().grid(500, 32).poll(Space.GLOBAL, laneZero(DATA), laneZero(-1));
-    assertThat(refusal(never.launch(launch -> launch.withResidentBlocks(265, false))))
-        .isEqualTo("none");
-    assertThat(refusal(never.launch(launch -> launch.withResidentBlocks(500, true))))
+        .contains("traced 265 at once, but this GPU holds 264");
+    assertThat(refusal(waits.launch(launch -> launch.withResidentBlocks(100, false))))
+        .contains("traced 100 at once, but this GPU holds 264");
+    assertThat(refusal(waits.launch(launch -> launch.withResidentBlocks(500, true))))
         .isEqualTo("a cooperative launch needs all its 500 blocks at once, and this GPU holds 264");
   }
 

@@ -37,8 +37,6 @@ public final class Divergence {
   /** The lanes that have been let past the YIELD of their stretch. */
   private int resumed;
 
-  /** The lanes that a WARPSYNC for one mask at a time has been counted for. */
-  private int counted;
 
   /** The lanes whose WARPSYNC is for the shuffle or vote that follows it. */
   private int collective;
@@ -78,20 +76,6 @@ public final class Divergence {
     resumed |= warp.active;
     yielded |= park(warp.active, place);
     return true;
-  }
-
-  /**
-   * The active lanes come to a WARPSYNC for one mask at a time. It issues once for all of them, and
-   * then only the first group stays active. Returns the first lane of each group, or 0 if the
-   * instruction has been counted already.
-   */
-  public int separateGroups(Stretch place) {
-    int lanes = warp.active;
-    int leaders = (lanes & ~counted) == 0 ? 0 : warp.groupLeaders(place.compared, lanes);
-    int others = lanes & ~warp.lanesLike(Lanes.first(lanes), place.compared, lanes);
-    counted = (counted & ~lanes) | others;
-    defer(others, place);
-    return leaders;
   }
 
   /**

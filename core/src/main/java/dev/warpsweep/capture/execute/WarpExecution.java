@@ -161,14 +161,14 @@ final class WarpExecution {
     }
     int lanes = state.active;
     if (stretch.compared.length > 0) {
-      boolean syncs = stretch.transfer != null && stretch.transfer.kind == Transfer.Kind.GROUP_SYNC;
-      lanes =
-          syncs ? divergence.separateGroups(stretch) : state.groupLeaders(stretch.compared, lanes);
+      if (stretch.transfer != null && stretch.transfer.kind == Transfer.Kind.GROUP_SYNC) {
+        divergence.defer(
+            lanes & ~state.lanesLike(Lanes.first(lanes), stretch.compared, lanes), stretch);
+      }
+      lanes = state.groupLeaders(stretch.compared, state.active);
     }
     divergence.enter();
-    if (lanes != 0) {
-      state.output.step(stretch.number, lanes);
-    }
+    state.output.step(stretch.number, lanes);
     state.instructions += stretch.instructions;
     executed += stretch.instructions;
     nextOp = 0;

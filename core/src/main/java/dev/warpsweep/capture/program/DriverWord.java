@@ -4,7 +4,7 @@ package dev.warpsweep.capture.program;
  * What the driver puts in constant bank 0 before a kernel's parameters, and at which offset: up to
  * Ada, on Hopper, and on Blackwell. The offsets are those that the compiler's own code reads.
  */
-enum DriverWord {
+public enum DriverWord {
   /** Three words each. */
   BLOCK(0x0, 0x0, 0x360),
   GRID(0xc, 0xc, 0x370),

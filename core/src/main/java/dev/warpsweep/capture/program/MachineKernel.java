@@ -80,10 +80,15 @@ public final class MachineKernel {
     return reads(DriverWord.GRID_BARRIER);
   }
 
+  /** Where constant bank 0 has a word for this kernel. */
+  public int offsetOf(DriverWord word) {
+    return word.offsetOn(generation);
+  }
+
   /** Whether any instruction names a word of constant bank 0. */
   boolean reads(DriverWord word) {
     Pattern operand =
-        Pattern.compile("c\\[0x0]\\[(U?R\\d+\\+)?0x%x]".formatted(word.offsetOn(generation)));
+        Pattern.compile("c\\[0x0]\\[(U?R\\d+\\+)?0x%x]".formatted(offsetOf(word)));
     return flow.operations()
         .anyMatch(at -> operand.matcher(flow.listing().operations().get(at).operands()).find());
   }

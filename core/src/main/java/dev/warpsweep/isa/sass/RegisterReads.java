@@ -21,9 +21,10 @@ public final class RegisterReads {
   private final Map<Integer, Integer> latched = new HashMap<>();
 
   public Instruction.Reads of(Operation operation) {
+    int destinations = Opcode.of(operation.opcode()).is(Mnemonic.CALL) ? 0 : 1;
     List<String> sources =
         Arrays.stream(operation.operands().split(",\\s*"))
-            .skip(1)
+            .skip(destinations)
             .filter(operand -> !PREDICATE.matcher(operand).matches())
             .toList();
     BitSet read = new BitSet();

@@ -66,10 +66,6 @@ public final class Step {
   /** How much later its result comes with each {@link #TURN_FOR_EACH_LANE}. */
   long turnTicks;
 
-  /**
-   * Whether the scheduler turns to each group of lanes, as at a WARPSYNC for one mask at a time.
-   */
-  boolean issuesForEachLane;
 
   Action action = Action.NONE;
 
@@ -175,9 +171,6 @@ public final class Step {
     return turnTicks;
   }
 
-  public boolean issuesForEachLane() {
-    return issuesForEachLane;
-  }
 
   public Action action() {
     return action;

@@ -68,11 +68,7 @@ final class StepCutter {
       cut();
     }
     await(instruction, waits);
-    double rejoining =
-        Opcode.of(instruction).waitKind() == Wait.RECONVERGENCE
-            ? gpu.real(Key.SM_RECONVERGE_CYCLES)
-            : 0;
-    long stall = Clock.cycles(Math.max(1, instruction.stallCycles()) + rejoining);
+    long stall = Clock.cycles(Math.max(1, instruction.stallCycles()) + controlCycles(instruction));
     step.issueTicks += pipes.issueTicks(instruction);
     step.ticks += stall;
     if (busiest != Pipe.NONE && pipes.ticksOn(busiest, instruction) > 0) {
@@ -87,6 +83,16 @@ final class StepCutter {
     }
     site += instruction.sites().size();
     clock += stall;
+  }
+
+  /** What an instruction that steers its warp takes beyond its stall count. */
+  private double controlCycles(Instruction instruction) {
+    Opcode opcode = Opcode.of(instruction);
+    boolean readsRegisters = !instruction.reads().equals(Instruction.Reads.NONE);
+    if (opcode.is(Mnemonic.RET) || (opcode.is(Mnemonic.CALL) && readsRegisters)) {
+      return gpu.real(Key.SM_INDIRECT_CYCLES);
+    }
+    return opcode.waitKind() == Wait.RECONVERGENCE ? gpu.real(Key.SM_RECONVERGE_CYCLES) : 0;
   }
 
   private void await(Instruction instruction, int waits) {

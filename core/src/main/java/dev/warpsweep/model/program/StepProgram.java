@@ -131,7 +131,6 @@ public final class StepProgram {
     instructions.forEach(cutter::add);
     if (instructions.size() == 1 && instructions.get(0).hasGroups()) {
       cutter.first().constantPasses = Step.TURN_FOR_EACH_LANE;
-      cutter.first().issuesForEachLane = Opcode.of(instructions.get(0)).is(Mnemonic.WARPSYNC);
       cutter.first().turnTicks =
           instructions.get(0).writeScoreboard() == Instruction.NONE
               ? 0

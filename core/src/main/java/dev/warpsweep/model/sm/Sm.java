@@ -378,11 +378,8 @@ public final class Sm {
 
   /** Issues a step's instructions, and returns when the warp can go on. */
   private long issue(Warp warp, Step step, long ready, long now) {
-    long issueTicks = step.issueTicks();
-    if (step.issuesForEachLane()) {
-      issueTicks *= Integer.bitCount(warp.cursor.mask());
-    }
-    long time = Clock.later(ready + step.ticks(), arbiter.occupy(warp.scheduler, now, issueTicks));
+    long time =
+        Clock.later(ready + step.ticks(), arbiter.occupy(warp.scheduler, now, step.issueTicks()));
     if (step.pipe() != 0) {
       time = Clock.later(time, arbiter.occupy(pipeGate(warp, step), now, step.pipeTicks()));
     }

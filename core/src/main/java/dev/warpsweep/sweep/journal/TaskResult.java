@@ -4,6 +4,8 @@ import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Subject;
 import dev.warpsweep.sweep.plan.Configuration;
 import java.io.Serializable;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -36,6 +38,18 @@ public record TaskResult(
   public static TaskResult of(
       List<List<ResultRow>> runs, Map<String, String> sources, double cost) {
     return new TaskResult(runs, sources, cost, Fault.NONE, "");
+  }
+
+  /** The results of one variant on several configurations, with the gravest of their faults. */
+  public static TaskResult joined(List<TaskResult> parts) {
+    TaskResult gravest = Collections.max(parts, Comparator.comparing(TaskResult::fault));
+    TaskResult costliest = Collections.max(parts, Comparator.comparingDouble(TaskResult::cost));
+    return new TaskResult(
+        parts.stream().flatMap(part -> part.runs.stream()).toList(),
+        costliest.sources,
+        costliest.cost,
+        gravest.fault,
+        gravest.reason);
   }
 
   public static TaskResult failed(

@@ -10,6 +10,8 @@ import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.Requester;
 import dev.warpsweep.capture.execute.operation.TensorRequest;
 import dev.warpsweep.capture.execute.operation.Transfer;
+import dev.warpsweep.capture.execute.decode.SpecialRegister;
+import dev.warpsweep.capture.program.DriverWord;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.isa.sass.ControlFlow;
 import dev.warpsweep.isa.sass.Operation;
@@ -103,6 +105,17 @@ public final class SlicedKernel {
   public @Nullable Stretch stretchAt(int operation) {
     int run = kernel.flow().runAt(operation);
     return run < 0 ? null : stretches.get(run);
+  }
+
+  /** Whether the number of a block's SM, or how many there are, steers. */
+  public boolean asksAboutSms() {
+    int count = kernel.offsetOf(DriverWord.SMS);
+    return used.stream()
+        .mapToObj(variables.all()::get)
+        .anyMatch(
+            variable ->
+                variable.equals(new Variables.Special(SpecialRegister.SM))
+                    || variable.equals(new Variables.BankWord(0, count, Integer.BYTES)));
   }
 
   /** Tells each request whether its data moves, and each barrier how it is to be held. */

@@ -1,0 +1,150 @@
+package dev.warpsweep.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.BeforeAll;
+import java.util.stream.Collectors;
+import dev.warpsweep.model.Counter;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.warpsweep.results.Figure;
+import dev.warpsweep.cli.Invocation;
+import java.util.List;
+import java.util.Map;
+import dev.warpsweep.Needs;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.warpsweep.results.ResultFiles;
+import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.trace.store.StoredTrace;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+/** Kernels whose machine code does more than their PTX shows, from source to row. */
+class MachineCodeCountsTest {
+  private static final Path KERNELS = Path.of("src/test/resources/dev/warpsweep/capture/counts");
+  private static final Path PROBES = Path.of("../traces/probes");
+
+  @TempDir Path folder;
+  private int sweeps;
+
+  @BeforeAll
+  static void needsCompiler() {
+    Needs.cudaCompiler();
+  }
+
+  private List<ResultRow> sweep(Path workload, String gpus, String... more) {
+    Path out = folder.resolve("results" + sweeps++);
+    Invocation.succeeding(
+        Stream.concat(
+                Stream.of("sweep", workload, "--arch", gpus, "--out", out),
+                Stream.of(more))
+            .toArray());
+    List<ResultRow> rows = ResultFiles.read(out).rows();
+    assertThat(rows).isNotEmpty().allSatisfy(row -> assertThat(row.status()).isEqualTo("ok"));
+    return rows;
+  }
+
+  private static double perWarp(ResultRow row, double count) {
+    return count / (row.gridBlocks() * row.blockThreads() / 32);
+  }
+
+  @Test
+  void loadsBehindAFunctionPointerAreCounted() {
+    assertThat(sweep(KERNELS.resolve("pointer.yaml"), "h100"))
+        .extracting(row -> perWarp(row, row.get(Counter.GLOBAL_LOAD_REQUESTS)))
+        .containsExactly(101.0, 401.0);
+  }
+
+  @Test
+  void aWideRemainderTakesItsSlowPath() {
+    ResultRow wide = sweep(KERNELS.resolve("modulo.yaml"), "h100", "--param", "BITS=64").get(0);
+    assertThat(perWarp(wide, wide.get(Figure.WARP_INSTRUCTIONS))).isCloseTo(1359, within(14.0));
+  }
+
+  @Test
+  void aBarriersNumberMayBeInARegister() {
+    List<ResultRow> rows = sweep(KERNELS.resolve("groups.yaml"), "h100");
+    assertThat(rows.get(1).timeNs()).isCloseTo(rows.get(0).timeNs(), withinPercentage(5));
+  }
+
+  @Test
+  void aQueueSharesOutItsTilesAsAGridStrideDoesOnEachGpu() {
+    Map<String, List<ResultRow>> byGpu =
+        sweep(KERNELS.resolve("queue.yaml"), "t4,h100", "--param", "TILES=2112").stream()
+            .collect(Collectors.groupingBy(ResultRow::hardwareLabel));
+    assertThat(byGpu.values())
+        .hasSize(2)
+        .allSatisfy(
+            rows ->
+                assertThat(rows.get(1).timeNs())
+                    .isCloseTo(rows.get(0).timeNs(), withinPercentage(15)));
+  }
+
+  @Test
+  void blocksThatTakeALockAreCapturedAgainForAGpuThatHoldsFewer() {
+    assertThat(sweep(PROBES.resolve("block_lock.yaml"), "h100", "--set", "sm.count=4,132"))
+        .extracting(row -> row.get(Counter.GLOBAL_ATOMIC_REQUESTS))
+        .containsExactly(2 * 264L, 2 * 264L);
+  }
+
+  @Test
+  void aBlockMayRunForHundredsOfMillionsOfInstructions() {
+    Path traces = folder.resolve("traces");
+    Invocation.succeeding("capture", KERNELS.resolve("persistent.yaml"), "--exact", "--out", traces);
+    long side = 4096;
+    long barriers = side * side / 32 * (side / 32) * 2;
+    assertThat(StoredTrace.open(traces.resolve("persistent/N=4096")).summary().requests())
+        .isGreaterThan(barriers * 16);
+  }
+
+  @Test
+  void packedAtomicsHaveAResultOnEveryGeneration() {
+    assertThat(sweep(KERNELS.resolve("half2-atomic.yaml"), "t4,a100-40gb,h100,b200"))
+        .hasSize(8)
+        .allSatisfy(row -> assertThat(row.get(Counter.GLOBAL_ATOMIC_SECTORS)).isPositive());
+  }
+
+  @Test
+  void aFlagThatKeepsLoadsOutOfL1ActsAsTheSameHintInTheSource() {
+    List<ResultRow> plain = sweep(KERNELS.resolve("dlcm-plain.yaml"), "h100");
+    ResultRow flagged = sweep(KERNELS.resolve("dlcm-flag.yaml"), "h100").get(0);
+    assertThat(plain.get(0).get(Counter.GLOBAL_LOAD_L1_HIT_SECTORS)).isPositive();
+    assertThat(flagged.get(Counter.GLOBAL_LOAD_L1_HIT_SECTORS))
+        .isEqualTo(plain.get(1).get(Counter.GLOBAL_LOAD_L1_HIT_SECTORS))
+        .isZero();
+  }
+
+  @Test
+  void aRecursiveCallRestoresTheRegistersThatItSaved() {
+    assertThat(sweep(KERNELS.resolve("recursion.yaml"), "h100,b200,rtx-5090", "--param", "UNIFORM=1"))
+        .allSatisfy(
+            row ->
+                assertThat(row.get(Counter.LOCAL_LOAD_REQUESTS))
+                    .isPositive()
+                    .isEqualTo(row.get(Counter.LOCAL_STORE_REQUESTS)));
+  }
+
+  @Test
+  void aPrefetchThatIsEvictedLastReadsAsMuchAsAnother() {
+    List<ResultRow> rows = sweep(PROBES.resolve("paths.yaml"), "h200", "--param", "MODE=17,18");
+    assertThat(rows.get(0).get(Counter.DRAM_READ_SECTORS))
+        .isEqualTo(rows.get(1).get(Counter.DRAM_READ_SECTORS))
+        .isGreaterThan(64 * 32);
+  }
+
+  /** The figures are those of traces/probes/h200.csv. */
+  @ParameterizedTest
+  @CsvSource({
+    "paths, MODE=0, 25524, 7424",
+    "paths, MODE=5, 3584, 2656",
+    "paths, MODE=8, 31051, 6784",
+    "paths, MODE=12, 1280, 1225600",
+    "paths, MODE=20, 7040, 103456",
+    "calls, MODE=2, 10018, 61696"
+  })
+  void aProbeMatchesTheHardware(String probe, String mode, long instructions, long timeNs) {
+    ResultRow row = sweep(PROBES.resolve(probe + ".yaml"), "h200", "--param", mode).get(0);
+    assertThat(row.get(Figure.WARP_INSTRUCTIONS))
+        .isCloseTo((double) instructions, withinPercentage(0.2));
+    assertThat(row.timeNs()).isCloseTo(timeNs, withinPercentage(15));
+  }
+}
