@@ -17,11 +17,12 @@ final class Residency {
 
   static Optional<String> obstacle(Launch launch, Architecture gpu) {
     long blocks = launch.grid().count();
-    long room = (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm();
+    long places = (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm();
+    long room = places - places % launch.cluster().count();
     if (launch.cooperative() && blocks > room) {
       return Optional.of(
           String.format(Locale.ROOT, "a cooperative launch needs all its %,d blocks at once, and this GPU holds %,d", blocks, room));
-    } else if (launch.residentBlocks() > 0 && launch.residentBlocks() != Math.min(blocks, room)) {
+    } else if (launch.dependsOnResidency() && launch.residentBlocks() != Math.min(blocks, room)) {
       return Optional.of(
           String.format(Locale.ROOT, "its blocks talk through memory and were traced %,d at once, but this GPU holds %,d; sweep the workload, or capture it for this GPU alone", launch.residentBlocks(), room));
     }

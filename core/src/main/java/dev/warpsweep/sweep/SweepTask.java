@@ -10,6 +10,7 @@ import dev.warpsweep.sweep.journal.ReplayCache;
 import dev.warpsweep.sweep.journal.TaskResult;
 import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.workers.Task;
+import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Manifest;
 import dev.warpsweep.trace.store.StoredTrace;
 import java.io.IOException;
@@ -76,7 +77,7 @@ public record SweepTask(
   }
 
   private boolean needsTraceForEachGpu(Manifest manifest) {
-    return manifest.launches().stream().anyMatch(launch -> launch.residentBlocks() > 0)
+    return manifest.launches().stream().anyMatch(Launch::dependsOnResidency)
         && configurations.stream()
             .anyMatch(each -> !source.narrowedTo(each.architecture()).equals(source));
   }

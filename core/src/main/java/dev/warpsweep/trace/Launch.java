@@ -36,6 +36,9 @@ public record Launch(
     implements Serializable {
   public static final int DRIVER_CHOOSES = -1;
 
+  /** The resident blocks of a launch whose blocks only wait for flags, as any number of them can. */
+  public static final long ANY_RESIDENT_BLOCKS = 1;
+
   /** A launch whose blocks do not depend on one another, traced by the trace's own back end. */
   public Launch(
       String kernel,
@@ -215,6 +218,11 @@ public record Launch(
     public static long bytesToWarm(long l2Bytes, List<Buffer> buffers) {
       return buffers.stream().mapToLong(Buffer::bytes).sum() <= l2Bytes / 4 ? 0 : l2Bytes;
     }
+  }
+
+  /** Whether the trace suits only GPUs that hold as many blocks at once as it was captured with. */
+  public boolean dependsOnResidency() {
+    return residentBlocks > ANY_RESIDENT_BLOCKS;
   }
 
   public int warpsPerBlock() {

@@ -1,6 +1,8 @@
 package dev.warpsweep.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 import org.junit.jupiter.api.BeforeAll;
 import java.util.stream.Collectors;
 import dev.warpsweep.model.Counter;
@@ -92,7 +94,7 @@ class MachineCodeCountsTest {
     Invocation.succeeding("capture", KERNELS.resolve("persistent.yaml"), "--exact", "--out", traces);
     long side = 4096;
     long barriers = side * side / 32 * (side / 32) * 2;
-    assertThat(StoredTrace.open(traces.resolve("persistent/N=4096")).summary().requests())
+    assertThat(StoredTrace.open(traces.resolve("persistent/default")).summary().requests())
         .isGreaterThan(barriers * 16);
   }
 
@@ -131,12 +133,18 @@ class MachineCodeCountsTest {
         .isGreaterThan(64 * 32);
   }
 
+  @Test
+  void anOlderToolkitsCubinTellsHowManyBarriersABlockNeeds() {
+    assertThat(sweep(KERNELS.resolve("barrier7.yaml"), "h100").get(0).get(Figure.LIMIT_BLOCKS))
+        .isEqualTo(8);
+  }
+
   /** The figures are those of traces/probes/h200.csv. */
   @ParameterizedTest
   @CsvSource({
     "paths, MODE=0, 25524, 7424",
     "paths, MODE=5, 3584, 2656",
-    "paths, MODE=8, 31051, 6784",
+    "paths, MODE=7, 58015, 8320",
     "paths, MODE=12, 1280, 1225600",
     "paths, MODE=20, 7040, 103456",
     "calls, MODE=2, 10018, 61696"

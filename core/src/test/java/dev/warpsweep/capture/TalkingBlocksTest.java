@@ -94,6 +94,7 @@ class TalkingBlocksTest {
     assertThat(elements(trace, OUT, Access.STORE)).isEqualTo(expected);
     assertThat(elements(trace, 2, Access.LOAD)).as("one poll for each wait").hasSize(BLOCKS - 1);
     assertThat(timeNs(trace, 2)).as("a trip to L2 for each link").isGreaterThan(BLOCKS * 250);
+    assertThat(timeNs(trace, 1)).as("on a GPU that holds fewer").isGreaterThan(BLOCKS * 250);
   }
 
   @Test

@@ -38,6 +38,8 @@ final class BlockExecution {
   /** When it could next run, counted in instructions of its slowest warp. */
   long clock;
 
+  private boolean hasRun;
+
   /** {@code residentBlocks} such places are in use at once. */
   BlockExecution(KernelLaunch launch, long residentBlocks) {
     this.launch = launch;
@@ -83,6 +85,7 @@ final class BlockExecution {
   /** Starts a block. The box's dimensions for blocks must be open by now, if they are to be. */
   void start(long block, boolean recorded) {
     KernelCall call = launch.call();
+    hasRun = false;
     state.start(block, launch.visibilityOf(block));
     state.launch.box.close(state.launch.clusters.axesOfRank());
     for (int warp = 0; warp < warps.size(); warp++) {
@@ -106,6 +109,10 @@ final class BlockExecution {
     }
   }
 
+  boolean hasRun() {
+    return hasRun;
+  }
+
   boolean hasEnded() {
     return warps.stream().allMatch(warp -> warp.state.alive == 0);
   }
@@ -125,6 +132,7 @@ final class BlockExecution {
       longest = Math.max(longest, own.state.instructions - before);
     }
     clock += longest;
+    hasRun = true;
     return progressed;
   }
 

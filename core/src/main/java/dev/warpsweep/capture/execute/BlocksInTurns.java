@@ -12,7 +12,7 @@ import java.util.PriorityQueue;
 
 /**
  * Runs blocks that talk through memory as a GPU would: a wave of them is resident, and the one that
- * has executed least goes next. So a queue's items go to the blocks that are free first.
+ * has executed least goes next. So a queue's items go to the blocks that are free first. New blocks go before the others, in order, since some draw their place in a chain as they start.
  */
 final class BlocksInTurns {
   private final KernelLaunch launch;
@@ -20,7 +20,7 @@ final class BlocksInTurns {
   private final long residentBlocks;
   private final PriorityQueue<BlockExecution> runnable =
       new PriorityQueue<>(
-          Comparator.comparingLong((BlockExecution place) -> place.clock)
+          Comparator.comparing(BlockExecution::hasRun).thenComparingLong(place -> place.hasRun() ? place.clock : 0)
               .thenComparingLong(BlockExecution::index));
   private final List<BlockExecution> waiting = new ArrayList<>();
 

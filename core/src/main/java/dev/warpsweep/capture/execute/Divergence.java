@@ -107,8 +107,12 @@ public final class Divergence {
     if (arriving == 0) {
       return 0;
     }
-    int members = membersOf(Lanes.first(arriving), place);
-    defer(warp.active & ~(members & arriving), place);
+    // Lanes that a WARPSYNC has joined since their separate BSSYs stay together.
+    int members = 0;
+    for (int left = arriving; left != 0; left &= ~members) {
+      members |= membersOf(Lanes.first(left), place);
+    }
+    defer(warp.active & ~arriving, place);
     int lanes = warp.active;
     int waiting = members & waitingAt(place);
     if ((lanes | waiting) != members) {

@@ -18,6 +18,7 @@ import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.capture.program.LaunchSink;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.trace.ChunkBuilder;
+import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.workload.KernelCall;
 import java.util.HashMap;
@@ -101,7 +102,8 @@ public final class Executor {
         call.cooperative() || kernel.blocksTalk || decoded.blocksWait || launch.clustersTalk();
     int size = state.clusters.size();
     long resident = inTurns ? Math.min(blocks, Math.max(1, sink.waveBlocks() / size) * size) : 0;
-    List<BlockRange> ranges = sink.begin(kernel.code, resident);
+    boolean countMatters = kernel.dependsOnResidency || call.cooperative();
+    List<BlockRange> ranges = sink.begin(kernel.code, countMatters ? resident : Math.min(resident, Launch.ANY_RESIDENT_BLOCKS));
     ChunkBuilder chunks =
         new ChunkBuilder(kernel.code, call.warpsPerBlock(), chunk -> sink.prepare(chunk).run());
     if (inTurns) {

@@ -72,7 +72,7 @@ public record TraceText(StoredTrace trace) {
       } else if (!launch.backend().isEmpty()) {
         line(text, "  traced by %s", launch.backend());
       }
-      if (launch.residentBlocks() > 0) {
+      if (launch.dependsOnResidency()) {
         line(text, "  %,d blocks ran in turns", launch.residentBlocks());
       }
       line(

@@ -28,6 +28,9 @@ final class Communication {
   /** Whether resident blocks must advance in turns. */
   boolean blocksTalk;
 
+  /** Whether they draw from a queue or take a lock, so that their order decides what each does. */
+  boolean blocksCompete;
+
   private final DecodedKernel kernel;
   private final List<List<MicroOp>> kept;
   private boolean pollsGlobal;
@@ -68,6 +71,7 @@ final class Communication {
     if ((onlyReads || request.isCoherent())
         && repeats(move, loop.getKey(), loop.getValue(), inLoop)) {
       blocksTalk |= request.isCoherent();
+      blocksCompete |= request.isCoherent() && (move.target != null || !onlyReads);
       if (onlyReads) {
         request.waits = true;
         pollingLoops.set(loop.getKey());
@@ -99,7 +103,7 @@ final class Communication {
   private void mark(DataMove move) {
     MemoryRequest source = move.source;
     if (source != null && source.isCoherent()) {
-      source.yields = blocksTalk && counts(move);
+      source.yields = blocksCompete && counts(move);
       source.waits |= pollsGlobal && !counts(move) && move.writes.length > 0 && !move.temporary;
     }
     MemoryRequest target = move.target;

@@ -44,6 +44,9 @@ public final class SlicedKernel {
   /** Whether resident blocks must advance in turns. */
   public final boolean blocksTalk;
 
+  /** Whether what each does depends on how many are resident. */
+  public final boolean dependsOnResidency;
+
   /** Whether an atomic or a coherent load steers, so that a block may see another's stores. */
   public final boolean seesOtherBlocks;
 
@@ -72,7 +75,8 @@ public final class SlicedKernel {
                         || (op instanceof BarrierOps.Arrive arrive && !arrive.isPlain));
     makesMaps = orderMaps(kept);
     Communication communication = new Communication(decoded, kept);
-    blocksTalk = communication.blocksTalk;
+    dependsOnResidency = communication.blocksCompete || asksAboutSms();
+    blocksTalk = communication.blocksTalk || dependsOnResidency;
     seesOtherBlocks =
         all.stream()
             .anyMatch(
@@ -108,7 +112,7 @@ public final class SlicedKernel {
   }
 
   /** Whether the number of a block's SM, or how many there are, steers. */
-  public boolean asksAboutSms() {
+  private boolean asksAboutSms() {
     int count = kernel.offsetOf(DriverWord.SMS);
     return used.stream()
         .mapToObj(variables.all()::get)
