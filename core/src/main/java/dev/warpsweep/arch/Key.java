@@ -41,7 +41,8 @@ public enum Key {
   SM_TENSOR_HALF_SUM_RATIO(
       real(1, 16), "1", "How many times faster that is into half sums: 2 on GeForce"),
   SM_BRANCH_CYCLES(real(0, 1000), "What a taken branch adds to its warp's time"),
-  SM_INDIRECT_CYCLES(real(0, 1000), "25", "What a return, or a call through a pointer, adds to a branch"),
+  SM_INDIRECT_CYCLES(
+      real(0, 1000), "25", "What a return, or a call through a pointer, adds to a branch"),
   SM_SWITCH_PATH_CYCLES(
       real(0, 1000), "25", "What turning to lanes that waited adds to a diverged warp"),
   SM_RECONVERGE_CYCLES(real(0, 1000), "8", "What reconverging takes beyond its stall count"),

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Traces kept between sweeps, each under a digest of everything that shapes it. */
@@ -74,7 +73,8 @@ public final class TraceCache {
       Compiled.Ready compiled, Backend backend, Sampling sampling, Path entry) throws IOException {
     TraceSummary trace = Capture.run(compiled, backend, sampling, entry.resolve(TRACE));
     LocalStore.write(entry.resolve(CHECKSUM), checksum(entry));
-    return trace.manifest().launches().stream().anyMatch(launch -> !launch.sample().isEmpty() || launch.residentBlocks() > 0);
+    return trace.manifest().launches().stream()
+        .anyMatch(launch -> !launch.sample().isEmpty() || launch.residentBlocks() > 0);
   }
 
   private static boolean isSound(Path entry) {

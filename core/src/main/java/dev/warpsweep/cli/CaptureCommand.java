@@ -118,7 +118,8 @@ final class CaptureCommand implements Callable<Integer> {
             gpu.map(Gpu::threadsPerSm).orElse(first.threadsPerSm()));
     List<String> replayedOn = archs.isEmpty() ? Architectures.names() : archs;
     Sampling sampling =
-        Sampling.of(replayedOn.stream().map(Architectures::load).toList(), exact ? Long.MAX_VALUE : budget);
+        Sampling.of(
+            replayedOn.stream().map(Architectures::load).toList(), exact ? Long.MAX_VALUE : budget);
     List<Variant> variants =
         workloads.stream().flatMap(workload -> workload.variants(arch).stream()).toList();
     List<Path> folders = TraceFolders.of(out, variants);

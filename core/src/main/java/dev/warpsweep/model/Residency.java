@@ -1,13 +1,7 @@
 package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Architecture;
-import dev.warpsweep.trace.Access;
-import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Launch;
-import dev.warpsweep.trace.Site;
-import dev.warpsweep.trace.Trace;
-import java.util.Iterator;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -21,10 +15,18 @@ final class Residency {
     long room = places - places % launch.cluster().count();
     if (launch.cooperative() && blocks > room) {
       return Optional.of(
-          String.format(Locale.ROOT, "a cooperative launch needs all its %,d blocks at once, and this GPU holds %,d", blocks, room));
+          String.format(
+              Locale.ROOT,
+              "a cooperative launch needs all its %,d blocks at once, and this GPU holds %,d",
+              blocks,
+              room));
     } else if (launch.dependsOnResidency() && launch.residentBlocks() != Math.min(blocks, room)) {
       return Optional.of(
-          String.format(Locale.ROOT, "its blocks talk through memory and were traced %,d at once, but this GPU holds %,d; sweep the workload, or capture it for this GPU alone", launch.residentBlocks(), room));
+          String.format(
+              Locale.ROOT,
+              "its blocks talk through memory and were traced %,d at once, but this GPU holds %,d; sweep the workload, or capture it for this GPU alone",
+              launch.residentBlocks(),
+              room));
     }
     return Optional.empty();
   }

@@ -15,7 +15,15 @@ import java.util.function.ToIntFunction;
  * @param sharedBytes the largest carve-out
  * @param reservedSharedBytes what the driver adds to each block's shared memory
  */
-public record SmCapacity(int blocks, int warps, int registers, int registerFiles, int sharedBytes, int reservedSharedBytes, int sharedUnitBytes, int barriers)
+public record SmCapacity(
+    int blocks,
+    int warps,
+    int registers,
+    int registerFiles,
+    int sharedBytes,
+    int reservedSharedBytes,
+    int sharedUnitBytes,
+    int barriers)
     implements Serializable {
   static final int MAX_THREADS_PER_BLOCK = 1024;
   static final int MAX_REGISTERS_PER_BLOCK = 65_536;
@@ -28,7 +36,10 @@ public record SmCapacity(int blocks, int warps, int registers, int registerFiles
         gpu.whole(Key.SM_MAX_WARPS),
         gpu.whole(Key.SM_REGISTERS),
         gpu.whole(Key.SM_SCHEDULERS),
-        carveouts[carveouts.length - 1], gpu.whole(Key.SHARED_RESERVED_BYTES), gpu.whole(Key.SHARED_UNIT_BYTES), gpu.whole(Key.SM_BARRIERS));
+        carveouts[carveouts.length - 1],
+        gpu.whole(Key.SHARED_RESERVED_BYTES),
+        gpu.whole(Key.SHARED_UNIT_BYTES),
+        gpu.whole(Key.SM_BARRIERS));
   }
 
   /** An SM that holds at least as many blocks of any launch as one of any of these GPUs. */

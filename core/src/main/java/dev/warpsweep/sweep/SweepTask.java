@@ -85,11 +85,16 @@ public record SweepTask(
   private TaskResult oneGpuAtATime(Function<String, Path> local) {
     return TaskResult.joined(
         configurations.stream()
-            .map(each -> new SweepTask(source.narrowedTo(each.architecture()), List.of(each), caches, threads).run(local))
+            .map(
+                each ->
+                    new SweepTask(
+                            source.narrowedTo(each.architecture()), List.of(each), caches, threads)
+                        .run(local))
             .toList());
   }
 
-  private TaskResult replay(StoredTrace stored, Path folder, String location, DoubleConsumer progress)
+  private TaskResult replay(
+      StoredTrace stored, Path folder, String location, DoubleConsumer progress)
       throws IOException {
     List<List<ResultRow>> runs = List.of();
     if (!configurations.isEmpty()) {

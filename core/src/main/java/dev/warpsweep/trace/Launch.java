@@ -36,7 +36,9 @@ public record Launch(
     implements Serializable {
   public static final int DRIVER_CHOOSES = -1;
 
-  /** The resident blocks of a launch whose blocks only wait for flags, as any number of them can. */
+  /**
+   * The resident blocks of a launch whose blocks only wait for flags, as any number of them can.
+   */
   public static final long ANY_RESIDENT_BLOCKS = 1;
 
   /** A launch whose blocks do not depend on one another, traced by the trace's own back end. */

@@ -3,23 +3,25 @@ package dev.warpsweep.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.stream.Collectors;
-import dev.warpsweep.model.Counter;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.warpsweep.results.Figure;
-import dev.warpsweep.cli.Invocation;
-import java.util.List;
-import java.util.Map;
+
 import dev.warpsweep.Needs;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import dev.warpsweep.cli.Invocation;
+import dev.warpsweep.model.Counter;
+import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.trace.store.StoredTrace;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Kernels whose machine code does more than their PTX shows, from source to row. */
 class MachineCodeCountsTest {
   private static final Path KERNELS = Path.of("src/test/resources/dev/warpsweep/capture/counts");
@@ -36,9 +38,7 @@ class MachineCodeCountsTest {
   private List<ResultRow> sweep(Path workload, String gpus, String... more) {
     Path out = folder.resolve("results" + sweeps++);
     Invocation.succeeding(
-        Stream.concat(
-                Stream.of("sweep", workload, "--arch", gpus, "--out", out),
-                Stream.of(more))
+        Stream.concat(Stream.of("sweep", workload, "--arch", gpus, "--out", out), Stream.of(more))
             .toArray());
     List<ResultRow> rows = ResultFiles.read(out).rows();
     assertThat(rows).isNotEmpty().allSatisfy(row -> assertThat(row.status()).isEqualTo("ok"));
@@ -91,7 +91,8 @@ class MachineCodeCountsTest {
   @Test
   void aBlockMayRunForHundredsOfMillionsOfInstructions() {
     Path traces = folder.resolve("traces");
-    Invocation.succeeding("capture", KERNELS.resolve("persistent.yaml"), "--exact", "--out", traces);
+    Invocation.succeeding(
+        "capture", KERNELS.resolve("persistent.yaml"), "--exact", "--out", traces);
     long side = 4096;
     long barriers = side * side / 32 * (side / 32) * 2;
     assertThat(StoredTrace.open(traces.resolve("persistent/default")).summary().requests())
@@ -117,7 +118,8 @@ class MachineCodeCountsTest {
 
   @Test
   void aRecursiveCallRestoresTheRegistersThatItSaved() {
-    assertThat(sweep(KERNELS.resolve("recursion.yaml"), "h100,b200,rtx-5090", "--param", "UNIFORM=1"))
+    assertThat(
+            sweep(KERNELS.resolve("recursion.yaml"), "h100,b200,rtx-5090", "--param", "UNIFORM=1"))
         .allSatisfy(
             row ->
                 assertThat(row.get(Counter.LOCAL_LOAD_REQUESTS))

@@ -1,28 +1,30 @@
 package dev.warpsweep.capture;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.warpsweep.trace.Access;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.warpsweep.BadInputException;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
-import java.util.ArrayList;
-import dev.warpsweep.BadInputException;
-import dev.warpsweep.trace.Buffer;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.warpsweep.model.LaunchResult;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayOptions;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Site;
-import dev.warpsweep.trace.store.StoredTrace;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.store.StoredTrace;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** Blocks, warps and lanes that talk through memory, from traces/probes/talk.cu. */
 class TalkingBlocksTest {
   private static final int BLOCKS = 12;
@@ -30,12 +32,13 @@ class TalkingBlocksTest {
   private static final int IN = 0;
   private static final int OUT = 1;
 
+  @TempDir static Path compilations;
   @TempDir Path folder;
 
   private Trace capture(String kernel, String more, int sms) {
     Compiled.Ready ready =
         (Compiled.Ready)
-            new Workloads(folder)
+            new Workloads(compilations)
                 .compile(
                     """
                     kernel: %s
@@ -48,9 +51,15 @@ class TalkingBlocksTest {
                       - {name: out, type: int32, count: 8192}
                       - {name: status, type: int32, count: 4096}
                     """
-                        .formatted(kernel, Path.of("../traces/probes/talk.cu").toAbsolutePath(), BLOCKS, THREADS, more))
+                        .formatted(
+                            kernel,
+                            Path.of("../traces/probes/talk.cu").toAbsolutePath(),
+                            BLOCKS,
+                            THREADS,
+                            more))
                 .get(0);
-    Capture.run(ready, Backends.CPU.open("sm_90"), Sampling.of(List.of(gpu(sms))), folder.resolve("trace"));
+    Capture.run(
+        ready, Backends.CPU.open("sm_90"), Sampling.of(List.of(gpu(sms))), folder.resolve("trace"));
     return StoredTrace.open(folder.resolve("trace"));
   }
 
@@ -71,7 +80,10 @@ class TalkingBlocksTest {
                 chunk.visit(
                     (site, lanes, base) -> {
                       long offset = base - own.base();
-                      if (sites.get(site).access() == access && lanes.mask() != 0 && offset >= 0 && offset < own.bytes()) {
+                      if (sites.get(site).access() == access
+                          && lanes.mask() != 0
+                          && offset >= 0
+                          && offset < own.bytes()) {
                         found.add(offset / Integer.BYTES);
                       }
                     }));

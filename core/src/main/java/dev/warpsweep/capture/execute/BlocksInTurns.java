@@ -12,7 +12,8 @@ import java.util.PriorityQueue;
 
 /**
  * Runs blocks that talk through memory as a GPU would: a wave of them is resident, and the one that
- * has executed least goes next. So a queue's items go to the blocks that are free first. New blocks go before the others, in order, since some draw their place in a chain as they start.
+ * has executed least goes next. So a queue's items go to the blocks that are free first. New blocks
+ * go before the others, in order, since some draw their place in a chain as they start.
  */
 final class BlocksInTurns {
   private final KernelLaunch launch;
@@ -20,7 +21,8 @@ final class BlocksInTurns {
   private final long residentBlocks;
   private final PriorityQueue<BlockExecution> runnable =
       new PriorityQueue<>(
-          Comparator.comparing(BlockExecution::hasRun).thenComparingLong(place -> place.hasRun() ? place.clock : 0)
+          Comparator.comparing(BlockExecution::hasRun)
+              .thenComparingLong(place -> place.hasRun() ? place.clock : 0)
               .thenComparingLong(BlockExecution::index));
   private final List<BlockExecution> waiting = new ArrayList<>();
 

@@ -37,7 +37,6 @@ public final class Divergence {
   /** The lanes that have been let past the YIELD of their stretch. */
   private int resumed;
 
-
   /** The lanes whose WARPSYNC is for the shuffle or vote that follows it. */
   private int collective;
 

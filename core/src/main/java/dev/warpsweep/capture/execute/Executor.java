@@ -103,7 +103,9 @@ public final class Executor {
     int size = state.clusters.size();
     long resident = inTurns ? Math.min(blocks, Math.max(1, sink.waveBlocks() / size) * size) : 0;
     boolean countMatters = kernel.dependsOnResidency || call.cooperative();
-    List<BlockRange> ranges = sink.begin(kernel.code, countMatters ? resident : Math.min(resident, Launch.ANY_RESIDENT_BLOCKS));
+    List<BlockRange> ranges =
+        sink.begin(
+            kernel.code, countMatters ? resident : Math.min(resident, Launch.ANY_RESIDENT_BLOCKS));
     ChunkBuilder chunks =
         new ChunkBuilder(kernel.code, call.warpsPerBlock(), chunk -> sink.prepare(chunk).run());
     if (inTurns) {

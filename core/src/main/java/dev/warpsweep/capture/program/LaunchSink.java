@@ -16,7 +16,8 @@ public interface LaunchSink {
    * Called first. Returns the blocks wanted, in rising order: all of them if they advance in turns.
    * If it is called again, the launch starts afresh and the chunks so far are forgotten.
    *
-   * @param residentBlocks how many blocks advance in turns, or 1 if that does not matter; 0 if they run one after another
+   * @param residentBlocks how many blocks advance in turns, or 1 if that does not matter; 0 if they
+   *     run one after another
    */
   List<BlockRange> begin(Code code, long residentBlocks);
 

@@ -87,8 +87,7 @@ public final class MachineKernel {
 
   /** Whether any instruction names a word of constant bank 0. */
   boolean reads(DriverWord word) {
-    Pattern operand =
-        Pattern.compile("c\\[0x0]\\[(U?R\\d+\\+)?0x%x]".formatted(offsetOf(word)));
+    Pattern operand = Pattern.compile("c\\[0x0]\\[(U?R\\d+\\+)?0x%x]".formatted(offsetOf(word)));
     return flow.operations()
         .anyMatch(at -> operand.matcher(flow.listing().operations().get(at).operands()).find());
   }

@@ -66,7 +66,6 @@ public final class Step {
   /** How much later its result comes with each {@link #TURN_FOR_EACH_LANE}. */
   long turnTicks;
 
-
   Action action = Action.NONE;
 
   /** The action starts this long before the step ends; negative if it must wait its turn. */
@@ -170,7 +169,6 @@ public final class Step {
   public long turnTicks() {
     return turnTicks;
   }
-
 
   public Action action() {
     return action;

@@ -1,6 +1,7 @@
 package dev.warpsweep.capture.execute.slice;
 
 import dev.warpsweep.capture.execute.decode.DecodedInstruction;
+import dev.warpsweep.capture.execute.decode.SpecialRegister;
 import dev.warpsweep.capture.execute.decode.Variables;
 import dev.warpsweep.capture.execute.operation.AsyncRequest;
 import dev.warpsweep.capture.execute.operation.BarrierOps;
@@ -10,7 +11,6 @@ import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.Requester;
 import dev.warpsweep.capture.execute.operation.TensorRequest;
 import dev.warpsweep.capture.execute.operation.Transfer;
-import dev.warpsweep.capture.execute.decode.SpecialRegister;
 import dev.warpsweep.capture.program.DriverWord;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.isa.sass.ControlFlow;
