@@ -103,22 +103,12 @@ record TritonKernel(
       String name, Argument.Tensor tensor, Iterator<MapLayout> layouts, List<Argument> out) {
     TensorMapArgument map = tensor.map();
     List<Long> shape = TritonUnit.reversed(map.extents());
-    List<Long> strides = new ArrayList<>();
-    long stride = 1;
-    for (long extent : map.extents()) {
-      strides.add(0, stride);
-      stride *= extent;
-    }
-    if (layouts.hasNext()) {
+    List<Long> strides = TritonUnit.reversed(map.strides());
+if (layouts.hasNext()) {
       MapLayout layout = layouts.next();
       TensorMapArgument laid =
-          new TensorMapArgument(
-              map.type(),
-              map.extents(),
-              TritonUnit.reversed(layout.block),
-              layout.swizzleBytes,
-              L2_PROMOTION_BYTES);
-      Argument.Part part = new Argument.Tensor(0, tensor.buffer(), laid);
+          map.tiled(TritonUnit.reversed(layout.block), layout.swizzleBytes, L2_PROMOTION_BYTES);
+Argument.Part part = new Argument.Tensor(0, tensor.buffer(), laid);
       out.add(new Argument(name, TensorMapArgument.BYTES, List.of(part)));
     } else {
       // Without TMA, a descriptor is a pointer, its shape, its strides and whether it pads with

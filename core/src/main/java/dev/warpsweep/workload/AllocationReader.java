@@ -92,13 +92,8 @@ final class AllocationReader {
     if (image != null) {
       count = image.extent().count() * image.channels();
     } else if (entry.has("tensor_map")) {
-      // As a double, a product past 64 bits is still past the limit.
-      count =
-          (long)
-              TensorMapArgument.extents(entry, scope).stream()
-                  .mapToDouble(extent -> extent)
-                  .reduce(1, (a, b) -> a * b);
-    } else if (entry.has("count") || (file.isEmpty() && !entry.has("value"))) {
+      count = TensorMapArgument.span(entry, scope);
+} else if (entry.has("count") || (file.isEmpty() && !entry.has("value"))) {
       count = scope.whole(entry.get("count"), 0, Long.MAX_VALUE);
     } else {
       count =

@@ -36,7 +36,7 @@ public record Argument(String name, int size, List<Part> parts) implements Seria
     }
   }
 
-  /** A {@code CUtensorMap} by value, over an element of {@link Variant#buffers}. */
+  /** A {@code CUtensorMap} over an element of {@link Variant#buffers}. */
   public record Tensor(int offset, int buffer, TensorMapArgument map) implements Part {
     @Override
     public Part moved(int bytes) {
@@ -59,5 +59,10 @@ public record Argument(String name, int size, List<Part> parts) implements Seria
       }
     }
     return out.array();
+  }
+
+  /** Whether it is a tensor map alone, which a kernel may also take by pointer. */
+  public boolean isTensorMap() {
+    return parts.size() == 1 && parts.get(0) instanceof Tensor;
   }
 }

@@ -1,5 +1,6 @@
 package dev.warpsweep.workload;
 
+import java.util.stream.Stream;
 import dev.warpsweep.io.yaml.Entry;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -65,15 +66,14 @@ final class ArgumentReader {
       return Objects.requireNonNull(declared.get(name));
     } else if (entry.has("fields")) {
       return struct(entry, nesting, scope);
+    } else if (entry.has("over")) {
+      return mapOver(entry, scope);
     } else if (AllocationReader.describes(entry)) {
       Allocation buffer = new AllocationReader(scope, files, buffers).read(entry, true);
       if (entry.has("tensor_map")) {
-        TensorMapArgument map = TensorMapArgument.read(entry, buffer.type(), scope);
-        List<Argument.Part> parts = List.of(new Argument.Tensor(0, indexOf(buffer, entry), map));
-        return new Laid(
-            new Argument(buffer.name(), TensorMapArgument.BYTES, parts), TensorMapArgument.BYTES);
+        return map(entry, buffer.name(), indexOf(buffer, entry), scope);
       }
-      List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, entry)));
+List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, entry)));
       return new Laid(new Argument(buffer.name(), Long.BYTES, parts), Long.BYTES);
     }
     entry.allowOnly(SCALAR_KEYS);
@@ -88,6 +88,24 @@ final class ArgumentReader {
     }
     return new Laid(
         new Argument(nameOf(entry), parts.size() * type.bytes(), List.copyOf(parts)), type.bytes());
+  }
+
+  /** A tensor map over a buffer that is described earlier. */
+  private Laid mapOver(Entry entry, VariantScope scope) {
+    entry.allowOnly(Stream.concat(TensorMapArgument.KEYS.stream(), Stream.of("name", "over")).toList());
+    List<String> names = buffers.stream().map(Allocation::name).toList();
+    int index = names.indexOf(scope.oneOf(entry.get("over"), Set.copyOf(names)));
+    long span = TensorMapArgument.span(entry, scope);
+    if (buffers.get(index).image() != null || span > buffers.get(index).count()) {
+      throw entry.get("over").error("expected a buffer of at least the " + span + " elements that the map spans");
+    }
+    return map(entry, nameOf(entry), index, scope);
+  }
+
+  private Laid map(Entry entry, String name, int buffer, VariantScope scope) {
+    TensorMapArgument map = TensorMapArgument.read(entry, buffers.get(buffer).type(), scope);
+    List<Argument.Part> parts = List.of(new Argument.Tensor(0, buffer, map));
+    return new Laid(new Argument(name, TensorMapArgument.BYTES, parts), TensorMapArgument.BYTES);
   }
 
   /** Lays fields out as C does. */

@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.program;
 
+import dev.warpsweep.workload.TensorMapArgument;
 import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
@@ -49,6 +50,10 @@ public final class Loader {
               allocation.image(),
               allocation.type()));
     }
+    if (!program.mapsByPointer().isEmpty()) {
+      int index = placements.size();
+      placements.add(new Placement(program.buffers().get(index), index, handleOf(index), this::fillMaps, null, ElementType.UINT8));
+    }
     program
         .globals()
         .forEach(
@@ -71,10 +76,15 @@ public final class Loader {
   }
 
   public ConstantBanks banks(MachineKernel kernel, KernelCall call, int sms) {
-    return linker.banks(kernel, call, call.arguments().stream().map(this::bytesOf).toList(), sms);
+    List<byte[]> arguments = new ArrayList<>();
+    for (Argument argument : call.arguments()) {
+      boolean byValue = argument.size() == kernel.entry().parameters().get(arguments.size()).bytes();
+      arguments.add(byValue ? bytesOf(argument) : pointerTo(argument));
+    }
+    return linker.banks(kernel, call, arguments, sms);
   }
 
-  /** The address of a variable or a function of the module, as code names it. */
+/** The address of a variable or a function of the module, as code names it. */
   public OptionalLong addressOf(String name) {
     return linker.addressOf(name);
   }
@@ -91,6 +101,17 @@ public final class Loader {
       }
     }
     return bytes.array();
+  }
+
+  private byte[] pointerTo(Argument map) {
+    long address = handleOf(program.variant().buffers().size()) + (long) program.mapsByPointer().indexOf(map) * map.size();
+    return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(address).array();
+  }
+
+  private void fillMaps(long offset, ByteBuffer out) {
+    for (int map = (int) (offset / TensorMapArgument.BYTES); out.hasRemaining(); map++) {
+      out.put(bytesOf(program.mapsByPointer().get(map)));
+    }
   }
 
   private long handleOf(int buffer) {

@@ -1,5 +1,10 @@
 package dev.warpsweep.capture.program;
 
+import dev.warpsweep.workload.Argument;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import dev.warpsweep.workload.TensorMapArgument;
 import dev.warpsweep.compile.Binary;
 import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.trace.Buffer;
@@ -16,6 +21,7 @@ public final class Program {
   private final MachineModule module;
   private final List<MachineKernel> kernels;
   private final ModuleBuffers buffers;
+  private final List<Argument> mapsByPointer;
   private final Map<CubinFile.Symbol, Allocation> fills = new LinkedHashMap<>();
 
   /** Refuses a variant that does not fit the code. */
@@ -24,9 +30,15 @@ public final class Program {
     module = new MachineModule(binary);
     kernels = variant.launches().stream().map(module::check).map(module::kernel).toList();
     variant.constants().forEach(constant -> fills.put(module.variableFor(constant), constant));
+    List<Buffer> own = new ArrayList<>(Allocation.layOut(variant.buffers()));
+    mapsByPointer = findMapsByPointer();
+    if (!mapsByPointer.isEmpty()) {
+      long bytes = (long) mapsByPointer.size() * TensorMapArgument.BYTES;
+      own.add(new Buffer("(tensor maps)", Buffer.baseAfter(own), bytes, Buffer.Memory.DEVICE, null));
+    }
     buffers =
         new ModuleBuffers(
-            Allocation.layOut(variant.buffers()),
+            own,
             module,
             kernels,
             variant.launches().stream().anyMatch(KernelCall::cooperative));
@@ -69,5 +81,23 @@ public final class Program {
   /** What the workload puts in module variables, over their initialisers. */
   public Map<CubinFile.Symbol, Allocation> fills() {
     return fills;
+  }
+
+  /** The tensor maps that kernels take by pointer. They fill the buffer after the variant's own. */
+  List<Argument> mapsByPointer() {
+    return mapsByPointer;
+  }
+
+  private List<Argument> findMapsByPointer() {
+    Set<Argument> maps = new LinkedHashSet<>();
+    for (int launch = 0; launch < kernels.size(); launch++) {
+      List<Argument> arguments = variant.launches().get(launch).arguments();
+      for (int at = 0; at < arguments.size(); at++) {
+        if (arguments.get(at).size() != kernels.get(launch).entry().parameters().get(at).bytes()) {
+          maps.add(arguments.get(at));
+        }
+      }
+    }
+    return List.copyOf(maps);
   }
 }

@@ -66,7 +66,7 @@ final class Signature {
 
   private static void checkArgument(KernelCall call, Argument argument, int bytes, PtxType type) {
     String found = "args: '" + argument.name() + "' ";
-    if (argument.size() != bytes) {
+    if (argument.size() != bytes && !(argument.isTensorMap() && bytes == Long.BYTES)) {
       throw refusal(call, found + "has " + argument.size() + " bytes, expected " + bytes);
     }
     // Newer compilers declare every parameter as plain bits, which say nothing either way.

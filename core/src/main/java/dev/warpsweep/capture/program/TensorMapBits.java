@@ -61,7 +61,7 @@ public final class TensorMapBits {
 
   private TensorMapBits() {}
 
-  /** The words of a workload's map over the dense tensor at an address. */
+  /** The words of a workload's map over the tensor at an address. */
   static int[] encode(TensorMapArgument map, long address) {
     int[] words = new int[WORDS];
     ADDRESS.set(words, address);
@@ -69,15 +69,24 @@ public final class TensorMapBits {
     TYPE.set(words, TYPE_BYTES.indexOf(map.type().bytes()));
     SWIZZLE.set(words, SWIZZLE_BYTES.indexOf(map.swizzleBytes()));
     PROMOTION.set(words, PROMOTION_BYTES.indexOf(map.l2PromotionBytes()));
-    long strideBytes = map.type().bytes();
-    for (int axis = 0; axis < map.extents().size(); axis++) {
+    int rank = map.extents().size();
+    for (int axis = 0; axis < rank; axis++) {
       if (axis > 0) {
-        STRIDE_LOW.at(axis - 1).set(words, strideBytes / STRIDE_UNIT_BYTES);
-        STRIDE_HIGH.at(axis - 1).set(words, (strideBytes / STRIDE_UNIT_BYTES) >>> Integer.SIZE);
+        long units = map.strides().get(axis) * map.type().bytes() / STRIDE_UNIT_BYTES;
+        STRIDE_LOW.at(axis - 1).set(words, units);
+        STRIDE_HIGH.at(axis - 1).set(words, units >>> Integer.SIZE);
       }
       EXTENT_LESS_ONE.at(axis).set(words, map.extents().get(axis) - 1);
-      BOX_LESS_ONE.at(axis).set(words, map.box().get(axis) - 1);
-      strideBytes *= map.extents().get(axis);
+      ELEMENT_STRIDE_LESS_ONE.at(axis).set(words, map.elementStrides().get(axis) - 1);
+    }
+    for (int axis = 0; axis < map.box().size(); axis++) {
+      Field side = axis > 0 && !map.corners().isEmpty() ? PIXELS_LESS_ONE : BOX_LESS_ONE.at(axis);
+      side.set(words, map.box().get(axis) - 1);
+    }
+    for (int which = 0; which < map.corners().size(); which++) {
+      for (int axis = 0; axis < rank - 2; axis++) {
+        cornerField(which, rank).at(axis).set(words, map.corners().get(which).get(axis));
+      }
     }
     return words;
   }
@@ -114,15 +123,13 @@ public final class TensorMapBits {
         im2col ? corner(words, 1, rank) : List.of());
   }
 
-  /** The dimensions between channels and images share 16 bits, in a corner and in an offset. */
-  public static int im2colBits(int rank) {
-    return Short.SIZE / (rank - 2);
+  private static Field cornerField(int which, int rank) {
+    return new Field(CORNERS.at(which).firstBit, TensorMapArgument.im2colBits(rank));
   }
 
   private static List<Integer> corner(int[] words, int which, int rank) {
-    int bits = im2colBits(rank);
-    Field first = new Field(CORNERS.at(which).firstBit, bits);
-    int unused = Integer.SIZE - bits;
+    Field first = cornerField(which, rank);
+int unused = Integer.SIZE - first.bits;
     return IntStream.range(0, rank - 2)
         .mapToObj(axis -> ((int) first.at(axis).of(words) << unused) >> unused)
         .toList();

@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.execute.decode;
 
+import dev.warpsweep.workload.TensorMapArgument;
 import dev.warpsweep.capture.execute.operation.BulkRequest;
 import dev.warpsweep.capture.execute.operation.CopyRequest;
 import dev.warpsweep.capture.execute.operation.TensorRequest;
-import dev.warpsweep.capture.program.TensorMapBits;
 import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.SassOperand;
 import dev.warpsweep.trace.Access;
@@ -74,7 +74,7 @@ final class CopyDecoder {
     int before = access == Access.BULK_LOAD ? 2 : access.writes() ? 1 : 0;
     int[] offsets = new int[im2col ? rank - 2 : 0];
     for (int axis = 0; axis < offsets.length; axis++) {
-      int bits = TensorMapBits.im2colBits(rank);
+      int bits = TensorMapArgument.im2colBits(rank);
       offsets[axis] =
           out.and(out.shiftRight(last, out.constant(axis * bits), false), (1 << bits) - 1);
     }
