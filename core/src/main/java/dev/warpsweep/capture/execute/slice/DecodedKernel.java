@@ -1,5 +1,9 @@
 package dev.warpsweep.capture.execute.slice;
 
+import java.util.Arrays;
+import dev.warpsweep.capture.execute.operation.MbarrierOps;
+import dev.warpsweep.capture.execute.operation.Transfer;
+import dev.warpsweep.capture.execute.state.WarpState;
 import dev.warpsweep.capture.execute.decode.DecodedInstruction;
 import dev.warpsweep.capture.execute.decode.InstructionDecoder;
 import dev.warpsweep.capture.execute.decode.Variables;
@@ -67,6 +71,27 @@ public final class DecodedKernel {
                 stores.add(store);
               }
             });
+  }
+
+  /**
+   * The runs that may follow one. A wait at an mbarrier always succeeds, so the code for retries
+   * never runs. The clock that it reads would otherwise steer, and keep every loop from folding.
+   */
+  int[] successors(int run) {
+    int[] all = kernel.flow().runs().get(run).successors();
+    List<MicroOp> ops = opsByRun.get(run);
+    if (all.length != 2 || ops.isEmpty() || !(ops.get(ops.size() - 1) instanceof Transfer branch) || branch.kind != Transfer.Kind.JUMP) {
+      return all;
+    }
+    for (int at = ops.size() - 1; at > 0; at--) {
+      if (Arrays.stream(ops.get(at).writes).anyMatch(written -> written == branch.condition >> 1)) {
+        MicroOp before = ops.get(at - 1);
+        boolean succeeds =
+            before instanceof MbarrierOps.AwaitPhase && before.instruction == ops.get(at).instruction && before.guard == WarpState.TRUE;
+        return succeeds ? new int[] {all[branch.condition % 2 == 0 ? 1 : 0]} : all;
+      }
+    }
+    return all;
   }
 
   public Stream<MicroOp> ops() {

@@ -123,7 +123,7 @@ final class Slice {
     boolean surelyCalls =
         own.callees().length > 0 && !last.predicated() && last.operands().startsWith("`");
     int[] needed = new int[needs[run].length];
-    for (int next : own.successors()) {
+    for (int next : kernel.successors(run)) {
       join(
           needed,
           needs[next],
