@@ -104,11 +104,11 @@ record TritonKernel(
     TensorMapArgument map = tensor.map();
     List<Long> shape = TritonUnit.reversed(map.extents());
     List<Long> strides = TritonUnit.reversed(map.strides());
-if (layouts.hasNext()) {
+    if (layouts.hasNext()) {
       MapLayout layout = layouts.next();
       TensorMapArgument laid =
           map.tiled(TritonUnit.reversed(layout.block), layout.swizzleBytes, L2_PROMOTION_BYTES);
-Argument.Part part = new Argument.Tensor(0, tensor.buffer(), laid);
+      Argument.Part part = new Argument.Tensor(0, tensor.buffer(), laid);
       out.add(new Argument(name, TensorMapArgument.BYTES, List.of(part)));
     } else {
       // Without TMA, a descriptor is a pointer, its shape, its strides and whether it pads with

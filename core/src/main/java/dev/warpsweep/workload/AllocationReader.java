@@ -93,7 +93,7 @@ final class AllocationReader {
       count = image.extent().count() * image.channels();
     } else if (entry.has("tensor_map")) {
       count = TensorMapArgument.span(entry, scope);
-} else if (entry.has("count") || (file.isEmpty() && !entry.has("value"))) {
+    } else if (entry.has("count") || (file.isEmpty() && !entry.has("value"))) {
       count = scope.whole(entry.get("count"), 0, Long.MAX_VALUE);
     } else {
       count =

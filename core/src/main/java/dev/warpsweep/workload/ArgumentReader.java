@@ -1,6 +1,5 @@
 package dev.warpsweep.workload;
 
-import java.util.stream.Stream;
 import dev.warpsweep.io.yaml.Entry;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -10,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads the arguments of a variant's launches, and gathers the buffers that they name. */
 final class ArgumentReader {
@@ -73,7 +73,7 @@ final class ArgumentReader {
       if (entry.has("tensor_map")) {
         return map(entry, buffer.name(), indexOf(buffer, entry), scope);
       }
-List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, entry)));
+      List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, entry)));
       return new Laid(new Argument(buffer.name(), Long.BYTES, parts), Long.BYTES);
     }
     entry.allowOnly(SCALAR_KEYS);
@@ -92,12 +92,15 @@ List<Argument.Part> parts = List.of(new Argument.Reference(0, indexOf(buffer, en
 
   /** A tensor map over a buffer that is described earlier. */
   private Laid mapOver(Entry entry, VariantScope scope) {
-    entry.allowOnly(Stream.concat(TensorMapArgument.KEYS.stream(), Stream.of("name", "over")).toList());
+    entry.allowOnly(
+        Stream.concat(TensorMapArgument.KEYS.stream(), Stream.of("name", "over")).toList());
     List<String> names = buffers.stream().map(Allocation::name).toList();
     int index = names.indexOf(scope.oneOf(entry.get("over"), Set.copyOf(names)));
     long span = TensorMapArgument.span(entry, scope);
     if (buffers.get(index).image() != null || span > buffers.get(index).count()) {
-      throw entry.get("over").error("expected a buffer of at least the " + span + " elements that the map spans");
+      throw entry
+          .get("over")
+          .error("expected a buffer of at least the " + span + " elements that the map spans");
     }
     return map(entry, nameOf(entry), index, scope);
   }

@@ -1,13 +1,13 @@
 package dev.warpsweep.workload;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import dev.warpsweep.io.yaml.Entry;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The shape of a {@code CUtensorMap}. Every list has the innermost dimension first, and elements
@@ -15,7 +15,8 @@ import java.util.Optional;
  *
  * @param extents one to five, in elements
  * @param strides in elements, one for each extent; the first is 1
- * @param box the elements that one copy spans along each extent; for im2col, its channels and pixels
+ * @param box the elements that one copy spans along each extent; for im2col, its channels and
+ *     pixels
  * @param elementStrides a copy takes every n-th element along each extent
  * @param swizzleBytes 0, 32, 64 or 128
  * @param l2PromotionBytes 0, 64, 128 or 256
@@ -35,7 +36,8 @@ public record TensorMapArgument(
   public static final int BYTES = 128;
 
   static final List<String> KEYS =
-      List.of("tensor_map", "strides", "box", "element_strides", "swizzle", "l2_promotion", "im2col");
+      List.of(
+          "tensor_map", "strides", "box", "element_strides", "swizzle", "l2_promotion", "im2col");
 
   private static final int MAX_EXTENTS = 5;
   private static final int MAX_BOX = 256;
@@ -47,7 +49,8 @@ public record TensorMapArgument(
   static TensorMapArgument read(Entry entry, ElementType type, VariantScope scope) {
     List<Long> extents = extents(entry, scope);
     int rank = extents.size();
-    List<List<Integer>> corners = entry.find("im2col").map(own -> corners(own, rank, scope)).orElse(List.of());
+    List<List<Integer>> corners =
+        entry.find("im2col").map(own -> corners(own, rank, scope)).orElse(List.of());
     return new TensorMapArgument(
         type,
         extents,
@@ -68,7 +71,10 @@ public record TensorMapArgument(
   static long span(Entry entry, VariantScope scope) {
     List<Long> extents = extents(entry, scope);
     List<Long> strides = strides(entry, extents, scope);
-    return (long) IntStream.range(0, extents.size()).mapToDouble(axis -> (extents.get(axis) - 1.0) * strides.get(axis)).reduce(1, Double::sum);
+    return (long)
+        IntStream.range(0, extents.size())
+            .mapToDouble(axis -> (extents.get(axis) - 1.0) * strides.get(axis))
+            .reduce(1, Double::sum);
   }
 
   /** The dimensions between channels and images share 16 bits, in a corner and in an offset. */
@@ -78,7 +84,15 @@ public record TensorMapArgument(
 
   /** The same tensor, as a compiler wants it copied. */
   public TensorMapArgument tiled(List<Integer> sides, int swizzle, int promotion) {
-    return new TensorMapArgument(type, extents, strides, sides, Collections.nCopies(sides.size(), 1), swizzle, promotion, List.of());
+    return new TensorMapArgument(
+        type,
+        extents,
+        strides,
+        sides,
+        Collections.nCopies(sides.size(), 1),
+        swizzle,
+        promotion,
+        List.of());
   }
 
   private static List<Long> strides(Entry entry, List<Long> extents, VariantScope scope) {
@@ -100,17 +114,29 @@ public record TensorMapArgument(
     }
     int limit = 1 << (im2colBits(rank) - 1);
     return Stream.of("lower", "upper")
-        .map(key -> ints(im2col.get(key), rank - 2, "one for each extent between the first and the last", -limit, limit - 1, scope))
+        .map(
+            key ->
+                ints(
+                    im2col.get(key),
+                    rank - 2,
+                    "one for each extent between the first and the last",
+                    -limit,
+                    limit - 1,
+                    scope))
         .toList();
   }
 
-  private static List<Integer> ints(Entry entry, int count, String which, int least, int most, VariantScope scope) {
-    return values(entry, count, which).stream().map(each -> (int) scope.whole(each, least, most)).toList();
+  private static List<Integer> ints(
+      Entry entry, int count, String which, int least, int most, VariantScope scope) {
+    return values(entry, count, which).stream()
+        .map(each -> (int) scope.whole(each, least, most))
+        .toList();
   }
 
   private static List<Entry> values(Entry entry, int count, String which) {
     if (entry.list().size() != count) {
-      throw entry.error("found " + entry.list().size() + " values, expected " + count + ", " + which);
+      throw entry.error(
+          "found " + entry.list().size() + " values, expected " + count + ", " + which);
     }
     return entry.list();
   }
@@ -141,8 +167,15 @@ public record TensorMapArgument(
     } else if (corners.isEmpty() && box.stream().anyMatch(side -> side > MAX_BOX)) {
       return Optional.of("box " + box + " is past the limit of 256 elements a side");
     } else if (boxRowBytes % ROW_ALIGNMENT_BYTES != 0
-        || strides.stream().skip(1).anyMatch(stride -> (stride * type.bytes()) % ROW_ALIGNMENT_BYTES != 0)) {
-      return Optional.of("the rows of tensor_map " + extents + " and box " + box + " must be multiples of 16 bytes");
+        || strides.stream()
+            .skip(1)
+            .anyMatch(stride -> (stride * type.bytes()) % ROW_ALIGNMENT_BYTES != 0)) {
+      return Optional.of(
+          "the rows of tensor_map "
+              + extents
+              + " and box "
+              + box
+              + " must be multiples of 16 bytes");
     } else if (swizzleBytes > 0 && boxRowBytes > swizzleBytes) {
       return Optional.of(
           "box " + box + " has rows wider than its swizzle of " + swizzleBytes + " bytes");

@@ -236,7 +236,15 @@ class WorkloadTest {
     assertThat(call.arguments().get(0).size()).isEqualTo(128);
     assertThat(call.tensorMaps())
         .containsExactly(
-            new TensorMapArgument(ElementType.FLOAT16, List.of(256L, 8L), List.of(1L, 256L), List.of(64, 2), List.of(1, 1), 128, 0, List.of()));
+            new TensorMapArgument(
+                ElementType.FLOAT16,
+                List.of(256L, 8L),
+                List.of(1L, 256L),
+                List.of(64, 2),
+                List.of(1, 1),
+                128,
+                0,
+                List.of()));
     assertThat(variants.get(2).buffers().get(0).bytes()).isEqualTo(4096);
     assertThat(variants.get(2).flaw()).isEmpty();
     assertThat(variants.get(3).flaw().orElseThrow()).contains("wider than its swizzle");

@@ -1,6 +1,5 @@
 package dev.warpsweep.capture.program;
 
-import dev.warpsweep.workload.TensorMapArgument;
 import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
@@ -8,6 +7,7 @@ import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.ElementType;
 import dev.warpsweep.workload.Fill;
 import dev.warpsweep.workload.KernelCall;
+import dev.warpsweep.workload.TensorMapArgument;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -52,7 +52,14 @@ public final class Loader {
     }
     if (!program.mapsByPointer().isEmpty()) {
       int index = placements.size();
-      placements.add(new Placement(program.buffers().get(index), index, handleOf(index), this::fillMaps, null, ElementType.UINT8));
+      placements.add(
+          new Placement(
+              program.buffers().get(index),
+              index,
+              handleOf(index),
+              this::fillMaps,
+              null,
+              ElementType.UINT8));
     }
     program
         .globals()
@@ -78,13 +85,14 @@ public final class Loader {
   public ConstantBanks banks(MachineKernel kernel, KernelCall call, int sms) {
     List<byte[]> arguments = new ArrayList<>();
     for (Argument argument : call.arguments()) {
-      boolean byValue = argument.size() == kernel.entry().parameters().get(arguments.size()).bytes();
+      boolean byValue =
+          argument.size() == kernel.entry().parameters().get(arguments.size()).bytes();
       arguments.add(byValue ? bytesOf(argument) : pointerTo(argument));
     }
     return linker.banks(kernel, call, arguments, sms);
   }
 
-/** The address of a variable or a function of the module, as code names it. */
+  /** The address of a variable or a function of the module, as code names it. */
   public OptionalLong addressOf(String name) {
     return linker.addressOf(name);
   }
@@ -104,7 +112,9 @@ public final class Loader {
   }
 
   private byte[] pointerTo(Argument map) {
-    long address = handleOf(program.variant().buffers().size()) + (long) program.mapsByPointer().indexOf(map) * map.size();
+    long address =
+        handleOf(program.variant().buffers().size())
+            + (long) program.mapsByPointer().indexOf(map) * map.size();
     return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(address).array();
   }
 

@@ -1,19 +1,19 @@
 package dev.warpsweep.capture.program;
 
-import dev.warpsweep.workload.Argument;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.Set;
-import dev.warpsweep.workload.TensorMapArgument;
 import dev.warpsweep.compile.Binary;
 import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.Allocation;
+import dev.warpsweep.workload.Argument;
 import dev.warpsweep.workload.KernelCall;
+import dev.warpsweep.workload.TensorMapArgument;
 import dev.warpsweep.workload.Variant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A variant bound to its machine code, with its memory laid out as the trace has it. */
 public final class Program {
@@ -34,14 +34,12 @@ public final class Program {
     mapsByPointer = findMapsByPointer();
     if (!mapsByPointer.isEmpty()) {
       long bytes = (long) mapsByPointer.size() * TensorMapArgument.BYTES;
-      own.add(new Buffer("(tensor maps)", Buffer.baseAfter(own), bytes, Buffer.Memory.DEVICE, null));
+      own.add(
+          new Buffer("(tensor maps)", Buffer.baseAfter(own), bytes, Buffer.Memory.DEVICE, null));
     }
     buffers =
         new ModuleBuffers(
-            own,
-            module,
-            kernels,
-            variant.launches().stream().anyMatch(KernelCall::cooperative));
+            own, module, kernels, variant.launches().stream().anyMatch(KernelCall::cooperative));
   }
 
   /** Refuses a variant that does not fit the code, without reading the disassembly. */

@@ -15,6 +15,7 @@ public final class TensorMapBits {
   public static final int BYTES = WORDS * Integer.BYTES;
 
   private static final Field ADDRESS = new Field(0, 64);
+  private static final Field IM2COL = new Field(64, 1);
   private static final Field RANK_LESS_ONE = new Field(68, 3);
   private static final Field TYPE = new Field(71, 4);
   private static final Field INTERLEAVE = new Field(75, 2);
@@ -65,6 +66,7 @@ public final class TensorMapBits {
   static int[] encode(TensorMapArgument map, long address) {
     int[] words = new int[WORDS];
     ADDRESS.set(words, address);
+    IM2COL.set(words, map.corners().isEmpty() ? 0 : 1);
     RANK_LESS_ONE.set(words, map.extents().size() - 1);
     TYPE.set(words, TYPE_BYTES.indexOf(map.type().bytes()));
     SWIZZLE.set(words, SWIZZLE_BYTES.indexOf(map.swizzleBytes()));
@@ -96,7 +98,8 @@ public final class TensorMapBits {
    *
    * @throws IllegalArgumentException with a phrase for the map, if it is none that can be used
    */
-  public static TensorMap decode(int[] words, boolean im2col) {
+  public static TensorMap decode(int[] words) {
+    boolean im2col = IM2COL.of(words) != 0;
     int rank = (int) RANK_LESS_ONE.of(words) + 1;
     int type = (int) TYPE.of(words);
     if (ADDRESS.of(words) == 0 || rank > 5 || type >= TYPE_BYTES.size() || (im2col && rank < 3)) {
@@ -129,7 +132,7 @@ public final class TensorMapBits {
 
   private static List<Integer> corner(int[] words, int which, int rank) {
     Field first = cornerField(which, rank);
-int unused = Integer.SIZE - first.bits;
+    int unused = Integer.SIZE - first.bits;
     return IntStream.range(0, rank - 2)
         .mapToObj(axis -> ((int) first.at(axis).of(words) << unused) >> unused)
         .toList();

@@ -1,12 +1,12 @@
 package dev.warpsweep.capture.execute.decode;
 
-import dev.warpsweep.workload.TensorMapArgument;
 import dev.warpsweep.capture.execute.operation.BulkRequest;
 import dev.warpsweep.capture.execute.operation.CopyRequest;
 import dev.warpsweep.capture.execute.operation.TensorRequest;
 import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.SassOperand;
 import dev.warpsweep.trace.Access;
+import dev.warpsweep.workload.TensorMapArgument;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

@@ -75,6 +75,9 @@ public final class TensorRequest extends CopyRequest {
     } else if (tensor.spanBytes > buffer.end - map.base()) {
       checkRows(warp, map, access, buffer);
     }
+    if (store != null && !map.isIm2col()) {
+      checkStart(warp, map, access);
+    }
     recordValue(warp, 0, buffer.inTrace(map.base()));
     long shared = recordSharedSide(warp, tensor.boxBytes, SHARED_ALIGNMENT_BYTES);
     System.arraycopy(tensor.words, 0, values, 0, values.length);
@@ -133,11 +136,17 @@ public final class TensorRequest extends CopyRequest {
   private Tensor decode() {
     TensorMap map;
     try {
-      map = TensorMapBits.decode(bits, offsets.length > 0);
+      map = TensorMapBits.decode(bits);
     } catch (IllegalArgumentException flaw) {
       throw new LaneFault(0, "copies through " + flaw.getMessage());
     }
-    if (map.rank() != coordinates.length) {
+    if (map.isIm2col() != (offsets.length > 0)) {
+      throw new LaneFault(
+          0,
+          map.isIm2col()
+              ? "makes a tiled copy through an im2col map"
+              : "makes an im2col copy through a tiled map");
+    } else if (map.rank() != coordinates.length) {
       throw new LaneFault(
           0,
           "gives %d coordinates for a tensor map of %d dimensions"
@@ -153,6 +162,27 @@ public final class TensorRequest extends CopyRequest {
       spanBytes += (double) (map.extents().get(axis) - 1) * (double) map.strideBytes().get(axis);
     }
     return new Tensor(bits.clone(), map, map.words(), boxBytes[0], (long) spanBytes);
+  }
+
+  /** A GPU stops at these with "an illegal instruction". */
+  private void checkStart(WarpState warp, TensorMap map, Access access) {
+    int first = warp.rows[coordinates[0]][0];
+    int step = ALIGNMENT_BYTES / (int) map.elementBytes();
+    if (first % step != 0) {
+      throw new LaneFault(
+          0,
+          "starts a box at element %d of a row, expected a multiple of %d (16 bytes)"
+              .formatted(first, step));
+    }
+    keepAligned(warp.launch.box, warp.strides.slopes(coordinates[0], 0, 1), step);
+    for (int axis = 0; access.writes() && axis < coordinates.length; axis++) {
+      int[] coordinate = warp.rows[coordinates[axis]];
+      if (coordinate[0] < 0) {
+        throw new LaneFault(
+            0, "writes a box that starts at the negative coordinate " + coordinate[0]);
+      }
+      warp.strides.keepFromWrapping(coordinates[axis], coordinate, 1, true);
+    }
   }
 
   /** A map may describe more than its buffer holds, as long as no copy goes there. */

@@ -1,9 +1,5 @@
 package dev.warpsweep.capture.execute.slice;
 
-import java.util.Arrays;
-import dev.warpsweep.capture.execute.operation.MbarrierOps;
-import dev.warpsweep.capture.execute.operation.Transfer;
-import dev.warpsweep.capture.execute.state.WarpState;
 import dev.warpsweep.capture.execute.decode.DecodedInstruction;
 import dev.warpsweep.capture.execute.decode.InstructionDecoder;
 import dev.warpsweep.capture.execute.decode.Variables;
@@ -11,11 +7,15 @@ import dev.warpsweep.capture.execute.memory.StoreUse;
 import dev.warpsweep.capture.execute.operation.ConstantLoad;
 import dev.warpsweep.capture.execute.operation.CopyRequest;
 import dev.warpsweep.capture.execute.operation.ImageRequest;
+import dev.warpsweep.capture.execute.operation.MbarrierOps;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
+import dev.warpsweep.capture.execute.operation.Transfer;
+import dev.warpsweep.capture.execute.state.WarpState;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.isa.sass.ControlFlow;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,14 +80,19 @@ public final class DecodedKernel {
   int[] successors(int run) {
     int[] all = kernel.flow().runs().get(run).successors();
     List<MicroOp> ops = opsByRun.get(run);
-    if (all.length != 2 || ops.isEmpty() || !(ops.get(ops.size() - 1) instanceof Transfer branch) || branch.kind != Transfer.Kind.JUMP) {
+    if (all.length != 2
+        || ops.isEmpty()
+        || !(ops.get(ops.size() - 1) instanceof Transfer branch)
+        || branch.kind != Transfer.Kind.JUMP) {
       return all;
     }
     for (int at = ops.size() - 1; at > 0; at--) {
       if (Arrays.stream(ops.get(at).writes).anyMatch(written -> written == branch.condition >> 1)) {
         MicroOp before = ops.get(at - 1);
         boolean succeeds =
-            before instanceof MbarrierOps.AwaitPhase && before.instruction == ops.get(at).instruction && before.guard == WarpState.TRUE;
+            before instanceof MbarrierOps.AwaitPhase
+                && before.instruction == ops.get(at).instruction
+                && before.guard == WarpState.TRUE;
         return succeeds ? new int[] {all[branch.condition % 2 == 0 ? 1 : 0]} : all;
       }
     }
