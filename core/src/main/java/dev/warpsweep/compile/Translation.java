@@ -48,6 +48,8 @@ record Translation(String ptx, Map<String, String> instances, Map<String, String
         Path link = work.file("include" + arguments.size());
         arguments.add("-I" + Files.createSymbolicLink(link, Path.of(folder)).getFileName());
       }
+      // Warnings are turned off below, and the compiler refuses to be told so twice.
+      arguments.removeIf("-w"::equals);
       arguments.addAll(List.of("-ptx", "-Xcudafe=-w", "-MD", "-MF", UNIT + ".d", UNIT + ".cu"));
       refuseRedefinition(unit, Tool.NVCC.run(work.path(), arguments));
 

@@ -136,11 +136,6 @@ final class BlockExecution {
     return progressed;
   }
 
-  /** The instructions that were really executed for the block. */
-  long executed() {
-    return warps.stream().mapToLong(WarpExecution::executed).sum();
-  }
-
   /** What the warps of a block that has ended did. */
   List<RecordedWarp> finish() {
     return recorders.stream().map(WarpRecorder::finish).toList();

@@ -88,7 +88,7 @@ final class BlocksInOrder {
   private @Nullable Box record(long block, long[] position) {
     LaunchState state = launch.state();
     long[] end = {grid.x(), grid.y(), grid.z()};
-    boolean tries = --blocksToWait < 0;
+    boolean tries = --blocksToWait < 0 && launch.limits().jumps();
     for (int axis = 0; tries && axis < end.length; axis++) {
       state.siteStrides.open(axis, end[axis] - position[axis]);
     }

@@ -35,6 +35,7 @@ public final class Executor {
   private final Function<String, OptionalLong> symbols;
   private final ExecutionLimits limits;
   private final Map<MachineKernel, DecodedKernel> kernels = new HashMap<>();
+  private long executedInstructions;
 
   /**
    * One launch to execute.
@@ -119,6 +120,12 @@ public final class Executor {
       }
     }
     chunks.flush();
+    executedInstructions += state.executedInstructions;
+  }
+
+  /** The warp instructions of the finished launches that were executed, and not jumped over. */
+  public long executedInstructions() {
+    return executedInstructions;
   }
 
   private DecodedKernel decoded(MachineKernel kernel) {

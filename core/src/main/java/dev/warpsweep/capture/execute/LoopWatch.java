@@ -33,6 +33,7 @@ final class LoopWatch {
 
   private final WarpState warp;
   private final Variables variables;
+  private final boolean jumps;
   private final List<Attempt> attempts = new ArrayList<>();
   private @Nullable LoopSnapshot poll;
 
@@ -59,7 +60,8 @@ final class LoopWatch {
     }
   }
 
-  LoopWatch(WarpState warp, Variables variables) {
+  LoopWatch(WarpState warp, Variables variables, boolean jumps) {
+    this.jumps = jumps;
     this.warp = warp;
     this.variables = variables;
   }
@@ -150,8 +152,10 @@ final class LoopWatch {
       return false;
     } else if (poll != null || !attempt.start.hasSamePredicates()) {
       finish(attempt, 0);
-    } else if (attempt.growth == null) {
+    } else if (attempt.growth == null && jumps) {
       beginProof(attempt);
+    } else if (attempt.growth == null) {
+      finish(attempt, 0);
     } else {
       finish(attempt, repeats(attempt, attempt.growth) ? jump(attempt, attempt.growth) : 0);
     }

@@ -43,7 +43,7 @@ final class WarpExecution {
     this.state = state;
     this.limits = limits;
     divergence = new Divergence(state);
-    loops = new LoopWatch(state, kernel.variables);
+    loops = new LoopWatch(state, kernel.variables, limits.jumps());
     stretch = kernel.stretches.get(0);
     previous = stretch;
   }
@@ -53,10 +53,6 @@ final class WarpExecution {
     stretch = kernel.stretches.get(0);
     previous = stretch;
     executed = 0;
-  }
-
-  long executed() {
-    return executed;
   }
 
   /** The index in the listing of the instruction that it is at. */
@@ -96,6 +92,7 @@ final class WarpExecution {
     loops.pause();
     if (state.alive == 0) {
       loops.end();
+      state.launch.executedInstructions += executed;
       checkLimits();
     }
     return state.instructions != before || (resumed && nextOp != resumedAt) || state.hasYielded;

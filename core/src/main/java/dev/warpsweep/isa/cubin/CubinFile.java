@@ -19,6 +19,8 @@ public final class CubinFile {
   private static final int NVIDIA_CUDA = 190;
   private static final int KERNEL_FLAG = 0x10;
   private static final int MANAGED_FLAG = 0x04;
+  private static final int TYPE_IN_HEADER = 4;
+  private static final int SIZE_IN_HEADER = 32;
 
   /** The layout of the header's flags changed with this version of the ABI. */
   private static final int NEW_FLAGS_ABI = 8;
@@ -102,6 +104,7 @@ public final class CubinFile {
       } else if (elf.e_type != ElfFile.ET_EXEC) {
         throw new ElfException("it is not linked");
       }
+      checkSizes(elf, image);
       return new CubinFile(elf);
     } catch (RuntimeException damage) {
       throw new BadInputException(
@@ -126,6 +129,18 @@ public final class CubinFile {
   /** The section of this name, or an empty one. */
   public Section section(String name) {
     return sections.getOrDefault(name, Section.ABSENT);
+  }
+
+  /** The ELF reader makes room for whatever size a section's header gives. */
+  private static void checkSizes(ElfFile elf, byte[] image) {
+    ByteBuffer file = ByteBuffer.wrap(image).order(ByteOrder.LITTLE_ENDIAN);
+    for (int index = 0; index < Short.toUnsignedInt(elf.e_shnum); index++) {
+      int header = Math.toIntExact(elf.e_shoff + (long) index * elf.e_shentsize);
+      boolean stored = file.getInt(header + TYPE_IN_HEADER) != ElfSectionHeader.SHT_NOBITS;
+      if (stored && Long.compareUnsigned(file.getLong(header + SIZE_IN_HEADER), image.length) > 0) {
+        throw new ElfException("a section is larger than the file");
+      }
+    }
   }
 
   private void readRelocations(String name) {

@@ -427,6 +427,9 @@ final class Expansion {
       int source = Objects.requireNonNull(results.get(destination));
       if (variables.isPredicate(destination) && source >> 1 != 0 && !temporaries.get(source >> 1)) {
         results.put(destination, predicateLogic(source, source, source, BitLogic.A));
+      } else if (!variables.isPredicate(destination) && results.containsKey(source)) {
+        // One result may be a plain copy of a register that another overwrites.
+        results.put(destination, compute(copy -> new IntegerOps.Move(copy, source)));
       }
     }
     for (int destination : copied) {

@@ -297,7 +297,8 @@ final class MemoryDecoder {
     int storing = out.guarded(2 * winners);
     out.add(new DataMoves.Store(request, data), storing);
     predicates.forEach(predicate -> out.predicateResult(predicate, () -> storing));
-    out.result(destination, out.select(out.constant(1), out.zero, storing));
+    Pair stored = new Pair(out.select(out.constant(1), out.zero, storing), out.zero);
+    out.result(destination, stored, data.length > 1);
   }
 
   private MemoryOperation memory() {

@@ -24,8 +24,11 @@ public enum SpecialRegister {
   /** The lane in the low byte, and the warp in the next. */
   VIRTUAL_ID("SR_VIRTID"),
   SM("SR_VIRTUALSMID"),
-  /** {@code SR_CgaSize} is not 0 only where the GPU chose between two sizes of cluster. */
-  ZERO("SR_(CgaSize|SWINLO|LWINLO)"),
+  /**
+   * {@code SR_CgaSize} is not 0 only where the GPU chose between two sizes of cluster. Under -G a
+   * function traps if its stack lies below {@code SR_LMEMHIOFF}; the executor finds that itself.
+   */
+  ZERO("SR_(CgaSize|SWINLO|LWINLO|LMEMHIOFF)"),
   SHARED_WINDOW("SR_SWINHI"),
   LOCAL_WINDOW("SR_LWINHI");
 

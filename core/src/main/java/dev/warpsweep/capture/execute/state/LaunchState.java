@@ -41,6 +41,9 @@ public final class LaunchState {
   /** Whether the kernel may make tensor maps of its own. */
   public boolean makesMaps;
 
+  /** The instructions of ended warps that were really executed, and not jumped over. */
+  public long executedInstructions;
+
   public LaunchState(
       int launch, DeviceMemory memory, ConstantBanks banks, Clusters clusters, int sms, int sites) {
     this.clusters = clusters;
