@@ -48,6 +48,8 @@ class JumpsTest {
           tiled_product  | 12, 12    | 16, 16 | 30
           stencil        | 24, 24, 24| 8, 4   | 100
           clamped        | 60, 60    | 16, 4  | 50
+          rows_of_a_line | 4000      | 64     | 10
+          windows        | 4         | 32     | 10
           swizzled       | 500       | 64     | 100
           ring           | 4         | 32     | 20
           """)

@@ -107,7 +107,7 @@ final class RandomKernel {
   private static final String MEMORY =
       """
       own[@n & 7]
-      cells[(u32)@n % THREADS]
+      cells[(u32)@n % @cells]
       (@c ? own : cells)[@n & 7]
       shorts[@n & 7]
       longs[@n & 3]
@@ -284,6 +284,8 @@ final class RandomKernel {
       case "U" -> wide ? "u64" : "u32";
       case "M" -> wide ? "63" : "31";
       case "k" -> number();
+      // A called function may have been given a thread's own array.
+      case "cells" -> mayCall ? "THREADS" : "7";
       case "x" -> value(type, depth);
       case "n" -> value(choose.word(INTEGERS), depth);
       case "f" -> value(choose.word("f32 f32 f64"), Math.max(depth, choose.below(2)));

@@ -61,3 +61,11 @@ __global__ void ring(float* data, int n) {
     data[(1 << 20) + (trip & 1) * 32 + threadIdx.x] = stages[(stage + 1) % 3][31 - threadIdx.x];
   }
 }
+
+// A convolution as a matrix product: each trip finds its place in a window of 3 by 2.
+__global__ void windows(float* data, int n) {
+  float sum = 0;
+#pragma unroll 1
+  for (int k = 0; k < 60 * n; k++) sum += data[k / 6 * 4096 + k / 3 % 2 * 64 + k % 3 + threadIdx.x];
+  data[blockIdx.x * 32 + threadIdx.x] = sum;
+}

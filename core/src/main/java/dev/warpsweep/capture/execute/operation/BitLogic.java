@@ -19,6 +19,11 @@ public final class BitLogic extends WordOp {
     this.table = table & 0xff;
   }
 
+  /** Whether it is the exclusive or of its first two operands. */
+  public boolean isXor() {
+    return table == (A ^ B);
+  }
+
   static int apply(int table, int x, int y, int z) {
     int ifBoth = choose(z, entry(table, 7), entry(table, 6));
     int ifOnlyX = choose(z, entry(table, 5), entry(table, 4));

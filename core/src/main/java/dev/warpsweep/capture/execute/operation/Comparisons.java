@@ -20,6 +20,10 @@ public final class Comparisons {
       valueMask = signed ? -1L : WORD;
     }
 
+    public boolean isSigned() {
+      return valueMask < 0;
+    }
+
     @Override
     public void run(WarpState warp, int lanes) {
       int[] x = warp.rows[reads[0]];

@@ -59,20 +59,34 @@ public final class IntegerOps {
     }
   }
 
-  /** The high word of a * b plus a number of two words. */
+  /** The high word of a * b plus a number of two words, which may then be shifted right. */
   public static final class MultiplyAddHigh extends WordOp {
     private final long factorMask;
+    private final int distance;
+    private final long resultMask;
 
     public MultiplyAddHigh(int result, int a, int b, int low, int high, boolean signed) {
-      super(result, WarpState.TRUE, a, b, low, high);
-      factorMask = signed ? -1L : WORD;
+      this(result, new int[] {a, b, low, high}, signed ? -1L : WORD, 0, WORD);
+    }
+
+    private MultiplyAddHigh(
+        int result, int[] operands, long factorMask, int distance, long resultMask) {
+      super(result, WarpState.TRUE, operands);
+      this.factorMask = factorMask;
+      this.distance = distance;
+      this.resultMask = resultMask;
+    }
+
+    /** This and a shift of its result by a fixed distance, as one operation on other operands. */
+    public MultiplyAddHigh followedBy(ShiftRight shift, int bits, int[] operands) {
+      return new MultiplyAddHigh(shift.writes[0], operands, factorMask, bits, shift.valueMask);
     }
 
     @Override
     void compute(int[] x, int[] y, int[] z, int[] w, int mask, int[] out) {
       for (int lane = 0; lane < Lanes.COUNT; lane++) {
         long sum = (x[lane] & factorMask) * (y[lane] & factorMask) + (z[lane] & WORD);
-        out[lane] = (int) (sum >> Integer.SIZE) + w[lane];
+        out[lane] = (int) ((((int) (sum >> Integer.SIZE) + w[lane]) & resultMask) >> distance);
       }
     }
 
@@ -90,8 +104,23 @@ public final class IntegerOps {
         long y = rows[b][lane] & factorMask;
         strides.slopes(a, lane, y);
         strides.plus(b, lane, x);
-        strides.keepLowBitsLinear(x * y + rows[c][lane], strides.plus(c, lane, 1), Integer.SIZE);
+        strides.plus(c, lane, 1);
+        long[] slopes = strides.plus(reads[3], lane, 1L << Integer.SIZE);
+        long sum = x * y + LaneFormula.joined(rows[c][lane], rows[reads[3]][lane]);
+        if (distance > 0) {
+          keepResultFromWrapping(strides, sum, slopes);
+        }
+        strides.keepLowBitsLinear(sum, slopes, Integer.SIZE + distance);
       }
+    }
+
+    /** A shifted result has fewer bits than its register, so it may not wrap round. */
+    private void keepResultFromWrapping(Strides strides, long sum, long[] ofSum) {
+      int lowBits = Integer.SIZE + distance;
+      long[] slopes = new long[ofSum.length];
+      Arrays.setAll(slopes, at -> (ofSum[at] + (1L << (lowBits - 1))) >> lowBits);
+      long aboveLeast = (sum ^ (resultMask < 0 ? Long.MIN_VALUE : 0)) >>> lowBits;
+      strides.box.limit(slopes, aboveLeast, (-1L >>> lowBits) - aboveLeast);
     }
   }
 

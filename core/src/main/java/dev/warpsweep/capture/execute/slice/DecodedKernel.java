@@ -2,6 +2,7 @@ package dev.warpsweep.capture.execute.slice;
 
 import dev.warpsweep.capture.execute.decode.DecodedInstruction;
 import dev.warpsweep.capture.execute.decode.InstructionDecoder;
+import dev.warpsweep.capture.execute.decode.Quotients;
 import dev.warpsweep.capture.execute.decode.Variables;
 import dev.warpsweep.capture.execute.memory.StoreUse;
 import dev.warpsweep.capture.execute.operation.ConstantLoad;
@@ -56,7 +57,7 @@ public final class DecodedKernel {
         instructions.put(at, instruction);
         ops.addAll(instruction.ops());
       }
-      opsByRun.add(ops);
+      opsByRun.add(Quotients.join(ops, variables));
     }
     ops()
         .forEach(
