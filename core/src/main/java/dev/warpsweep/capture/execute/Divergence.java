@@ -232,7 +232,8 @@ public final class Divergence {
     boolean split = false;
     for (int left = syncing; left != 0; left &= left - 1) {
       int members = syncMasks[Lanes.first(left)] & warp.alive;
-      if ((members & ~syncing) == 0) {
+      // Lanes that wait with another mask are at another meeting.
+      if ((members & ~Lanes.holding(syncMasks[Lanes.first(left)], syncMasks, syncing)) == 0) {
         released |= Integer.lowestOneBit(left);
         split |= lanesAt(placeOf(left), members) != members;
       }

@@ -9,7 +9,8 @@ package dev.warpsweep.capture.execute;
  * @param jumps whether blocks and trips that provably repeat are jumped over. Without jumps the
  *     trace is the same, which is how the proofs are tested
  */
-public record ExecutionLimits(long warpInstructions, long unrepeatedInstructions, long heldBytes, boolean jumps) {
+public record ExecutionLimits(
+    long warpInstructions, long unrepeatedInstructions, long heldBytes, boolean jumps) {
   /** Variants are captured side by side, one on each core, and share a third of the heap. */
   public static final ExecutionLimits DEFAULT =
       new ExecutionLimits(
@@ -17,5 +18,6 @@ public record ExecutionLimits(long warpInstructions, long unrepeatedInstructions
           1L << 32,
           Runtime.getRuntime().maxMemory()
               / 3
-              / Math.min(4, Runtime.getRuntime().availableProcessors()), true);
+              / Math.min(4, Runtime.getRuntime().availableProcessors()),
+          true);
 }

@@ -24,9 +24,6 @@ import java.util.function.ToLongFunction;
 public final class Linker {
   private static final int BANKS = 5;
 
-  /** Where in the reserved shared memory cooperative groups keep their scratch. */
-  private static final int SCRATCH_OFFSET = 0x40;
-
   // The types of relocation: an address in its own space or a generic one, of 32 or 64 bits.
   private static final int ADDRESS_32 = 1;
   private static final int ADDRESS_64 = 2;
@@ -150,7 +147,7 @@ public final class Linker {
       case CONSTANTS_ADDRESS -> words(buffers.baseOf(ModuleBuffers.CONSTANTS));
       case GRID_BARRIER -> new int[] {words(barrier)[1], words(barrier)[0]};
       case SMS -> new int[] {sms};
-      case RESERVED_SHARED -> new int[] {SCRATCH_OFFSET};
+      case RESERVED_SHARED -> new int[] {kernel.scratchAddress(call)};
       case DESCRIPTOR -> words(0);
     };
   }

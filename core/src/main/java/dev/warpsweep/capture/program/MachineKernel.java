@@ -12,11 +12,17 @@ import java.util.stream.Collectors;
 
 /** One kernel of a module: its machine code, and what its source says beyond that. */
 public final class MachineKernel {
+  private static final int SCRATCH_OFFSET = 0x40;
+  private static final int SCRATCH_BYTES = 448;
+
   private final CubinKernel entry;
   private final ControlFlow flow;
   private final CodeAddresses addresses;
   private final SourceFacts source;
   private final int generation;
+
+  /** Whether it uses the driver's shared memory, on a GPU that has that above the kernel's own. */
+  private final boolean hasScratchAbove;
 
   MachineKernel(
       CubinKernel entry,
@@ -29,6 +35,7 @@ public final class MachineKernel {
     this.flow = flow;
     this.addresses = addresses;
     this.source = source;
+    hasScratchAbove = entry.firstSharedAddress() == 0 && reads(DriverWord.RESERVED_SHARED);
   }
 
   public CubinKernel entry() {
@@ -73,6 +80,15 @@ public final class MachineKernel {
 
   /** The bytes of shared memory that a block has. */
   public int sharedBytes(KernelCall call) {
+    return hasScratchAbove ? scratchAddress(call) + SCRATCH_BYTES : ownSharedBytes(call);
+  }
+
+  /** Where cooperative groups keep their scratch, in the shared memory that the driver reserves. */
+  int scratchAddress(KernelCall call) {
+    return (hasScratchAbove ? (ownSharedBytes(call) + 127) & -128 : 0) + SCRATCH_OFFSET;
+  }
+
+  private int ownSharedBytes(KernelCall call) {
     return entry.sharedBytes(call.sharedBytes());
   }
 

@@ -106,6 +106,12 @@ class CubinSourceTest {
     return new Program(
         ready.variant(),
         new Binary(
-            binary.fileName(), binary.target(), "", "", binary.instances(), code, binary.sources()));
+            binary.fileName(),
+            binary.target(),
+            "",
+            "",
+            binary.instances(),
+            code,
+            binary.sources()));
   }
 }

@@ -22,7 +22,7 @@ class ExecutionFaultsTest {
       .local .b32 a[4]; mov.u32 r3, a; mad.lo.u32 r3, id, 4, r3; ld.local.u32 r3, [r3]; st.u32 [mine], r3 => thread (4,0,0) of block (0,0,0) reads 4 bytes out of bounds, at byte 16 of local memory
       mov.u32 r3, table; mad.lo.u32 r3, id, 4, r3; ld.const.u32 r3, [r3]; st.u32 [mine], r3 => thread (2,0,0) of block (0,0,0) reads 4 bytes out of bounds, at byte 8 of constant memory
       setp.eq.u32 p1, id, 70; @p1 trap => thread (6,0,0) of block (1,0,0) stops the kernel with a trap
-      shr.u32 r3, id, 5; bar.sync r3 => thread (0,0,0) of block (0,0,0) is in a deadlock: it waits at a barrier
+      shr.u32 r3, id, 5; setp.eq.u32 p1, id, 3; bar.red.or.pred p2, r3, p1; @p2 st.u32 [mine], 1 => thread (0,0,0) of block (0,0,0) is in a deadlock: it waits at a barrier
       w: ld.volatile.u32 r3, [out]; setp.eq.u32 p1, r3, 0; @p1 bra w => is in a deadlock: it waits for a value
       again: st.volatile.u32 [mine], id; bra again => never ends
       mov.b64 d1, 0; again: st.volatile.u64 [out], d1; add.u64 d1, d1, 1; setp.ne.u64 p1, d1, in; @p1 bra again => has passed the limit of 1,000,000 instructions for a warp
@@ -45,6 +45,7 @@ class ExecutionFaultsTest {
     return (program, launch) ->
         assertThatThrownBy(() -> new Outcome(program, limits, false, null, launch))
             .hasMessageContaining(message)
-            .hasMessageStartingWith("k.ptx:" + (PtxKernels.FIRST_LINE + launch) + ": thread").isInstanceOf(KernelFault.class);
+            .hasMessageStartingWith("k.ptx:" + (PtxKernels.FIRST_LINE + launch) + ": thread")
+            .isInstanceOf(KernelFault.class);
   }
 }

@@ -13,7 +13,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** On every target, what the assembler makes of an instruction computes what the PTX manual says. */
+/**
+ * On every target, what the assembler makes of an instruction computes what the PTX manual says.
+ */
 class InstructionValuesTest {
   private static final Pattern OPAQUE = Pattern.compile("(##?)([-\\w.]+)");
   private static final String KERNEL =

@@ -58,9 +58,9 @@ class LibraryKernelsTest {
   private static final Map<String, String> FAULTS =
       Map.of(
           "asserts",
-          "library.cu:\\d+: thread \\(77,0,0\\) of block \\(0,0,0\\) fails the assertion 'threadIdx.x != 77'",
+          "thread \\(77,0,0\\) of block \\(0,0,0\\) fails the assertion 'threadIdx.x != 77'",
           "overrun",
-          "library.cu:\\d+: .* writes 4 bytes out of bounds, at texel \\(4,1,0\\) of 'surface'");
+          ".* writes 4 bytes out of bounds, at texel \\(4,1,0\\) of 'surface'");
 
   @TestFactory
   Stream<DynamicTest> aKernelComputesWhatJavaDoes() {
@@ -68,8 +68,12 @@ class LibraryKernelsTest {
       return Sources.TARGETS.stream()
           .flatMap(target -> Stream.concat(tests(target, ""), tests(target, "-G")));
     }
-    return Stream.of(tests("sm_75", ""), tests("sm_90", ""), tests("sm_120", ""), tests("sm_86", "-G"))
-        .flatMap(some -> some);
+    // Under -G the libraries are very long, so only the kernels that use none are run.
+    Stream<DynamicTest> debug =
+        tests("sm_86", "-G")
+            .filter(test -> test.getDisplayName().matches("(calls|virtuals|asserts|fetch) .*"));
+    return Stream.concat(
+        Stream.of("sm_75", "sm_80", "sm_90", "sm_120").flatMap(target -> tests(target, "")), debug);
   }
 
   private static Stream<DynamicTest> tests(String target, String flag) {
@@ -89,8 +93,10 @@ class LibraryKernelsTest {
 
   private static void run(Program program, int launch, String kernel) {
     if (FAULTS.containsKey(kernel)) {
+      // Under -G the fault lies in a function of the toolkit's headers, which is not inlined.
+      String line = program.variant().source().flags().isEmpty() ? "library.cu:\\d+: " : ".*: ";
       assertThatThrownBy(() -> Outcome.sliced(program, launch))
-          .hasMessageMatching(FAULTS.get(kernel));
+          .hasMessageMatching(line + FAULTS.get(kernel));
       return;
     }
     List<Long> sliced = Outcome.sliced(program, launch).blockHashes();

@@ -149,8 +149,7 @@ final class RandomIndexing {
           TOUCH(data + x + y + z);
         }
         """
-        .formatted(
-            seed, writer.statement(OPENINGS, 2), writer.statement(2), writer.statement(2));
+        .formatted(seed, writer.statement(OPENINGS, 2), writer.statement(2), writer.statement(2));
   }
 
   /** Its item in a workload's {@code launches}. */
@@ -170,7 +169,8 @@ final class RandomIndexing {
   }
 
   private String statement(int depth) {
-    return statement(depth > 0 && !choose.oneIn(3) ? COMPOUND_STATEMENTS : SIMPLE_STATEMENTS, depth);
+    return statement(
+        depth > 0 && !choose.oneIn(3) ? COMPOUND_STATEMENTS : SIMPLE_STATEMENTS, depth);
   }
 
   private String statement(String forms, int depth) {

@@ -7,8 +7,8 @@ import java.util.stream.IntStream;
 
 /**
  * Writes a kernel {@code k<seed>} out of the functions of {@code both_sides.h}. A host compiler
- * makes of it a function that runs the grid's threads one by one. Each thread fills a cell of shared
- * memory, and after a barrier runs statements that show values.
+ * makes of it a function that runs the grid's threads one by one. Each thread fills a cell of
+ * shared memory, and after a barrier runs statements that show values.
  */
 final class RandomKernel {
   private static final String INTEGERS = "i8 u8 i16 u16 i32 u32 i32 u32 i64 u64";

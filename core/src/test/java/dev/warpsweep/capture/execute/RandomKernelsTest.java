@@ -83,7 +83,9 @@ class RandomKernelsTest {
     assertThat(shown.keySet()).isEqualTo(expected.keySet());
     shown.forEach(
         (thread, values) ->
-            assertThat(values.toString()).as("thread %d", thread).isEqualTo(expected.get(thread).toString()));
+            assertThat(values.toString())
+                .as("thread %d", thread)
+                .isEqualTo(expected.get(thread).toString()));
     assertThat(sliced.blockHashes()).isEqualTo(Outcome.inFull(program, launch).blockHashes());
   }
 

@@ -1,11 +1,11 @@
 package dev.warpsweep.capture.execute;
 
-import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.Digests;
 import dev.warpsweep.Needs;
 import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.compile.Toolchain;
+import dev.warpsweep.io.files.Caches;
 import dev.warpsweep.workload.Workload;
 import java.io.IOException;
 import java.io.UncheckedIOException;

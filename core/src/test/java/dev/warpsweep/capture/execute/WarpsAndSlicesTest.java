@@ -26,7 +26,10 @@ class WarpsAndSlicesTest {
                 and.b32 r3, id, 3; again: ld.volatile.u32 r4, [in]; sub.s32 r3, r3, 1;
                 setp.gt.s32 p1, r3, 0; @p1 bra again; activemask.b32 r0; st.u32 [mine], r0
                 """,
-                -1, -1, -1, -1),
+                -1,
+                -1,
+                -1,
+                -1),
             writes(
                 "a barrier does not wait for threads that have left",
                 """
@@ -34,7 +37,8 @@ class WarpsAndSlicesTest {
                 mad.lo.u32 r3, id, 4, r5; st.shared.u32 [r3], id; bar.sync 0;
                 mad.lo.s32 r3, id, -4, r5; ld.shared.u32 r0, [r3+156]; st.u32 [mine], r0
                 """,
-                39, 38),
+                39,
+                38),
             writes(
                 "a producer that only arrives releases its consumer",
                 """
@@ -53,7 +57,8 @@ class WarpsAndSlicesTest {
                 ld.volatile.u32 r4, [out]; add.s32 r4, r4, 1; st.volatile.u32 [out], r4;
                 atom.exch.b32 r3, [out+4], 0
                 """,
-                64, 0),
+                64,
+                0),
             writes(
                 "a warp that polls a flag lets a later warp set it",
                 """
@@ -71,7 +76,10 @@ class WarpsAndSlicesTest {
             writes(
                 "each recursive call has its own frame",
                 "call (r0), down, (id); st.u32 [mine], r0",
-                0, 1, 3, 6),
+                0,
+                1,
+                3,
+                6),
             new Case(
                 "endless recursion overflows the stack",
                 1,
