@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Parallel;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.model.Replay;
+import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.Ranking;
@@ -75,6 +76,7 @@ public final class Reviewer {
   private final Function<Subject, Trace> traces;
   private final boolean thorough;
   private final Map<String, Architecture> gpus = new ConcurrentHashMap<>();
+  private final Map<Subject, Long> quickNs = new ConcurrentHashMap<>();
   private final Set<String> unreadable = new ConcurrentSkipListSet<>();
   private final Set<String> faults = new ConcurrentSkipListSet<>();
   private final List<String> notes = new ArrayList<>();
@@ -243,7 +245,10 @@ public final class Reviewer {
 
   private List<Advice> estimate(List<Finding> findings) {
     double sweep =
-        Run.of(results.rows()).stream().filter(Run::ok).mapToDouble(ReplayCost::of).sum();
+        Run.of(results.rows()).stream()
+            .filter(Run::ok)
+            .mapToDouble(run -> ReplayCost.of(run, ReplayOptions.QUICK))
+            .sum();
     double budget =
         thorough
             ? Double.POSITIVE_INFINITY
@@ -253,7 +258,7 @@ public final class Reviewer {
       Finding finding = findings.get(index);
       double cost =
           finding.diagnosis.whatIf() instanceof WhatIf.Replayed
-              ? ReplayCost.of(finding.suspect.place.run())
+              ? 2 * ReplayCost.of(finding.suspect.place.run(), ReplayOptions.QUICK)
               : 0;
       unaffordable.set(index, cost > budget);
       budget -= cost > budget ? 0 : cost;
@@ -278,7 +283,10 @@ public final class Reviewer {
     try {
       if (affordable && diagnosis.whatIf() != null) {
         saving =
-            diagnosis.whatIf().saving(suspect.place.run(), results.info().caches()).orElse(null);
+            diagnosis
+                .whatIf()
+                .saving(suspect.place.run(), results.info().caches(), () -> quickNs(suspect.row))
+                .orElse(null);
       }
     } catch (BadInputException e) {
       unreadable.add(String.valueOf(e.getMessage()));
@@ -331,6 +339,15 @@ public final class Reviewer {
           }
         };
     return Parallel.map(items, guarded).stream().flatMap(Optional::stream).toList();
+  }
+
+  /** The time of a row's run, by the same kind of replay as prices a fix. */
+  private long quickNs(ResultRow row) {
+    return quickNs.computeIfAbsent(
+        row.subject(),
+        subject ->
+            WhatIf.timeNs(
+                WhatIf.quickly(traces.apply(subject), gpu(row), results.info().caches())));
   }
 
   private Architecture gpu(ResultRow row) {

@@ -55,6 +55,13 @@ public record Architecture(String name, Checked checked, Map<String, Object> val
     return new Architecture(name, checked, changed);
   }
 
+  /** The same GPU with one number changed, which may lie outside what a file can give. */
+  public Architecture with(Key key, Number value) {
+    Map<String, Object> changed = new LinkedHashMap<>(values);
+    changed.put(key.dotted(), value);
+    return new Architecture(name, checked, changed);
+  }
+
   public int whole(Key key) {
     return ((Number) value(key)).intValue();
   }

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture;
 
 import dev.warpsweep.capture.program.Program;
-import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.BlockGroup;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Chunk;
@@ -39,8 +39,9 @@ final class HostCopies {
             site ->
                 site.access().writes()
                     && (site.space() == Space.GLOBAL || site.space() == Space.TEXTURE));
-    for (BlockRun run : chunk.runs()) {
-      writes.visit(run, (site, pattern, base, repeats) -> noteWrite(sites.get(site).space(), base));
+    for (BlockGroup group : BlockGroup.of(chunk.runs())) {
+      writes.visit(
+          group, (site, pattern, base, repeats) -> noteWrite(sites.get(site).space(), base));
     }
   }
 

@@ -81,7 +81,9 @@ abstract class ReplayingCommand implements Callable<Integer> {
           "warm predicts a repeated launch; flushed starts each as Nsight Compute does. Default: cold.")
   @Nullable CacheState caches;
 
-  @Option(names = "--exact", description = "Captures large launches whole, not as a sample.")
+  @Option(
+      names = "--exact",
+      description = "Captures and replays every request. Default: large launches are estimated.")
   boolean exact;
 
   @Option(
@@ -139,8 +141,11 @@ abstract class ReplayingCommand implements Callable<Integer> {
         progress.say(
             "Resuming: what an unfinished run left in " + out + " is used where it still holds");
       }
-      driver.drive(
-          new Sweep(options(), workers, journal, progress, collector), collector, progress);
+      Sweep sweep = new Sweep(options(), workers, journal, progress, collector);
+      driver.drive(sweep, collector, progress);
+      if (!exact) {
+        sweep.refine();
+      }
     }
     if (!collector.isEmpty()) {
       publish(collector.results(Main.VERSION), folder);

@@ -10,10 +10,13 @@ public sealed interface LaunchResult {
   record Refused(String reason) implements LaunchResult {}
 
   /**
-   * The launch ran. Figures of a sampled trace are scaled to the whole grid.
+   * The launch ran. Figures that come from a part of it are scaled to the whole.
    *
    * @param transferNs the host copies before this launch, and after it if it is the last
    * @param busyPct for each unit, the share of the launch's time that it works
+   * @param sampledFraction the share of the grid that the trace holds
+   * @param samplingErrorPct how far the time may be from that of replaying every request; 0 if it
+   *     is that
    * @param flops floating-point operations, a fused multiply-add counting two
    * @param sites the counters of each site of the launch's code; {@code total} is their sum
    * @param buffers the traffic of each buffer of the manifest
@@ -25,6 +28,7 @@ public sealed interface LaunchResult {
       Bottleneck bottleneck,
       Map<Bottleneck, Double> busyPct,
       double sampledFraction,
+      double samplingErrorPct,
       Occupancy occupancy,
       double achievedOccupancyPct,
       long warpInstructions,
@@ -32,7 +36,26 @@ public sealed interface LaunchResult {
       Counters total,
       List<Counters> sites,
       List<BufferTraffic> buffers)
-      implements LaunchResult {}
+      implements LaunchResult {
+    /** The same figures for another launch, with its own copies and at least so much doubt. */
+    Ran repeated(long ownTransferNs, double leastErrorPct) {
+      return new Ran(
+          timeNs,
+          cycles,
+          ownTransferNs,
+          bottleneck,
+          busyPct,
+          sampledFraction,
+          Math.max(samplingErrorPct, leastErrorPct),
+          occupancy,
+          achievedOccupancyPct,
+          warpInstructions,
+          flops,
+          total,
+          sites,
+          buffers);
+    }
+  }
 
   /** Sectors moved for one buffer at each level. */
   record BufferTraffic(

@@ -2,15 +2,19 @@ package dev.warpsweep.model;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.chip.Chip;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
-import dev.warpsweep.model.common.ReplayListener;
+import dev.warpsweep.model.estimate.Estimate;
+import dev.warpsweep.model.estimate.Estimator;
+import dev.warpsweep.model.estimate.RepeatedLaunches;
 import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.model.host.HostMemory;
 import dev.warpsweep.model.l2.L2Contents;
 import dev.warpsweep.model.program.InstructionCheck;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.model.sm.Arbiter;
+import dev.warpsweep.model.sm.BlockCosts;
 import dev.warpsweep.model.sm.SmActivity;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.BufferIndex;
@@ -18,10 +22,12 @@ import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.DoubleConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +46,7 @@ public final class Replay {
   private final HostMemory host;
   private @Nullable L2Contents contents;
   private int endedPasses;
+  private boolean anyEstimated;
 
   /** {@code progress} hears what share of the replay is done. */
   Replay(Trace trace, Architecture gpu, ReplayOptions options, DoubleConsumer progress) {
@@ -58,17 +65,19 @@ public final class Replay {
 
   List<LaunchResult> run() {
     if (options.caches() == CacheState.WARM) {
-      launches(null);
+      launches(true);
       endedPasses++;
     }
-    return launches(options.listener());
+    return launches(false);
   }
 
   /** After the run: every line that it brought into L2, or null if L2 may have lost any. */
   L2Contents.@Nullable Lines allLinesTouched() {
     boolean flushedBetween =
         options.caches() == CacheState.FLUSHED && trace.manifest().launches().size() > 1;
-    return contents == null || flushedBetween ? null : contents.allLinesTouched(gpu);
+    return contents == null || flushedBetween || anyEstimated
+        ? null
+        : contents.allLinesTouched(gpu);
   }
 
   private Optional<String> memoryShortfall() {
@@ -89,32 +98,48 @@ public final class Replay {
                 sizeGib));
   }
 
-  private List<LaunchResult> launches(@Nullable ReplayListener listener) {
-    Optional<String> tooLarge = memoryShortfall();
+  /** The first pass of a warm replay is only for what it leaves in L2, and has no results. */
+  private List<LaunchResult> launches(boolean onlyWarms) {
+    int count = trace.manifest().launches().size();
+    boolean startAlike =
+        options.caches() == CacheState.FLUSHED && !buffers.hasAny(Buffer.Memory.MANAGED);
+    int[] standIns =
+        options.mayEstimate()
+            ? RepeatedLaunches.standIns(trace, startAlike)
+            : IntStream.range(0, count).toArray();
     List<LaunchResult> results = new ArrayList<>();
-    for (Launch launch : trace.manifest().launches()) {
-      SampleScaling sample = new SampleScaling(launch);
-      Optional<String> obstacle =
-          Optional.of(launch.untraced())
-              .filter(reason -> !reason.isEmpty())
-              .or(() -> InstructionCheck.obstacle(trace, results.size(), gpu))
-              .or(() -> tooLarge)
-              .or(() -> Occupancies.obstacle(launch, gpu))
-              .or(() -> Residency.obstacle(launch, gpu))
-              .or(
-                  () ->
-                      sample.shortfall(
-                          (long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm()))
-              .or(
-                  () ->
-                      sample.coldCache(
-                          Launch.Run.bytesToWarm(gpu.l2Bytes(), trace.manifest().buffers())));
-      results.add(
-          obstacle.isPresent()
-              ? new LaunchResult.Refused(obstacle.get())
-              : launch(results.size(), sample, listener));
+    for (int number = 0; number < count; number++) {
+      if (standIns[number] == number) {
+        Optional<String> obstacle = obstacle(number);
+        results.add(
+            obstacle.isPresent()
+                ? new LaunchResult.Refused(obstacle.get())
+                : launch(number, onlyWarms));
+      } else if (results.get(standIns[number]) instanceof LaunchResult.Ran ran) {
+        results.add(
+            ran.repeated(host.transferNs(number), startAlike ? 0 : RepeatedLaunches.ERROR_PCT));
+      } else {
+        results.add(results.get(standIns[number]));
+      }
+      report(number, 1);
     }
     return results;
+  }
+
+  private Optional<String> obstacle(int number) {
+    Launch launch = trace.manifest().launches().get(number);
+    SampleScaling sample = new SampleScaling(launch);
+    return Optional.of(launch.untraced())
+        .filter(reason -> !reason.isEmpty())
+        .or(() -> InstructionCheck.obstacle(trace, number, gpu))
+        .or(this::memoryShortfall)
+        .or(() -> Occupancies.obstacle(launch, gpu))
+        .or(() -> Residency.obstacle(launch, gpu))
+        .or(() -> sample.shortfall((long) gpu.sms() * Occupancies.of(launch, gpu).blocksPerSm()))
+        .or(
+            () ->
+                sample.coldCache(
+                    Launch.Run.bytesToWarm(gpu.l2Bytes(), trace.manifest().buffers())));
   }
 
   private void report(int launch, double shareOfLaunch) {
@@ -131,12 +156,13 @@ public final class Replay {
     return contents;
   }
 
-  private LaunchResult launch(int number, SampleScaling sample, @Nullable ReplayListener listener) {
+  private LaunchResult launch(int number, boolean onlyWarms) {
     Launch launch = trace.manifest().launches().get(number);
     Code code = trace.code(number);
     L2Contents l2 = l2AtLaunch();
     Clock clock = Clock.of(gpu, StepProgram.usesTensorCores(code));
     Occupancy occupancy = Occupancies.of(launch, gpu);
+    SampleScaling sample = new SampleScaling(launch);
     LaunchSetup setup =
         new LaunchSetup(
             number,
@@ -148,45 +174,81 @@ public final class Replay {
             Occupancies.l1Sets(gpu, occupancy),
             sample.parts(),
             l2.startTick(),
-            listener);
+            onlyWarms ? null : options.listener());
+    StepProgram program = new StepProgram(code, clock);
+
+    Optional<Estimator> estimator =
+        options.mayEstimate()
+            ? Estimator.of(trace, setup, program, options.effort())
+            : Optional.empty();
+    anyEstimated |= estimator.isPresent();
+    if (estimator.isPresent() && onlyWarms) {
+      estimator.get().warm(l2);
+      host.migrate(trace, number, (long) gpu.sms() * occupancy.blocksPerSm());
+      return new LaunchResult.Refused("it only warmed L2");
+    }
+    boolean isLast =
+        options.caches() == CacheState.FLUSHED || number == trace.manifest().launches().size() - 1;
+    return estimator
+        .flatMap(each -> each.run(l2, isLast))
+        .map(estimate -> result(setup, occupancy, estimate))
+        .orElseGet(() -> replayAll(setup, occupancy, program, l2));
+  }
+
+  private LaunchResult replayAll(
+      LaunchSetup setup, Occupancy occupancy, StepProgram program, L2Contents l2) {
+    int number = setup.launchNumber();
+    SampleScaling sample = new SampleScaling(setup.launch());
+    BlockCosts costs = sample.newCosts();
     int threads = options.listener() == null ? options.threads() : 1;
-    Chip chip =
-        new Chip(setup, new StepProgram(code, clock), trace.chunks(number), l2, sample, threads);
-    double blocks = sample.fraction() * (double) launch.grid().count();
+    Chip chip = new Chip(setup, program, trace.runs(number), l2, costs, threads);
+    double blocks = sample.fraction() * (double) setup.launch().grid().count();
     long ticks =
         Math.max(0, chip.run(ended -> report(number, (double) ended / blocks)) - l2.startTick());
-    long overheadTicks = clock.ns(Key.LAUNCH_KERNEL_NS);
     // The next launch starts at a whole slot of the warp schedulers.
-    long slots = (ticks + overheadTicks) / Arbiter.SLOT_TICKS + 1;
+    long slots = (ticks + setup.clock().ns(Key.LAUNCH_KERNEL_NS)) / Arbiter.SLOT_TICKS + 1;
     l2.endLaunch(slots * Arbiter.SLOT_TICKS, setup.parts() * setup.rowsPerPart());
+    return chip.deadlock()
+        .<LaunchResult>map(LaunchResult.Refused::new)
+        .orElseGet(() -> result(setup, occupancy, sample.scale(setup, chip, costs, ticks)));
+  }
 
-    Optional<String> deadlock = chip.deadlock();
-    if (deadlock.isPresent()) {
-      return new LaunchResult.Refused(deadlock.get());
-    }
+  private LaunchResult result(LaunchSetup setup, Occupancy occupancy, Estimate estimate) {
+    Clock clock = setup.clock();
+    int number = setup.launchNumber();
+    double fraction = new SampleScaling(setup.launch()).fraction();
     HostMemory.Migration migration =
         host.migrate(trace, number, (long) gpu.sms() * occupancy.blocksPerSm());
-    Totals totals = new Totals(setup, chip.tallies(), sample, migration.sectorsBySite());
-    double migrationNs = migration.ns() / sample.fraction();
-    double runNs = clock.toNs(ticks + overheadTicks + sample.missingTicks(gpu.sms()));
+    long[] migrated =
+        Arrays.stream(migration.sectorsBySite())
+            .map(sectors -> Math.round((double) sectors / fraction))
+            .toArray();
+    Totals totals = new Totals(setup, estimate.rows(), migrated);
+    double migrationNs = migration.ns() / fraction;
+    double overheadTicks = (double) clock.ns(Key.LAUNCH_KERNEL_NS);
+    double runNs = clock.toNs(estimate.ticks() + overheadTicks);
+    Counters timed = new Totals(setup, estimate.timedRows(), migrated).total();
     Utilisation busy =
-        new Utilisation(chip, gpu, sample, (double) Math.max(1, ticks + overheadTicks));
-    long activeTicks = chip.smActivity().stream().mapToLong(SmActivity::residentTicks).sum();
-    long warpTicks = chip.smActivity().stream().mapToLong(SmActivity::warpTicks).sum();
+        new Utilisation(
+            setup, estimate, totals.total(), timed, Math.max(1, estimate.ticks() + overheadTicks));
+    List<SmActivity> sms = estimate.timed().smActivity();
+    long activeTicks = sms.stream().mapToLong(SmActivity::residentTicks).sum();
+    long warpTicks = sms.stream().mapToLong(SmActivity::warpTicks).sum();
     return new LaunchResult.Ran(
         Math.round(runNs + migrationNs),
         Math.round((runNs + migrationNs) * clock.cyclesPerNs()),
         host.transferNs(number),
         migrationNs > runNs
             ? Bottleneck.HOST_BUS
-            : busy.bottleneck(clock.toNs((double) overheadTicks) / runNs),
+            : busy.bottleneck(clock.toNs(overheadTicks) / runNs),
         busy.busyPct(),
-        sample.fraction(),
+        fraction,
+        estimate.errorPct(),
         occupancy,
         Math.min(100, 100.0 * warpTicks / Math.max(1, activeTicks) / gpu.whole(Key.SM_MAX_WARPS)),
-        sample.instructions(),
-        sample.flops(),
-        totals.sites().stream().reduce(Counters.zero(), Counters::plus),
+        Math.round(estimate.instructions()),
+        Math.round(estimate.flops()),
+        totals.total(),
         totals.sites(),
         totals.buffers());
   }

@@ -4,7 +4,6 @@ import dev.warpsweep.model.LaunchResult.BufferTraffic;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.Tally;
-import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
@@ -32,31 +31,29 @@ final class Totals {
   private final List<Counters> sites;
   private final List<BufferTraffic> buffers;
 
-  /** {@code migratedSectors} is what each site's replayed accesses moved of managed memory. */
-  Totals(LaunchSetup setup, List<Tally> tallies, SampleScaling sample, long[] migratedSectors) {
+  /**
+   * @param rows those of one part of a {@link Tally}
+   * @param migratedSectors what each site moved of managed memory
+   */
+  Totals(LaunchSetup setup, double[][] rows, long[] migratedSectors) {
     int siteCount = setup.sites();
     long[][] bySite = new long[siteCount][Counter.values().length];
     long[][] byBuffer = new long[setup.buffers().count() + 1][Counter.values().length];
     for (int site = 0; site < siteCount; site++) {
-      add(
-          bySite[site],
-          Counter.HOST_SECTORS,
-          Math.round(migratedSectors[site] / sample.fraction()));
+      add(bySite[site], Counter.HOST_SECTORS, migratedSectors[site]);
     }
-    for (int row = 0; row < setup.parts() * setup.rowsPerPart(); row++) {
-      long[] sum = sumOf(tallies, row);
-      if (sum.length > 0) {
-        long replayed = sum[Tally.INSTRUCTIONS];
-        double weight = sample.weight(row / setup.rowsPerPart());
-        Arrays.setAll(sum, place -> Math.round(weight * sum[place]));
-        sum[Tally.REPLAYED] = replayed;
-        Site site = setup.code().sites().get(row % siteCount);
-        add(bySite[row % siteCount], site, sum);
-        add(byBuffer[row % setup.rowsPerPart() / siteCount], site, sum);
-      }
+    for (int row = 0; row < rows.length; row++) {
+      long[] counts = Arrays.stream(rows[row]).mapToLong(Math::round).toArray();
+      Site site = setup.code().sites().get(row % siteCount);
+      add(bySite[row % siteCount], site, counts);
+      add(byBuffer[row / siteCount], site, counts);
     }
     sites = Arrays.stream(bySite).map(Counters::new).toList();
     buffers = Arrays.stream(byBuffer).skip(1).map(Counters::new).map(Totals::traffic).toList();
+  }
+
+  Counters total() {
+    return sites.stream().reduce(Counters.zero(), Counters::plus);
   }
 
   List<Counters> sites() {
@@ -65,19 +62,6 @@ final class Totals {
 
   List<BufferTraffic> buffers() {
     return buffers;
-  }
-
-  private static long[] sumOf(List<Tally> tallies, int row) {
-    long[] sum = {};
-    for (Tally tally : tallies) {
-      if (tally.has(row)) {
-        sum = Arrays.copyOf(sum, Tally.PLACES);
-        for (int place = 0; place < Tally.PLACES; place++) {
-          sum[place] += tally.row(row)[place];
-        }
-      }
-    }
-    return sum;
   }
 
   private static BufferTraffic traffic(Counters of) {

@@ -3,7 +3,8 @@ package dev.warpsweep.model;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.isa.sass.Pipe;
-import dev.warpsweep.model.estimate.SampleScaling;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.estimate.Estimate;
 import dev.warpsweep.model.l2.SliceActivity;
 import dev.warpsweep.model.sm.SmActivity;
 import java.util.Collections;
@@ -11,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** How busy each unit was over a replay, and which of them held the launch back. */
 final class Utilisation {
@@ -20,32 +22,74 @@ final class Utilisation {
   private final Map<Bottleneck, Double> busyPct = new EnumMap<>(Bottleneck.class);
   private final double ticks;
 
-  Utilisation(Chip chip, Architecture gpu, SampleScaling sample, double ticks) {
+  private final Counters all;
+  private final Counters timed;
+  private final double blocksScale;
+
+  /**
+   * A unit's busy time in the replay is scaled by the counters of its work.
+   *
+   * @param all the counters of the launch, which takes {@code ticks}
+   * @param timed those of the part of it that was replayed
+   */
+  Utilisation(LaunchSetup setup, Estimate estimate, Counters all, Counters timed, double ticks) {
     this.ticks = ticks;
-    double sms = gpu.sms();
-    List<SmActivity> all = chip.smActivity();
-    List<SliceActivity> slices = chip.sliceActivity();
-    addUnit(Bottleneck.BLOCK_LAUNCH, (double) chip.dispatcherBusyTicks());
+    this.all = all;
+    this.timed = timed;
+    Architecture gpu = setup.gpu();
+    double blocks = (double) setup.launch().grid().count();
+    blocksScale = blocks / (double) estimate.timedBlocks();
+    addUnit(Bottleneck.BLOCK_LAUNCH, blocks * (double) setup.clock().ns(Key.LAUNCH_BLOCK_NS));
     for (Pipe pipe : Pipe.values()) {
-      addUnit(Bottleneck.of(pipe), sample.pipeTicks(pipe) / sms / gpu.whole(Key.SM_SCHEDULERS));
+      addUnit(
+          Bottleneck.of(pipe),
+          estimate.pipeTicks()[pipe.ordinal()] / gpu.sms() / gpu.whole(Key.SM_SCHEDULERS));
     }
-    double array = sum(all, SmActivity::arrayTicks) / sms;
-    double shared = sum(all, SmActivity::sharedTicks) / sms;
+    addSmUnits(estimate.timed().smActivity(), gpu.sms());
+    addSliceUnits(estimate.timed().sliceActivity(), estimate.timedShare());
+  }
+
+  private void addSmUnits(List<SmActivity> units, double sms) {
+    double arrayScale = scale(Counter.L1_DATA_WAVEFRONTS, Counter.GLOBAL_TAG_REQUESTS);
+    double array = arrayScale * sum(units, SmActivity::arrayTicks) / sms;
+    double shared = arrayScale * sum(units, SmActivity::sharedTicks) / sms;
     // They are one unit, which is named after whichever use takes more of it.
     addUnit(Bottleneck.SHARED, 2 * shared > array ? array : shared);
     addUnit(Bottleneck.L1, 2 * shared > array ? array - shared : array);
-    addUnit(Bottleneck.TEXTURE, sum(all, SmActivity::textureTicks) / sms);
-    addUnit(Bottleneck.CONSTANT, sum(all, SmActivity::constantLookupTicks) / sms);
-    addUnit(Bottleneck.CONSTANT, sum(all, SmActivity::constantFillTicks) / sms);
-    addUnit(Bottleneck.CROSSBAR, sum(all, SmActivity::crossbarTicks) / sms);
-    addUnit(Bottleneck.L2, sum(slices, SliceActivity::ingressTicks) / slices.size());
-    addUnit(Bottleneck.L2, sum(slices, SliceActivity::egressTicks) / slices.size());
-    addUnit(Bottleneck.L2, sum(slices, SliceActivity::tagTicks) / slices.size());
-    addUnit(Bottleneck.L2, sum(slices, SliceActivity::fabricTicks) / slices.size());
+    addUnit(
+        Bottleneck.TEXTURE,
+        scale(Counter.TEXTURE_REQUESTS) * sum(units, SmActivity::textureTicks) / sms);
+    double constants = scale(Counter.CONSTANT_REQUESTS);
+    addUnit(Bottleneck.CONSTANT, constants * sum(units, SmActivity::constantLookupTicks) / sms);
+    addUnit(Bottleneck.CONSTANT, constants * sum(units, SmActivity::constantFillTicks) / sms);
+    addUnit(Bottleneck.CROSSBAR, l2Scale() * sum(units, SmActivity::crossbarTicks) / sms);
+  }
+
+  /** The slices of the replay together have a {@code share} of the GPU's speed. */
+  private void addSliceUnits(List<SliceActivity> units, double share) {
+    double slices = units.size() / share;
+    addUnit(Bottleneck.L2, l2Scale() * sum(units, SliceActivity::ingressTicks) / slices);
+    addUnit(Bottleneck.L2, l2Scale() * sum(units, SliceActivity::egressTicks) / slices);
+    addUnit(Bottleneck.L2, l2Scale() * sum(units, SliceActivity::tagTicks) / slices);
+    addUnit(Bottleneck.L2, l2Scale() * sum(units, SliceActivity::fabricTicks) / slices);
     // Atomics queue at the few slices that hold their addresses, so the busiest one counts.
-    slices.forEach(slice -> addUnit(Bottleneck.ATOMICS, (double) slice.atomicTicks()));
-    addUnit(Bottleneck.DRAM, sum(slices, SliceActivity::dramTicks) / slices.size());
-    addUnit(Bottleneck.HOST_BUS, sum(slices, SliceActivity::hostBusTicks) / slices.size());
+    double atomics = scale(Counter.GLOBAL_ATOMIC_SECTORS) * share;
+    units.forEach(slice -> addUnit(Bottleneck.ATOMICS, atomics * (double) slice.atomicTicks()));
+    double dram = scale(Counter.DRAM_READ_SECTORS, Counter.DRAM_WRITE_SECTORS);
+    addUnit(Bottleneck.DRAM, dram * sum(units, SliceActivity::dramTicks) / slices);
+    addUnit(Bottleneck.HOST_BUS, l2Scale() * sum(units, SliceActivity::hostBusTicks) / slices);
+  }
+
+  private double l2Scale() {
+    return scale(Counter.L1_FILL_SECTORS, Counter.L2_WRITE_SECTORS, Counter.GLOBAL_RED_SECTORS);
+  }
+
+  /** How much more the launch has of some counters than the replay. */
+  private double scale(Counter... work) {
+    long replayed = Stream.of(work).mapToLong(timed::get).sum();
+    return replayed == 0
+        ? blocksScale
+        : (double) Stream.of(work).mapToLong(all::get).sum() / (double) replayed;
   }
 
   Map<Bottleneck, Double> busyPct() {

@@ -78,6 +78,21 @@ public record Ranking(
     return places.stream().filter(Place::tied).toList();
   }
 
+  /** Those that {@code --exact} might put ahead of the best by more than a tie, likeliest first. */
+  public List<Place> rivals() {
+    return places.stream()
+        .skip(1)
+        .filter(place -> place.flag.isEmpty() && mostLeadPct(place) > TIE_PCT)
+        .sorted(Comparator.comparingDouble(place -> -mostLeadPct(place)))
+        .toList();
+  }
+
+  /** How much faster than the best a variant may really be, given the doubt about both. */
+  public double mostLeadPct(Place place) {
+    return StrictMath.hypot(place.run.errorPct(), places.get(0).run.errorPct())
+        - 100 * (place.slowdown - 1);
+  }
+
   /** How a variant is called among its siblings. */
   public static String nameOf(Subject subject) {
     if (subject.workload().equals(subject.group())) {

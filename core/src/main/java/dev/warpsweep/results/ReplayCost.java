@@ -1,6 +1,7 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.model.Counter;
+import dev.warpsweep.model.estimate.Estimator;
 import dev.warpsweep.trace.store.TraceSummary;
 
 /** How long a replay takes to compute, counted in warp requests. */
@@ -12,26 +13,29 @@ public final class ReplayCost {
 
   private ReplayCost() {}
 
-  public static double of(int launches, double requests, double warpInstructions) {
-    return launches * LAUNCH_REQUESTS + requests + warpInstructions / INSTRUCTIONS_PER_REQUEST;
+  /** {@code effort} is as in {@link ReplayOptions}. */
+  public static double of(int launches, double requests, double warpInstructions, double effort) {
+    double each = (requests + warpInstructions / INSTRUCTIONS_PER_REQUEST) / launches;
+    return launches * (LAUNCH_REQUESTS + Estimator.requestsFor(each, effort));
   }
 
-  public static double of(TraceSummary trace) {
+  public static double of(TraceSummary trace, double effort) {
     return of(
-        trace.launches().size(), (double) trace.requests(), (double) trace.warpInstructions());
+        trace.launches().size(),
+        (double) trace.requests(),
+        (double) trace.warpInstructions(),
+        effort);
   }
 
-  /**
-   * Of doing a run again. Its count of requests is what was replayed; its instructions are scaled
-   * up.
-   */
-  public static double of(Run run) {
-    return of(
-        run.launches().size(),
-        (double) run.total(Counter.REQUESTS),
-        run.launches().stream()
-            .mapToDouble(
-                row -> row.get(Figure.SAMPLED_FRACTION) * row.get(Figure.WARP_INSTRUCTIONS))
-            .sum());
+  /** Of doing a run again. Its figures are scaled up from what its trace holds. */
+  public static double of(Run run, double effort) {
+    double cost = 0;
+    for (ResultRow row : run.launches()) {
+      double held = row.get(Figure.SAMPLED_FRACTION);
+      double requests =
+          row.get(Figure.MEMORY_INSTRUCTIONS) + (double) row.get(Counter.GLOBAL_TAG_REQUESTS);
+      cost += of(1, held * requests, held * row.get(Figure.WARP_INSTRUCTIONS), effort);
+    }
+    return cost;
   }
 }

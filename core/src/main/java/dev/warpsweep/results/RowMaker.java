@@ -76,7 +76,8 @@ public final class RowMaker {
             && IntStream.range(0, launches)
                 .allMatch(
                     launch ->
-                        trace.code(launch).sites().stream().noneMatch(RowMaker::reachesBuffers));
+                        trace.code(launch).sites().stream()
+                            .noneMatch(site -> site.space().reachesBuffers()));
     for (int launch = 0; launch < launches; launch++) {
       InstructionMix mix = new InstructionMix(trace.code(launch));
       trace
@@ -135,10 +136,6 @@ public final class RowMaker {
     return rows;
   }
 
-  private static boolean reachesBuffers(Site site) {
-    return site.space() == Space.GLOBAL || site.space() == Space.TEXTURE;
-  }
-
   private static double[] shape(Launch launch) {
     double[] figures = ResultRow.unknownFigures();
     figures[Figure.GRID_X.ordinal()] = launch.grid().x();
@@ -161,6 +158,7 @@ public final class RowMaker {
     figures[Figure.TRANSFER_NS.ordinal()] = (double) ran.transferNs();
     figures[Figure.CYCLES.ordinal()] = (double) ran.cycles();
     figures[Figure.SAMPLED_FRACTION.ordinal()] = ran.sampledFraction();
+    figures[Figure.SAMPLING_ERROR_PCT.ordinal()] = hundredths(ran.samplingErrorPct());
     figures[Figure.SHARED_CARVEOUT_BYTES.ordinal()] = occupancy.carveoutBytes();
     figures[Figure.BLOCKS_PER_SM.ordinal()] = occupancy.blocksPerSm();
     figures[Figure.LIMIT_BLOCKS.ordinal()] = occupancy.limitBlocks();

@@ -68,6 +68,18 @@ public record Run(List<ResultRow> launches) {
     return Collections.max(launches, Comparator.comparingLong(ResultRow::timeNs));
   }
 
+  /** How far its time may be from that of replaying every request. */
+  public double errorPct() {
+    double errorNs = 0;
+    for (ResultRow launch : launches) {
+      // Results from before there was such a column have no number in it.
+      double pct = launch.get(Figure.SAMPLING_ERROR_PCT);
+      errorNs += Double.isNaN(pct) ? 0 : pct * (double) launch.timeNs();
+    }
+    return errorNs / (double) Math.max(1, timeNs());
+  }
+
+  /** Whether its trace holds only some of the blocks. */
   public boolean sampled() {
     return launches.stream().anyMatch(launch -> launch.get(Figure.SAMPLED_FRACTION) < 1);
   }

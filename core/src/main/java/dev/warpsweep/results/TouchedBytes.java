@@ -1,9 +1,11 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.trace.Access;
-import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.BlockGroup;
 import dev.warpsweep.trace.BufferIndex;
+import dev.warpsweep.trace.ByteRanges;
 import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.RangeSink;
 import dev.warpsweep.trace.RepeatedRequests;
 import dev.warpsweep.trace.RepeatedRequests.Repeat;
 import dev.warpsweep.trace.Site;
@@ -160,25 +162,19 @@ final class TouchedBytes {
             }
             runBytes[target] += bytes;
           }
-          for (int first = 0, end = 1; first < pattern.activeLanes(); first = end++) {
-            while (end < pattern.activeLanes()
-                && pattern.offsetOfRank(end) == pattern.offsetOfRank(end - 1) + width) {
-              end++;
-            }
-            sink.add(base + pattern.offsetOfRank(first), (long) width * (end - first));
-          }
+          pattern.forEachRange(base, width, sink);
           if (sink instanceof ByteRanges ranges && ranges.isFull()) {
             ranges.repeat(repeats, once);
             repeated.remove(repeats);
           }
         };
-    for (BlockRun run : chunk.runs()) {
+    for (BlockGroup group : BlockGroup.of(chunk.runs())) {
       if (pagesLeft > 0) {
-        requests.visit(run, visitor);
+        requests.visit(group, visitor);
       }
       Arrays.setAll(
           mostBytesOfABlock,
-          index -> Math.max(mostBytesOfABlock[index], runBytes[index] / (double) run.count()));
+          index -> Math.max(mostBytesOfABlock[index], runBytes[index] / (double) group.blocks()));
       Arrays.fill(runBytes, 0);
     }
     repeated.forEach((repeats, ranges) -> ranges.repeat(repeats, once));

@@ -52,7 +52,8 @@ public final class DryRun {
             "%,d rows on %,d configurations",
             plan.rows(),
             plan.configurations().all().size()));
-    Work stored = plan.traces().stream().map(DryRun::stored).reduce(Work.NONE, Work::plus);
+    Work stored =
+        plan.traces().stream().map(use -> stored(use, options)).reduce(Work.NONE, Work::plus);
     if (stored.traces > 0) {
       lines.add(
           String.format(
@@ -69,13 +70,13 @@ public final class DryRun {
     return lines;
   }
 
-  private static Work stored(SweepPlan.Use<Inputs.Found> use) {
+  private static Work stored(SweepPlan.Use<Inputs.Found> use, Sweep.Options options) {
     int replays = use.configurations().size();
     return new Work(
         1,
         0,
         (double) use.subject().summary().requests() * replays,
-        ReplayCost.of(use.subject().summary()) * replays);
+        ReplayCost.of(use.subject().summary(), options.effort()) * replays);
   }
 
   private static List<String> ofWorkloads(SweepPlan plan, Sweep.Options options) {
@@ -155,7 +156,10 @@ public final class DryRun {
           TrialRun.of((Compiled.Ready) compiled, options.sampling(use.configurations()));
       double cost =
           ReplayCost.of(
-              subject.variant().launches().size(), seen.requests(), seen.warpInstructions());
+              subject.variant().launches().size(),
+              seen.requests(),
+              seen.warpInstructions(),
+              options.effort());
       return new Tried(new Work(1, seen.warpInstructions(), seen.requests(), cost), "");
     } catch (BadInputException e) {
       return new Tried(Work.NONE, subject.variant().name() + ": " + e.getMessage());

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -84,6 +85,24 @@ public final class RowCollector {
   /** The runs so far, in their final order. */
   public List<Run> runs() {
     return runs.values().stream().map(Run::new).toList();
+  }
+
+  List<String> labels() {
+    return configurations.all().stream().map(Configuration::label).toList();
+  }
+
+  /** Some of its {@link #runs}, by the order of their variants. */
+  Map<Integer, List<Run>> ordersOf(List<Run> some) {
+    Set<List<ResultRow>> wanted = Collections.newSetFromMap(new IdentityHashMap<>());
+    some.forEach(run -> wanted.add(run.launches()));
+    Map<Integer, List<Run>> byOrder = new TreeMap<>();
+    runs.forEach(
+        (place, rows) -> {
+          if (wanted.contains(rows)) {
+            byOrder.computeIfAbsent(place.variant, unused -> new ArrayList<>()).add(new Run(rows));
+          }
+        });
+    return byOrder;
   }
 
   /** What keeps the sweep from being a success, though it may have other results. */

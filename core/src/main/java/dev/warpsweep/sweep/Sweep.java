@@ -7,7 +7,10 @@ import dev.warpsweep.capture.Compiled;
 import dev.warpsweep.capture.Sampling;
 import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.io.files.Caches;
+import dev.warpsweep.model.ReplayOptions;
+import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.ReplayCost;
+import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Subject;
 import dev.warpsweep.sweep.TaskSplitter.Job;
 import dev.warpsweep.sweep.journal.Journal;
@@ -22,7 +25,9 @@ import dev.warpsweep.trace.store.TraceSummary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -33,8 +38,12 @@ import org.jspecify.annotations.Nullable;
  * The variants of each target pass through these stages by themselves, so the stages overlap.
  */
 public final class Sweep {
-  /** How to capture. {@code exact} turns sampling off. */
+  /** How to capture and replay. With {@code exact}, every request is. */
   public record Options(Backends backend, boolean exact) {
+    double effort() {
+      return exact ? ReplayOptions.EXACT : ReplayOptions.QUICK;
+    }
+
     Sampling sampling(List<Configuration> configurations) {
       List<Architecture> gpus = configurations.stream().map(Configuration::architecture).toList();
       return exact ? Sampling.of(gpus, Long.MAX_VALUE) : Sampling.of(gpus);
@@ -46,6 +55,8 @@ public final class Sweep {
   private final Journal journal;
   private final Progress progress;
   private final RowCollector collector;
+  private final Map<Integer, Job> jobsByOrder = new ConcurrentHashMap<>();
+  private @Nullable TaskRunner lastRunner;
   private @Nullable Toolchain toolchain;
 
   public Sweep(
@@ -69,7 +80,9 @@ public final class Sweep {
             .collect(
                 Collectors.groupingBy(
                     use -> use.subject().target(), TreeMap::new, Collectors.toList()));
-    TaskRunner runner = new TaskRunner(plan, workers, journal, progress, collector);
+    TaskRunner runner =
+        new TaskRunner(plan, options.effort(), workers, journal, progress, collector);
+    lastRunner = runner;
     Progress.Stage compiling = progress.stage("Compiling", uses.size());
     // A target with many variants keeps all cores compiling; those with few go side by side.
     int variantsPerTarget = Math.max(1, uses.size() / Math.max(1, byTarget.size()));
@@ -80,7 +93,7 @@ public final class Sweep {
     List<Supplier<List<Compiled>>> parts = new ArrayList<>();
     parts.add(
         () -> {
-          runner.run(stored(plan));
+          runner.run(kept(stored(plan)));
           return List.of();
         });
     byTarget.forEach(
@@ -100,11 +113,56 @@ public final class Sweep {
                   } finally {
                     compilers.release();
                   }
-                  runner.run(jobs(own, compiled, runner));
+                  runner.run(kept(jobs(own, compiled, runner)));
                   return compiled;
                 }));
     return IdleParameters.among(
         Parallel.map(parts.size(), parts, Supplier::get).stream().flatMap(List::stream).toList());
+  }
+
+  /**
+   * Call it after the last plan. It replays the variants that might be the best with more effort,
+   * until each pick is settled or that has cost enough.
+   */
+  public void refine() {
+    Refinement refinement = new Refinement(collector.labels(), collector.runs());
+    for (List<Run> open = refinement.next(collector.runs());
+        !open.isEmpty();
+        open = refinement.next(collector.runs())) {
+      List<Job> jobs = new ArrayList<>();
+      collector
+          .ordersOf(open)
+          .forEach(
+              (order, runs) -> {
+                Job job = Objects.requireNonNull(jobsByOrder.get(order));
+                List<String> labels = runs.stream().map(Run::hardwareLabel).toList();
+                List<Configuration> wanted =
+                    job.configurations().stream()
+                        .filter(each -> labels.contains(each.label()))
+                        .toList();
+                jobs.add(
+                    new Job(
+                        order,
+                        job.source(),
+                        ReplayCost.of(runs.get(0), refinement.effort()),
+                        wanted));
+              });
+      Objects.requireNonNull(lastRunner).refine(jobs, refinement.effort());
+    }
+    List<Ranking> left = refinement.unsettled(collector.runs());
+    if (!left.isEmpty()) {
+      collector.note(
+          "In %s on %s%s, sampling_error_pct leaves open which variant is best. --exact with the first few settles it."
+              .formatted(
+                  left.get(0).job(),
+                  left.get(0).hardwareLabel(),
+                  left.size() > 1 ? " and in " + (left.size() - 1) + " more" : ""));
+    }
+  }
+
+  private List<Job> kept(List<Job> jobs) {
+    jobs.forEach(job -> jobsByOrder.put(job.order(), job));
+    return jobs;
   }
 
   private synchronized Toolchain toolchain() {
@@ -132,7 +190,7 @@ public final class Sweep {
           new Job(
               use.order(),
               new TraceSource.Stored(subject),
-              ReplayCost.of(trace),
+              ReplayCost.of(trace, options.effort()),
               use.configurations()));
     }
     return jobs;

@@ -24,7 +24,11 @@ import java.util.function.Function;
 
 /** Gets one trace, and replays it on some configurations. With none, it only captures. */
 public record SweepTask(
-    TraceSource source, List<Configuration> configurations, CacheState caches, int threads)
+    TraceSource source,
+    List<Configuration> configurations,
+    CacheState caches,
+    int threads,
+    double effort)
     implements Task<TaskResult> {
 
   @Override
@@ -88,7 +92,11 @@ public record SweepTask(
             .map(
                 each ->
                     new SweepTask(
-                            source.narrowedTo(each.architecture()), List.of(each), caches, threads)
+                            source.narrowedTo(each.architecture()),
+                            List.of(each),
+                            caches,
+                            threads,
+                            effort)
                         .run(local))
             .toList());
   }
@@ -99,7 +107,7 @@ public record SweepTask(
     List<List<ResultRow>> runs = List.of();
     if (!configurations.isEmpty()) {
       Subject subject = Subject.of(stored.manifest(), location, stored.summary().digest());
-      ReplayOptions options = new ReplayOptions(caches, threads, null);
+      ReplayOptions options = new ReplayOptions(caches, threads, null, effort);
       runs =
           new ReplayCache(stored, folder, context())
                   .get(
@@ -109,12 +117,13 @@ public record SweepTask(
                   .map(run -> run.stream().map(row -> row.with(subject)).toList())
                   .toList();
     }
-    return TaskResult.of(runs, stored.manifest().sources(), ReplayCost.of(stored.summary()));
+    return TaskResult.of(
+        runs, stored.manifest().sources(), ReplayCost.of(stored.summary(), effort));
   }
 
   /** All that shapes its rows apart from the trace and the hardware. */
   String context() {
-    return TraceReplays.BUILD + caches;
+    return TraceReplays.BUILD + caches + effort;
   }
 
   private TaskResult failed(TaskResult.Fault fault, String reason) {

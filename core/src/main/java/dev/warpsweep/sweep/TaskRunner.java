@@ -2,6 +2,7 @@ package dev.warpsweep.sweep;
 
 import dev.warpsweep.Digests;
 import dev.warpsweep.Parallel;
+import dev.warpsweep.model.CacheState;
 import dev.warpsweep.sweep.TaskSplitter.Job;
 import dev.warpsweep.sweep.journal.Journal;
 import dev.warpsweep.sweep.journal.TaskResult;
@@ -22,28 +23,74 @@ import java.util.stream.Stream;
  * Has the workers capture and replay the jobs of one plan. Threads bring it parts of them at once.
  */
 final class TaskRunner {
-  private final SweepPlan plan;
+  private final CacheState caches;
+  private final double effort;
   private final Workers workers;
   private final Journal journal;
 
+  private final Progress progress;
   private final RowCollector collector;
   private final long allReplays;
   private final Progress.Stage capturing;
   private final Progress.Stage replaying;
 
+  /** For the captures and the first replays of a plan. */
   TaskRunner(
-      SweepPlan plan, Workers workers, Journal journal, Progress progress, RowCollector collector) {
-    this.plan = plan;
-    this.workers = workers;
-    this.journal = journal;
-
-    this.collector = collector;
-    allReplays =
+      SweepPlan plan,
+      double effort,
+      Workers workers,
+      Journal journal,
+      Progress progress,
+      RowCollector collector) {
+    this(
+        plan.caches(),
+        effort,
+        workers,
+        journal,
+        progress,
+        collector,
+        plan.compilations().size(),
+        "Replaying",
         Stream.concat(plan.traces().stream(), plan.compilations().stream())
             .mapToLong(use -> use.configurations().size())
-            .sum();
-    capturing = progress.stage("Capturing", plan.compilations().size());
-    replaying = progress.stage("Replaying", allReplays);
+            .sum());
+  }
+
+  private TaskRunner(
+      CacheState caches,
+      double effort,
+      Workers workers,
+      Journal journal,
+      Progress progress,
+      RowCollector collector,
+      int captures,
+      String stage,
+      long allReplays) {
+    this.caches = caches;
+    this.effort = effort;
+    this.workers = workers;
+    this.journal = journal;
+    this.progress = progress;
+    this.collector = collector;
+    this.allReplays = allReplays;
+    capturing = progress.stage("Capturing", captures);
+    replaying = progress.stage(stage, allReplays);
+  }
+
+  /** Replays some jobs again with another effort. Their new rows replace the old. */
+  void refine(List<Job> jobs, double otherEffort) {
+    TaskRunner again =
+        new TaskRunner(
+            caches,
+            otherEffort,
+            workers,
+            journal,
+            progress,
+            collector,
+            0,
+            "Refining",
+            replays(jobs));
+    again.replay(again.unfinished(jobs));
   }
 
   /** The jobs are all of stored traces, or all still to be captured. */
@@ -181,7 +228,7 @@ final class TaskRunner {
   }
 
   private SweepTask task(Job job, int threads) {
-    return new SweepTask(job.source(), job.configurations(), plan.caches(), threads);
+    return new SweepTask(job.source(), job.configurations(), caches, threads, effort);
   }
 
   private List<String> keys(Job job) {

@@ -1,5 +1,6 @@
 package dev.warpsweep.sweep;
 
+import dev.warpsweep.model.ReplayOptions;
 import dev.warpsweep.results.ReplayCost;
 import dev.warpsweep.sweep.plan.Configuration;
 import dev.warpsweep.sweep.workers.Workers;
@@ -38,7 +39,8 @@ final class TaskSplitter {
         variant.launches().stream()
             .mapToDouble(call -> (double) call.grid().count() * call.warpsPerBlock())
             .sum();
-    return ReplayCost.of(variant.launches().size(), Math.min(16 * warps, MOST_TASK_COST), 0);
+    return ReplayCost.of(
+        variant.launches().size(), Math.min(16 * warps, MOST_TASK_COST), 0, ReplayOptions.EXACT);
   }
 
   /**

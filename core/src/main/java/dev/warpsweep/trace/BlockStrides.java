@@ -19,6 +19,15 @@ public record BlockStrides(Dim3 grid, long block, long[][] bySite) {
     }
   }
 
+  /** How far a site's requests have moved in another block. */
+  public long shift(long other, int site) {
+    long shift = 0;
+    for (int axis = 0; axis < AXES; axis++) {
+      shift += bySite[axis][site] == 0 ? 0 : distance(other, axis) * bySite[axis][site];
+    }
+    return shift;
+  }
+
   /** How many blocks further along an axis another block is. */
   long distance(long other, int axis) {
     return grid.indexOf(other, axis) - grid.indexOf(block, axis);

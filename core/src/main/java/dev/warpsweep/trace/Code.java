@@ -63,7 +63,7 @@ public final class Code {
     return firstSite;
   }
 
-  int instructions(int stretch) {
+  public int instructions(int stretch) {
     return instructions[stretch];
   }
 

@@ -85,6 +85,17 @@ public final class LanePattern {
     return offsets[Integer.bitCount(mask & ((1 << lane) - 1))];
   }
 
+  /** Gives the bytes of a request, with neighbouring lanes joined where they leave no gap. */
+  public void forEachRange(long base, int widthBytes, RangeSink sink) {
+    for (int first = 0, end = 1; first < offsets.length; first = end++) {
+      while (end < offsets.length
+          && Long.compareUnsigned(offsets[end] - offsets[end - 1], widthBytes) <= 0) {
+        end++;
+      }
+      sink.add(base + offsets[first], offsets[end - 1] - offsets[first] + widthBytes);
+    }
+  }
+
   /** About how much memory it takes. */
   int heapBytes() {
     return 40 + Long.BYTES * offsets.length;

@@ -23,13 +23,10 @@ public final class RepeatedRequests {
 
   private record Chosen(int site, LanePattern pattern, long offset, List<Repeat> loops) {}
 
-  /** Blocks that fill a box of the grid, from the corner {@code firstBlock}. */
-  private record Box(long firstBlock, long[] extents) {}
-
   private final boolean[] chosenSites;
   private final IdentityHashMap<Script, List<Chosen>> byScript = new IdentityHashMap<>();
 
-  /** For the runs of one chunk. */
+  /** For the blocks of one chunk. */
   public RepeatedRequests(Chunk chunk, Predicate<Site> chosen) {
     List<Site> sites = chunk.code().sites();
     chosenSites = new boolean[sites.size()];
@@ -38,10 +35,9 @@ public final class RepeatedRequests {
     }
   }
 
-  public void visit(BlockRun run, Visitor visitor) {
-    BlockClass blockClass = run.blockClass();
-    BlockStrides strides = run.template().strides();
-    List<Box> boxes = strides == null ? List.of() : boxes(run, strides.grid());
+  public void visit(BlockGroup group, Visitor visitor) {
+    BlockClass blockClass = group.template().blockClass();
+    BlockStrides strides = group.template().strides();
     for (int warp = 0; warp < blockClass.scripts().size(); warp++) {
       Script script = blockClass.script(warp);
       for (Iterator<ScriptPage> pages = script.pages(); pages.hasNext(); ) {
@@ -52,11 +48,11 @@ public final class RepeatedRequests {
                 : byScript.computeIfAbsent(script, unused -> choose(page));
         for (Chosen request : chosen) {
           int origin = blockClass.firstOrigin(warp) + script.route.slots[request.site];
-          long base = run.template().origins()[origin] + request.offset;
+          long base = group.template().origins()[origin] + request.offset;
           if (strides == null) {
             visitor.request(request.site, request.pattern, base, request.loops);
           } else {
-            boxes.forEach(box -> visit(request, base, box, strides, visitor));
+            group.boxes().forEach(box -> visit(request, base, box, strides, visitor));
           }
         }
       }
@@ -64,35 +60,17 @@ public final class RepeatedRequests {
   }
 
   private static void visit(
-      Chosen request, long base, Box box, BlockStrides strides, Visitor visitor) {
+      Chosen request, long base, BlockGroup.Box box, BlockStrides strides, Visitor visitor) {
     List<Repeat> repeats = new ArrayList<>(request.loops);
     long moved = base;
     for (int axis = 0; axis < BlockStrides.AXES; axis++) {
       long stride = strides.bySite()[axis][request.site];
-      moved += strides.distance(box.firstBlock, axis) * stride;
-      if (box.extents[axis] > 1) {
-        repeats.add(new Repeat(box.extents[axis], stride));
+      moved += strides.distance(box.firstBlock(), axis) * stride;
+      if (box.extents()[axis] > 1) {
+        repeats.add(new Repeat(box.extents()[axis], stride));
       }
     }
     visitor.request(request.site, request.pattern, moved, repeats);
-  }
-
-  /**
-   * A run is at most the rest of a row, the rest of a plane, whole planes, rows, and a part row.
-   */
-  private static List<Box> boxes(BlockRun run, Dim3 grid) {
-    long row = grid.x();
-    long plane = row * grid.y();
-    List<Box> boxes = new ArrayList<>();
-    for (long block = run.firstBlock(); block < run.endBlock(); ) {
-      long left = run.endBlock() - block;
-      long x = Math.min(left, row - block % row);
-      long y = x < row ? 1 : Math.min(left, plane - block % plane) / row;
-      long z = x * y < plane ? 1 : left / plane;
-      boxes.add(new Box(block, new long[] {x, y, z}));
-      block += x * y * z;
-    }
-    return boxes;
   }
 
   private List<Chosen> choose(ScriptPage page) {

@@ -81,6 +81,18 @@ public final class Script {
     }
   }
 
+  /**
+   * Its loops, each inner one before the one around it. Those of a script in pages are left out.
+   */
+  public List<ScriptLoop> loops() {
+    return ScriptLoop.allOf(route);
+  }
+
+  /** The same with fewer trips. {@code kept} has an entry for each of its {@link #loops}. */
+  public Script withTrips(List<ScriptLoop.Trips> kept) {
+    return whole == null || kept.isEmpty() ? this : new Script(ScriptLoop.shortened(whole, kept));
+  }
+
   /** For the store: the route, or the outline of a script in pages. */
   public Route route() {
     return route;

@@ -16,5 +16,15 @@ public enum Space {
    * No memory: the "addresses" are values that an instruction learns only at run time, and that the
    * replay needs. An instruction's operand sites follow its others, and no counter counts them.
    */
-  OPERAND
+  OPERAND;
+
+  /** Whether its addresses lead to the trace's buffers. */
+  public boolean reachesBuffers() {
+    return this == GLOBAL || this == TEXTURE;
+  }
+
+  /** Whether its requests go through L1 and L2. */
+  public boolean isCached() {
+    return reachesBuffers() || this == LOCAL;
+  }
 }

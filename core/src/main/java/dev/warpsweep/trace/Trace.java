@@ -1,5 +1,6 @@
 package dev.warpsweep.trace;
 
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -12,6 +13,25 @@ public interface Trace {
 
   /** The launch's blocks in rising order. Each chunk is read when asked for. */
   Iterator<Chunk> chunks(int launch);
+
+  /** The runs of those chunks. */
+  default Iterator<BlockRun> runs(int launch) {
+    Iterator<Chunk> chunks = chunks(launch);
+    return new Iterator<>() {
+      private Iterator<BlockRun> runs = Collections.emptyIterator();
+
+      @Override
+      public boolean hasNext() {
+        return runs.hasNext() || chunks.hasNext();
+      }
+
+      @Override
+      public BlockRun next() {
+        runs = runs.hasNext() ? runs : chunks.next().runs().iterator();
+        return runs.next();
+      }
+    };
+  }
 
   /** The first launch that this one is known to equal in code, shape and blocks; else itself. */
   default int firstEqual(int launch) {

@@ -60,6 +60,7 @@ public final class SampleResults {
             Bottleneck.DRAM,
             Map.of(Bottleneck.DRAM, 80.126),
             1,
+            0,
             new Occupancy(32, 64, 32, 32, 8192),
             90,
             100,

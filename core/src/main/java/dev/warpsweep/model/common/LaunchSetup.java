@@ -4,6 +4,7 @@ import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Launch;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,29 @@ public record LaunchSetup(
     int parts,
     long startTick,
     @Nullable ReplayListener listener) {
+
+  /** Local memory is a part of the global address space that no buffer reaches. */
+  private static final long LOCAL_BASE = 1L << 47;
+
+  private static final int LEAST_STACK_BYTES = 1024;
+
+  /** The same launch on another GPU that differs only outside its SMs, in other parts. */
+  public LaunchSetup on(Architecture other, int otherParts) {
+    Clock same = new Clock(other, clock.cyclesPerNs());
+    return new LaunchSetup(
+        launchNumber, launch, code, buffers, same, blocksPerSm, l1Sets, otherParts, 0, null);
+  }
+
+  /** The stacks of one warp's lanes together. */
+  public long warpStacksBytes() {
+    long stackBytes = Math.max(LEAST_STACK_BYTES, (launch.resources().localBytes() + 15) & -16);
+    return stackBytes * LanePattern.LANES;
+  }
+
+  /** Where the stacks of the warp in a slot of an SM start. */
+  public long stacksAddress(int sm, int slot) {
+    return LOCAL_BASE + ((long) sm * gpu().whole(Key.SM_MAX_WARPS) + slot) * warpStacksBytes();
+  }
 
   public Architecture gpu() {
     return clock.gpu();

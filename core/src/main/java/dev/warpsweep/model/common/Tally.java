@@ -1,6 +1,9 @@
 package dev.warpsweep.model.common;
 
 import dev.warpsweep.trace.BufferIndex;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntToDoubleFunction;
 
 /**
  * One thread's counts. A row is a site's accesses to one buffer, from the blocks of one part of a
@@ -55,6 +58,31 @@ public final class Tally {
   /** The first {@code sites} rows of a part are for accesses outside every buffer. */
   static int rowsPerPart(int sites, BufferIndex buffers) {
     return Math.multiplyExact(sites, buffers.count() + 1);
+  }
+
+  /**
+   * The rows of one part, summed over some tallies and all their parts. Each part's counts are
+   * weighed, and rounded.
+   */
+  public static double[][] sum(
+      List<Tally> tallies, int rowsPerPart, IntToDoubleFunction weightOfPart) {
+    double[][] sums = new double[rowsPerPart][PLACES];
+    for (int row = 0; row < tallies.get(0).size(); row++) {
+      long[] counts = {};
+      for (Tally tally : tallies) {
+        if (tally.has(row)) {
+          counts = Arrays.copyOf(counts, PLACES);
+          for (int place = 0; place < PLACES; place++) {
+            counts[place] += tally.row(row)[place];
+          }
+        }
+      }
+      for (int place = 0; place < counts.length; place++) {
+        double weight = weightOfPart.applyAsDouble(row / rowsPerPart);
+        sums[row % rowsPerPart][place] += Math.rint(weight * (double) counts[place]);
+      }
+    }
+    return sums;
   }
 
   public int size() {

@@ -15,6 +15,22 @@ import java.util.Arrays;
 public final class Dram {
   private static final int BANKS = 64;
 
+  /** What some DRAM has done. */
+  public static final class Work {
+    public long readSectors;
+    public long writeSectors;
+    public long writes;
+    public long activations;
+
+    public void clear() {
+      readSectors = 0;
+      writeSectors = 0;
+      writes = 0;
+      activations = 0;
+    }
+  }
+
+  private final Work work = new Work();
   private final SerialUnit bus = new SerialUnit();
   private final SerialUnit activation = new SerialUnit();
   private final long[] openRows = new long[BANKS];
@@ -42,12 +58,15 @@ public final class Dram {
 
   /** Reads some sectors of a row, and returns when the last of them starts to move. */
   public long read(long row, int sectors, long now, long arrival) {
+    work.readSectors += sectors;
     return bus.take(now, open(row, now, arrival), sectors * sectorTicks)
         + (sectors - 1) * sectorTicks;
   }
 
   /** Returns when there is room for the sectors. */
   public long write(long row, int sectors, long now, long arrival) {
+    work.writeSectors += sectors;
+    work.writes++;
     long backlog = Clock.later(open(row, now, arrival), bus.freeAt());
     collectedTicks += sectors * sectorTicks;
     if (collectedTicks >= batchTicks) {
@@ -55,6 +74,20 @@ public final class Dram {
       collectedTicks = 0;
     }
     return Clock.later(arrival, backlog - batchTicks);
+  }
+
+  /** Adds to a sum what it has done since the last call. */
+  public void handOver(Work sum) {
+    sum.readSectors += work.readSectors;
+    sum.writeSectors += work.writeSectors;
+    sum.writes += work.writes;
+    sum.activations += work.activations;
+    work.clear();
+  }
+
+  /** When the bus has done all that it was given. */
+  public long freeAt() {
+    return bus.freeAt();
   }
 
   public void idleUntil(long time) {
@@ -67,6 +100,7 @@ public final class Dram {
     }
     int bank = Spread.below(row, BANKS);
     long ticks = openRows[bank] == row ? 0 : activateTicks;
+    work.activations += openRows[bank] == row ? 0 : 1;
     openRows[bank] = row;
     return ticks == 0 ? arrival : activation.take(now, arrival, ticks);
   }

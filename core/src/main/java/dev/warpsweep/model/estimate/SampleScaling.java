@@ -1,39 +1,41 @@
 package dev.warpsweep.model.estimate;
 
 import dev.warpsweep.isa.sass.Pipe;
-import dev.warpsweep.model.program.StepProgram;
+import dev.warpsweep.model.chip.Chip;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.sm.BlockCosts;
 import dev.warpsweep.trace.Launch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Scales what a trace holds up to the whole grid. Each run of a sample is a part with a weight, and
- * all warm-ups are one more, of weight 0; a full trace is a single part of weight 1.
- *
- * <p>Time is shared out among the blocks that are resident as it passes, which gives each block a
- * cost that does not depend on where the waves happen to fall.
+ * Scales a replay of all that a trace holds up to the whole grid. Each run of a sample is a part
+ * with a weight, and all warm-ups are one more, of weight 0. A whole trace is one part of weight 1.
  */
 public final class SampleScaling {
+  /** The doubt that any sample leaves, however well its runs agree. */
+  static final double LEAST_ERROR_PCT = 2;
+
   private final Launch launch;
   private final List<Launch.Run> runs;
-  private final long[] instructions;
-  private final long[] flops;
-  private final double[] costTicks;
-
-  private final long[] pipeTicks = new long[Pipe.COUNT];
-
-  private int run;
-  private double share;
-  private int sharers = 1;
+  private final long[] firstBlocks;
 
   public SampleScaling(Launch launch) {
     this.launch = launch;
     runs = launch.sample();
-    instructions = new long[parts()];
-    flops = new long[parts()];
-    costTicks = new double[parts()];
+    firstBlocks = runs.stream().mapToLong(Launch.Run::firstBlock).toArray();
+  }
+
+  /** The runs of a launch's sample, or one that is all its blocks. */
+  static List<Launch.Run> runsOf(Launch launch) {
+    long blocks = launch.grid().count();
+    return launch.sample().isEmpty()
+        ? List.of(new Launch.Run(0, 0, blocks, blocks))
+        : launch.sample();
   }
 
   public int parts() {
@@ -63,73 +65,101 @@ public final class SampleScaling {
                     .formatted(each.warmUpBytes() >> 20, bytesToWarm >> 20));
   }
 
-  public double weight(int part) {
+  public double fraction() {
+    return (double) blocksHeld() / (double) launch.grid().count();
+  }
+
+  /** For a replay of all the blocks held. */
+  public BlockCosts newCosts() {
+    return new BlockCosts(parts(), this::partOf);
+  }
+
+  /** What such a replay, which took {@code ticks}, says of the whole launch. */
+  public Estimate scale(LaunchSetup setup, Chip chip, BlockCosts costs, long ticks) {
+    double[][] rows = Tally.sum(chip.tallies(), setup.rowsPerPart(), this::weight);
+    double[][] replayed =
+        runs.isEmpty() ? rows : Tally.sum(chip.tallies(), setup.rowsPerPart(), part -> 1);
+    for (int row = 0; row < rows.length; row++) {
+      rows[row][Tally.REPLAYED] = replayed[row][Tally.INSTRUCTIONS];
+    }
+    double allTicks = (double) ticks + missingTicks(costs, setup.gpu().sms());
+    List<double[]> scaled =
+        IntStream.range(0, runs.size())
+            .filter(part -> weight(part) > 1)
+            .mapToObj(
+                part ->
+                    new double[] {
+                      (weight(part) - 1) * costs.ticks(part),
+                      costs.ticks(part) / (double) costs.instructions(part)
+                    })
+            .toList();
+    double instructions = weighed(part -> (double) costs.instructions(part));
+    double allPerHeld =
+        instructions
+            / (double)
+                Math.max(1, IntStream.range(0, parts()).mapToLong(costs::instructions).sum());
+    return new Estimate(
+        allTicks,
+        runs.isEmpty() ? 0 : LEAST_ERROR_PCT + 200 * scatter(scaled) / allTicks,
+        rows,
+        instructions,
+        weighed(part -> (double) costs.flops(part)),
+        Arrays.stream(Pipe.values())
+            .mapToDouble(pipe -> allPerHeld * (double) costs.pipeTicks(pipe))
+            .toArray(),
+        chip,
+        replayed,
+        blocksHeld(),
+        1);
+  }
+
+  /** The place of the last of some rising numbers that is not above another. */
+  static int lastAtOrBefore(long[] rising, long number) {
+    int found = Arrays.binarySearch(rising, number);
+    return found >= 0 ? found : -found - 2;
+  }
+
+  /**
+   * The standard error of a sum of times, from how each part's rate differs from the next one's.
+   * Each entry is the time that a part adds, and its time for a unit of work.
+   */
+  static double scatter(List<double[]> parts) {
+    double variance = 0;
+    for (int at = 1; at < parts.size(); at++) {
+      double[] one = parts.get(at - 1);
+      double[] other = parts.get(at);
+      double gap = 2 * (one[1] - other[1]) / (one[1] + other[1]);
+      double ticks = Math.max(0, Math.min(one[0], other[0]));
+      variance += gap * gap * ticks * ticks / 2 * parts.size() / (parts.size() - 1);
+    }
+    return Math.sqrt(variance);
+  }
+
+  private double weight(int part) {
     if (part == runs.size()) {
       return runs.isEmpty() ? 1 : 0;
     }
-    return (double) runs.get(part).representedBlocks() / runs.get(part).countedBlocks();
+    return (double) runs.get(part).representedBlocks() / (double) runs.get(part).countedBlocks();
   }
 
-  public double fraction() {
-    return (double) blocksHeld() / launch.grid().count();
+  private double weighed(IntToDoubleFunction ofPart) {
+    return IntStream.range(0, parts())
+        .mapToDouble(part -> weight(part) * ofPart.applyAsDouble(part))
+        .sum();
   }
 
-  /** The part that a block belongs to. Blocks must be asked for in order. */
-  public int partOf(long block) {
-    while (run + 1 < runs.size() && block >= runs.get(run + 1).firstBlock()) {
-      run++;
-    }
-    boolean counted =
-        !runs.isEmpty() && block >= runs.get(run).firstBlock() + runs.get(run).warmUpBlocks();
-    return counted ? run : runs.size();
-  }
-
-  /** What a block that had been resident from the start would have cost by now. */
-  public double shareTicks() {
-    return share;
-  }
-
-  public void add(int part, StepProgram.Work work, int warps) {
-    instructions[part] += warps * work.instructions();
-    flops[part] += warps * work.flops();
-    for (int pipe = 0; pipe < Pipe.COUNT; pipe++) {
-      pipeTicks[pipe] += warps * work.pipeTicks()[pipe];
-    }
-  }
-
-  /** Charges a part for a block that has ended, given {@link #shareTicks} at its start. */
-  public void ended(int part, double shareAtStart) {
-    costTicks[part] += share - shareAtStart;
-  }
-
-  /** In the last wave, blocks are costed as if the chip were still as full as it was. */
-  public void pass(long ticks, int resident, boolean moreToCome) {
-    sharers = moreToCome ? Math.max(1, resident) : Math.max(sharers, resident);
-    share += (double) ticks / sharers;
-  }
-
-  public long instructions() {
-    return scaled(instructions);
-  }
-
-  public long flops() {
-    return scaled(flops);
+  private int partOf(long block) {
+    int run = lastAtOrBefore(firstBlocks, block);
+    return run >= 0 && block >= firstBlocks[run] + runs.get(run).warmUpBlocks() ? run : runs.size();
   }
 
   /** The time that the blocks left out would add, given that the SM with the most finishes last. */
-  public double missingTicks(int sms) {
-    if (runs.isEmpty()) {
-      return 0;
-    }
-    double whole =
-        IntStream.range(0, parts()).mapToDouble(part -> weight(part) * costTicks[part]).sum();
-    double held = Arrays.stream(costTicks).sum();
-    return whole * unevenness(launch.grid().count(), sms) - held * unevenness(blocksHeld(), sms);
-  }
-
-  /** How long all blocks replayed, counted or not, hold a pipe. */
-  public long pipeTicks(Pipe pipe) {
-    return pipeTicks[pipe.ordinal()];
+  private double missingTicks(BlockCosts costs, int sms) {
+    double held = IntStream.range(0, parts()).mapToDouble(costs::ticks).sum();
+    return runs.isEmpty()
+        ? 0
+        : weighed(costs::ticks) * unevenness(launch.grid().count(), sms)
+            - held * unevenness(blocksHeld(), sms);
   }
 
   private static double unevenness(long blocks, int sms) {
@@ -137,14 +167,8 @@ public final class SampleScaling {
   }
 
   private long blocksHeld() {
-    return runs.isEmpty()
-        ? launch.grid().count()
-        : runs.stream().mapToLong(each -> each.warmUpBlocks() + each.countedBlocks()).sum();
-  }
-
-  private long scaled(long[] byPart) {
-    return IntStream.range(0, parts())
-        .mapToLong(part -> Math.round(weight(part) * byPart[part]))
+    return runsOf(launch).stream()
+        .mapToLong(each -> each.warmUpBlocks() + each.countedBlocks())
         .sum();
   }
 }

@@ -1,6 +1,7 @@
 package dev.warpsweep.model.l1;
 
 import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.trace.LanePattern;
 import java.util.Arrays;
 import java.util.Objects;
@@ -109,6 +110,34 @@ public final class CoalescedAccess {
 
   long highBytes(int index) {
     return bytes[2 * index + 1];
+  }
+
+  /**
+   * Adds to a row of a {@link Tally} what a request through L1 counts, whatever hits.
+   *
+   * @param words how many requests of this shape one instruction makes
+   * @param times how many instructions there are
+   */
+  public void countCached(long[] counts, boolean writes, long words, long times) {
+    long all = words * times;
+    counts[Tally.INSTRUCTIONS] += times;
+    counts[Tally.REQUESTS] += all;
+    counts[Tally.SECTORS] += all * sectors;
+    counts[Tally.IDEAL] += all * idealSectors;
+    counts[Tally.TAGS] += all * tags;
+    counts[Tally.WAVEFRONTS] += all * (writes ? slots(true) : wavefronts);
+  }
+
+  /** Likewise for shared memory. */
+  public void countShared(long[] counts, long times) {
+    counts[Tally.INSTRUCTIONS] += times;
+    counts[Tally.WAVEFRONTS] += times * wavefronts;
+    counts[Tally.IDEAL] += times * idealWavefronts;
+  }
+
+  /** A write takes a slot for each of its segments at least. */
+  public int slots(boolean writes) {
+    return writes ? Math.max(slots, segments) : slots;
   }
 
   public int segments() {

@@ -1,6 +1,8 @@
 package dev.warpsweep.model.l1;
 
+import dev.warpsweep.BadInputException;
 import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Texture;
 
 /**
@@ -21,6 +23,16 @@ public final class TextureLayout {
     linesDown = (texture.height() + 3L) / 4;
     int dimensions = texture.depth() > 1 ? 3 : texture.height() > 1 ? 2 : 1;
     corners = texture.linearFilter() ? 1 << dimensions : 1;
+  }
+
+  /** That of one of a trace's buffers. */
+  public static TextureLayout of(BufferIndex buffers, int buffer) {
+    Texture texture = buffer < buffers.count() ? buffers.get(buffer).texture() : null;
+    if (texture == null) {
+      throw new BadInputException(
+          "the trace fetches from buffer " + buffer + ", which is no texture");
+    }
+    return new TextureLayout(buffers.get(buffer).base(), texture);
   }
 
   /** Texels that one lane's fetch reads. */

@@ -11,6 +11,7 @@ import dev.warpsweep.model.common.Sectors;
  */
 public final class AddressMap {
   private static final int PIECE_SHIFT = 9;
+  static final int PIECE_BYTES = 1 << PIECE_SHIFT;
   private static final int PAGE_SHIFT = 12;
   private static final int ROW_SHIFT = 8;
 

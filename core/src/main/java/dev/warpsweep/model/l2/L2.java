@@ -26,7 +26,12 @@ public final class L2 {
 
   // For each SM.
   final CrossbarPort[] ports;
-  final int[] gpcs;
+  private final int[] gpcs;
+
+  /** For each SM, a number whose lowest bit is the partition that it talks to. */
+  final int[] sides;
+
+  private final @Nullable Forecast forecast;
 
   private final LaunchSetup setup;
   private final BufferIndex buffers;
@@ -51,14 +56,17 @@ public final class L2 {
     timing = new L2Timing(setup.clock(), map.columns);
     recent = new MergedReads(map.columns, timing);
     slices = new L2Slice[contents.slices.length];
-    Arrays.setAll(
-        slices,
-        at ->
-            new L2Slice(
-                at, setup, map, timing, contents, tallyOfColumn.apply(at / map.partitions)));
-    for (int at = 0; at < slices.length; at += map.partitions) {
-      slices[at].pairWith(slices[at + map.partitions - 1]);
+    forecast = contents.forecast();
+    for (int at = 0; at < slices.length; at++) {
+      Tally tally = tallyOfColumn.apply(at / map.partitions);
+      slices[at] =
+          forecast == null
+              ? new L2Slice(at, setup, map, timing, contents, tally)
+              : new ForecastSlice(at, setup, map, timing, contents, tally, forecast);
     }
+    L2Slice.pairUp(slices, map.partitions);
+    // A forecast may be for one GPC, which would leave the other partition idle.
+    sides = forecast == null ? gpcs : IntStream.range(0, ports.length).toArray();
   }
 
   public List<SliceActivity> activity() {
@@ -85,6 +93,9 @@ public final class L2 {
     int entry = MergedReads.entryOf(request.column, key);
     long answer = recent.join(entry, key, count, time);
     if (answer != MergedReads.MISS) {
+      if (forecast != null) {
+        forecast.merged(request.packet);
+      }
       return Clock.later(answer, time + timing.hitLatency);
     }
     L2Slice near = enter(request, counts, count);

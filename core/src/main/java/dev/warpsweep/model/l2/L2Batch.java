@@ -81,16 +81,9 @@ public final class L2Batch {
     long segment = port.segment(ticket);
     request.leavesAt = port.leavesAt(ticket);
     request.packet = port.packet(ticket);
-    request.segment = segment;
     request.sm = sm;
     request.number = ticket;
     request.now = now;
-    int column = map.columnOf(segment);
-    long line = map.lineOf(segment);
-    request.column = column;
-    request.line = line;
-    request.near = column * map.partitions + (l2.gpcs[sm] & (map.partitions - 1));
-    request.home = column * map.partitions + map.homeOf(segment);
-    request.place = caches[0].placeOf(line);
+    request.locate(map, segment, map.columnOf(segment), l2.sides[sm], caches[0]);
   }
 }

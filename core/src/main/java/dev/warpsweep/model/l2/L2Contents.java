@@ -20,16 +20,26 @@ public final class L2Contents {
   private int earlierRows;
   private long startTick;
 
+  private final @Nullable Forecast forecast;
+
   /** Empty. */
   public L2Contents(Architecture gpu) {
+    this(gpu, gpu.l2Sets(), null);
+  }
+
+  /** An L2 whose hits follow from a forecast, and whose tags stay unused. */
+  public L2Contents(Architecture gpu, Forecast forecast) {
+    this(gpu, 1, forecast);
+  }
+
+  private L2Contents(Architecture gpu, int sets, @Nullable Forecast forecast) {
+    this.forecast = forecast;
     slices = new SectoredCache[gpu.whole(Key.L2_SLICES)];
     Arrays.setAll(
         slices,
-        slice ->
-            new SectoredCache(
-                gpu.l2Sets(), gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
+        slice -> new SectoredCache(sets, gpu.whole(Key.L2_WAYS), gpu.policy(Key.L2_REPLACEMENT)));
     partials = new PartialWrites[slices.length];
-    Arrays.setAll(partials, slice -> new PartialWrites(gpu.l2Sets()));
+    Arrays.setAll(partials, slice -> new PartialWrites(sets));
   }
 
   /** What Nsight Compute's flush leaves: none of the kernel's data, but dirty lines of its own. */
@@ -56,6 +66,10 @@ public final class L2Contents {
         slice.setMetadata(slot, LineMetadata.FOREIGN);
       }
     }
+  }
+
+  public @Nullable Forecast forecast() {
+    return forecast;
   }
 
   /** When the next launch starts. Time runs on, since lines remember when their fills arrive. */

@@ -1,5 +1,6 @@
 package dev.warpsweep.model.l2;
 
+import dev.warpsweep.cache.SectoredCache;
 import dev.warpsweep.model.common.ReplayListener.Level;
 
 /**
@@ -41,6 +42,16 @@ public final class L2Request {
 
   boolean onHost;
   int levels;
+
+  /** Sets where a segment lies for an SM. The lowest bit of {@code side} is the SM's partition. */
+  void locate(AddressMap map, long ownSegment, int ownColumn, int side, SectoredCache anySlice) {
+    segment = ownSegment;
+    column = ownColumn;
+    line = map.lineOf(segment);
+    near = column * map.partitions + (side & (map.partitions - 1));
+    home = column * map.partitions + map.homeOf(segment);
+    place = anySlice.placeOf(line);
+  }
 
   static Level furthest(int levels) {
     return Level.values()[Level.L2.ordinal() + Integer.SIZE - Integer.numberOfLeadingZeros(levels)];

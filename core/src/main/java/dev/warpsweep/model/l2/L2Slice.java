@@ -14,7 +14,7 @@ import dev.warpsweep.model.dram.Dram;
  *
  * <p>Times here leave out the latency of a hit, which {@link L2} adds once.
  */
-final class L2Slice {
+sealed class L2Slice permits ForecastSlice {
 
   /** Requests and written data coming from the crossbar. */
   final SerialUnit ingress = new SerialUnit();
@@ -22,7 +22,7 @@ final class L2Slice {
   /** Data going back to the crossbar. */
   final SerialUnit egress = new SerialUnit();
 
-  private final SerialUnit tags = new SerialUnit();
+  final SerialUnit tags = new SerialUnit();
 
   private final SerialUnit atomics = new SerialUnit();
 
@@ -32,15 +32,15 @@ final class L2Slice {
   /** Its share of the bus to the host. */
   private final SerialUnit hostBus = new SerialUnit();
 
-  private final Dram dram;
-  private L2Slice twin = this;
+  final Dram dram;
+  L2Slice twin = this;
 
   private final AddressMap map;
-  private final L2Timing timing;
+  final L2Timing timing;
   private final SectoredCache cache;
   private final PartialWrites partials;
   private final Tally tally;
-  private final int number;
+  final int number;
   private final int earlierRows;
 
   L2Slice(
@@ -60,11 +60,14 @@ final class L2Slice {
     dram = new Dram(setup.clock(), number, setup.startTick());
   }
 
-  /** Joins it to the slice for the same addresses in the other partition. */
-  void pairWith(L2Slice other) {
-    twin = other;
-    other.twin = this;
-    other.fabric = fabric;
+  /** Joins each slice to the one for the same addresses in the other partition. */
+  static void pairUp(L2Slice[] slices, int partitions) {
+    for (int at = 0; at < slices.length; at += partitions) {
+      L2Slice other = slices[at + partitions - 1];
+      slices[at].twin = other;
+      other.twin = slices[at];
+      other.fabric = slices[at].fabric;
+    }
   }
 
   SliceActivity activity() {
@@ -154,8 +157,12 @@ final class L2Slice {
     long ready = read(request, counts, sectors, time, Tally.UNREPORTED);
     long ticks = Packet.atomicCyclesOf(request.packet) * timing.cycleTicks;
     long start = atomics.take(request.now, time, Clock.later(timing.atomicTicks, ticks));
-    int slot = cache.find(request.place, request.line);
-    return Clock.later(Clock.later(ready, start), markDirty(request, slot, sectors, time));
+    return Clock.later(Clock.later(ready, start), keepResult(request, sectors, time));
+  }
+
+  /** Marks what an atomic has changed. Returns when there is room for that. */
+  long keepResult(L2Request request, int sectors, long time) {
+    return markDirty(request, cache.find(request.place, request.line), sectors, time);
   }
 
   /** A write waits for a fill of the rest of its line, and nothing behind it gets to DRAM. */
@@ -170,7 +177,7 @@ final class L2Slice {
   }
 
   /** Sends sectors over the link between the partitions, and returns when they are across. */
-  private long cross(L2Request request, long[] counts, int sectors, long time) {
+  long cross(L2Request request, long[] counts, int sectors, long time) {
     counts[Tally.FABRIC] += sectors;
     request.levels |= L2Request.FAR_L2;
     return fabric.take(request.now, time, sectors * timing.fabricTicks) + timing.farLatency;

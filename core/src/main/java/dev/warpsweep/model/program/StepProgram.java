@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kernel's code, compiled into {@link Step}s for one GPU. All that the assembler's own scheduling
@@ -29,6 +30,7 @@ public final class StepProgram {
   private final Step[] firstSteps;
 
   private final long[] coldTicks;
+  private final boolean[] reachesL2;
 
   private final Architecture gpu;
   private final PipeDemand pipes;
@@ -72,6 +74,7 @@ public final class StepProgram {
     pipeTicks = new long[count][Pipe.COUNT];
     flopsPerLane = new int[count];
     coldTicks = new long[count];
+    reachesL2 = new boolean[count];
     firstSteps = IntStream.range(0, count).mapToObj(this::compile).toArray(Step[]::new);
     if (code.stretches().stream().mapToInt(List::size).sum() > LINE_INSTRUCTIONS) {
       // An empty kernel's time covers one line of code. The next comes from DRAM too.
@@ -85,6 +88,24 @@ public final class StepProgram {
 
   public Step firstStep(int stretch) {
     return firstSteps[stretch];
+  }
+
+  /** Whether a stretch has requests that go through L1. */
+  public boolean reachesL2(int stretch) {
+    return reachesL2[stretch];
+  }
+
+  /** For each site, the step that makes its request; null for one that goes with another's. */
+  public @Nullable Step[] stepsBySite() {
+    @Nullable Step[] bySite = new Step[code.siteCount()];
+    for (Step first : firstSteps) {
+      for (Step step = first; step != null; step = step.next) {
+        if (step.hasAddress()) {
+          bySite[step.site] = step;
+        }
+      }
+    }
+    return bySite;
   }
 
   /** What fetching its instructions adds to an SM's first pass through a stretch. */
@@ -138,6 +159,7 @@ public final class StepProgram {
     }
     double crowding = pipes.crowding(demand, instructions);
     for (Step step = cutter.first(); step != null; step = step.next) {
+      reachesL2[stretch] |= step.reachesL2;
       step.pipeTicks = Math.round(step.pipeTicks * crowding);
       step.issueTicks =
           busiest == Pipe.NONE ? Math.round(step.issueTicks * crowding) : step.issueTicks;

@@ -27,7 +27,7 @@ final class Block {
   /** When the block starts; once it has ended, when the next one could. */
   long time;
 
-  /** See {@link SampleScaling#shareTicks}. */
+  /** See {@link BlockCosts#shareTicks}. */
   double shareAtStart;
 
   /** Orders the places that became free at the same time. */

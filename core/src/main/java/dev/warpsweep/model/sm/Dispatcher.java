@@ -2,13 +2,10 @@ package dev.warpsweep.model.sm;
 
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.LaunchSetup;
-import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.trace.BlockRun;
-import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Script;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -18,10 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands out blocks in order, each to the place on an SM that has been free longest. */
 public final class Dispatcher {
+  private static final int MOST_KNOWN_SCRIPTS = 1024;
+
   private final StepProgram program;
-  private final Iterator<Chunk> chunks;
+  private final Iterator<BlockRun> runs;
   private final Sm[] sms;
-  private final SampleScaling sample;
+  private final BlockCosts costs;
   private final PriorityQueue<Block> free =
       new PriorityQueue<>(
           (a, b) ->
@@ -29,7 +28,6 @@ public final class Dispatcher {
   private final long intervalTicks;
   private final long refillTicks;
   private final IdentityHashMap<Script, StepProgram.Work> work = new IdentityHashMap<>();
-  private Iterator<BlockRun> runs = Collections.emptyIterator();
 
   /** Null once every block has been handed out. */
   private @Nullable BlockRun run;
@@ -38,19 +36,14 @@ public final class Dispatcher {
   private long nextStart;
   private long tickets;
   private int resident;
-  private long busyTicks;
   private long endedBlocks;
 
   public Dispatcher(
-      LaunchSetup setup,
-      StepProgram program,
-      Iterator<Chunk> chunks,
-      Sm[] sms,
-      SampleScaling sample) {
+      LaunchSetup setup, StepProgram program, Iterator<BlockRun> runs, Sm[] sms, BlockCosts costs) {
     this.program = program;
-    this.chunks = chunks;
+    this.runs = runs;
     this.sms = sms;
-    this.sample = sample;
+    this.costs = costs;
     intervalTicks = setup.clock().ns(Key.LAUNCH_BLOCK_NS);
     refillTicks = setup.clock().cycles(Key.LAUNCH_REFILL_CYCLES);
     nextStart = setup.startTick();
@@ -79,7 +72,7 @@ public final class Dispatcher {
     for (Sm sm : sms) {
       for (int index = 0; index < sm.ended.size(); index++) {
         Block block = sm.ended.get(index);
-        sample.ended(block.part, block.shareAtStart);
+        costs.ended(block.part, block.shareAtStart);
         block.time += refillTicks;
         offer(block);
         resident--;
@@ -91,7 +84,6 @@ public final class Dispatcher {
       Block block = free.remove();
       block.time = Math.max(start, Math.max(nextStart, block.time));
       nextStart = block.time + intervalTicks;
-      busyTicks += intervalTicks;
       fill(block, run);
       sms[block.sm].arriving.add(block);
       resident++;
@@ -99,15 +91,11 @@ public final class Dispatcher {
         nextRun();
       }
     }
-    sample.pass(end - start, resident, run != null);
+    costs.pass(end - start, resident, run != null);
   }
 
   public long endedBlocks() {
     return endedBlocks;
-  }
-
-  public long busyTicks() {
-    return busyTicks;
   }
 
   private void offer(Block block) {
@@ -118,20 +106,19 @@ public final class Dispatcher {
   private void fill(Block block, BlockRun from) {
     block.run = from;
     block.number = nextBlock;
-    block.part = sample.partOf(block.number);
-    block.shareAtStart = sample.shareTicks();
+    block.part = costs.partOf(block.number);
+    block.shareAtStart = costs.shareTicks();
     List<Script> scripts = from.blockClass().scripts();
     for (int warp = 0, same = 1; warp < scripts.size(); warp++, same++) {
       if (warp + 1 == scripts.size() || !scripts.get(warp + 1).equals(scripts.get(warp))) {
-        sample.add(block.part, work.computeIfAbsent(scripts.get(warp), program::workOf), same);
+        costs.add(block.part, work.computeIfAbsent(scripts.get(warp), program::workOf), same);
         same = 0;
       }
     }
   }
 
   private void nextRun() {
-    if (!runs.hasNext() && chunks.hasNext()) {
-      runs = chunks.next().runs().iterator();
+    if (work.size() > MOST_KNOWN_SCRIPTS) {
       work.clear();
     }
     run = runs.hasNext() ? runs.next() : null;

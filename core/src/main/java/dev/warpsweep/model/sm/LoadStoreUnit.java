@@ -1,6 +1,5 @@
 package dev.warpsweep.model.sm;
 
-import dev.warpsweep.BadInputException;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
@@ -13,6 +12,7 @@ import dev.warpsweep.model.l1.L1Cache;
 import dev.warpsweep.model.l1.PendingLoads;
 import dev.warpsweep.model.l1.TextureLayout;
 import dev.warpsweep.model.l2.CrossbarPort;
+import dev.warpsweep.model.l2.Forecast;
 import dev.warpsweep.model.program.MemoryQueue;
 import dev.warpsweep.model.program.Step;
 import dev.warpsweep.trace.BufferIndex;
@@ -27,11 +27,6 @@ import org.jspecify.annotations.Nullable;
  * cache.
  */
 final class LoadStoreUnit {
-  /** Local memory is a part of the global address space that no buffer reaches. */
-  private static final long LOCAL_BASE = 1L << 47;
-
-  private static final int LEAST_STACK_BYTES = 1024;
-
   private static final int QUADS = LanePattern.LANES / 4;
 
   /** The data array, which L1 and shared memory have in common. */
@@ -65,6 +60,7 @@ final class LoadStoreUnit {
   private final @Nullable TextureLayout[] layouts;
   private final PendingLoads loads;
   private final @Nullable RequestLog log;
+  private final @Nullable Forecast forecast;
   private final int segmentShift;
   private final long wavefrontTicks;
   private final double partialFillTicks;
@@ -85,7 +81,9 @@ final class LoadStoreUnit {
       CrossbarPort port,
       Arbiter arbiter,
       Tally tally,
-      Coalescer coalescer) {
+      Coalescer coalescer,
+      @Nullable Forecast forecast) {
+    this.forecast = forecast;
     this.tally = tally;
     this.coalescer = coalescer;
     Clock clock = setup.clock();
@@ -119,10 +117,8 @@ final class LoadStoreUnit {
     scoreboards = new Scoreboards(warps, textureLatency);
     loads = new PendingLoads(port, scoreboards);
     l1 = new L1Cache(setup, port, loads);
-    int stackBytes =
-        Math.max(LEAST_STACK_BYTES, (setup.launch().resources().localBytes() + 15) & -16);
-    localWarpBytes = (long) stackBytes * LanePattern.LANES;
-    localBase = LOCAL_BASE + (long) sm * clock.gpu().whole(Key.SM_MAX_WARPS) * localWarpBytes;
+    localWarpBytes = setup.warpStacksBytes();
+    localBase = setup.stacksAddress(sm, 0);
   }
 
   /** Passes on the answers that L2 has given. Returns the slots of parked warps that got some. */
@@ -265,14 +261,8 @@ final class LoadStoreUnit {
       long now,
       long time) {
     long[] counts = tally.row(row);
-    counts[Tally.INSTRUCTIONS]++;
-    counts[Tally.REQUESTS] += words;
-    counts[Tally.SECTORS] += words * access.sectors();
-    counts[Tally.IDEAL] += words * access.idealSectors();
-    counts[Tally.TAGS] += words * access.tags();
-    long slots =
-        words * (step.writes() ? Math.max(access.slots(), access.segments()) : access.slots());
-    counts[Tally.WAVEFRONTS] += step.writes() ? slots : words * access.wavefronts();
+    access.countCached(counts, step.writes(), words, 1);
+    long slots = words * access.slots(step.writes());
     long ticks = Math.max(requestTicks, slots * wavefrontTicks);
     long start =
         Clock.later(array.take(now, time, ticks), tags.take(port.roomAt(now), time, ticks));
@@ -288,6 +278,7 @@ final class LoadStoreUnit {
                   Scoreboards.waiter(warp, step), step, access, segment, row, counts, now, start));
     }
     issued(warp, step, row, start, ready);
+    tellForecast(row, added);
     // Traffic with L2 uses the data array too. Filling a whole line takes one pass, and writing one
     // through takes two. Part of a line can use banks that other passes leave idle, so a partial
     // write is free and a partial fill takes a share of a pass.
@@ -323,17 +314,13 @@ final class LoadStoreUnit {
     oldestFetch = oldestFetch + 1 == lastMisses.length ? 0 : oldestFetch + 1;
     issued(warp, step, row, start, Math.max(filled, start + laterPasses(ticks)) + textureLatency);
     textureQueue.add(start);
+    tellForecast(row, added);
     return time;
   }
 
   private TextureLayout layoutOf(int buffer) {
     if (buffer >= layouts.length || layouts[buffer] == null) {
-      Texture texture = buffer < layouts.length ? buffers.get(buffer).texture() : null;
-      if (texture == null) {
-        throw new BadInputException(
-            "the trace fetches from buffer " + buffer + ", which is no texture");
-      }
-      layouts[buffer] = new TextureLayout(buffers.get(buffer).base(), texture);
+      layouts[buffer] = TextureLayout.of(buffers, buffer);
     }
     return layouts[buffer];
   }
@@ -361,10 +348,13 @@ final class LoadStoreUnit {
   }
 
   private void countShared(int row, CoalescedAccess access) {
-    long[] counts = tally.row(row);
-    counts[Tally.INSTRUCTIONS]++;
-    counts[Tally.WAVEFRONTS] += access.wavefronts();
-    counts[Tally.IDEAL] += access.idealWavefronts();
+    access.countShared(tally.row(row), 1);
+  }
+
+  private void tellForecast(int row, long firstRequest) {
+    if (forecast != null) {
+      forecast.issued(row, port.nextRequest() - firstRequest);
+    }
   }
 
   /** Books the scoreboards of an instruction that leaves its queue at {@code start}. */

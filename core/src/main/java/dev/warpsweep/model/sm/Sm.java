@@ -8,6 +8,8 @@ import dev.warpsweep.model.common.SerialUnit;
 import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.l1.Coalescer;
 import dev.warpsweep.model.l2.CrossbarPort;
+import dev.warpsweep.model.l2.FlowCounts;
+import dev.warpsweep.model.l2.Forecast;
 import dev.warpsweep.model.program.MemoryQueue;
 import dev.warpsweep.model.program.Step;
 import dev.warpsweep.model.program.StepProgram;
@@ -20,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One streaming multiprocessor: its warps take turns at their schedulers, wait for their loads and
@@ -62,6 +65,10 @@ public final class Sm {
 
   private final Tally tally;
   private final int rowsPerPart;
+
+  /** How many parts of the tally each part of the blocks has: see {@link FlowCounts}. */
+  private final int phases;
+
   private final int warpsPerBlock;
   private final long runAheadTicks;
   private final long switchPathTicks;
@@ -77,12 +84,14 @@ public final class Sm {
       StepProgram program,
       Tally tally,
       Coalescer coalescer,
-      GlobalSignals signals) {
+      GlobalSignals signals,
+      @Nullable Forecast forecast) {
     this.number = number;
     this.tally = tally;
     Clock clock = setup.clock();
     this.program = program;
     rowsPerPart = setup.rowsPerPart();
+    phases = forecast == null ? 1 : FlowCounts.PHASES;
     warpsPerBlock = setup.launch().warpsPerBlock();
     int schedulers = clock.gpu().whole(Key.SM_SCHEDULERS);
     blocks = new Block[setup.blocksPerSm()];
@@ -105,7 +114,7 @@ public final class Sm {
             blocks.length,
             clock.cycles(Key.SM_PIPE_BACKLOG_CYCLES));
 
-    memory = new LoadStoreUnit(number, setup, warps, port, arbiter, tally, coalescer);
+    memory = new LoadStoreUnit(number, setup, warps, port, arbiter, tally, coalescer, forecast);
 
     fetchedAt = new long[program.stretches()];
     arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
@@ -266,7 +275,8 @@ public final class Sm {
     for (int index = 0; index < warpsPerBlock; index++) {
       Warp warp = warps[block.firstWarp + index];
       warp.start(run, index);
-      warp.firstRow = block.part * rowsPerPart;
+      warp.firstRow = block.part * phases * rowsPerPart;
+      warp.laterPhases = phases - 1;
       warp.step = warp.cursor.nextStep() ? program.firstStep(warp.cursor.stretch()) : null;
       warp.time =
           warp.step == null
@@ -336,6 +346,10 @@ public final class Sm {
           boolean wakesLanes = (cursor.mask() & ~lastMask) != 0;
           time = afterInstructionFetch(stretch, time + (wakesLanes ? switchPathTicks : 0));
           step = program.firstStep(stretch);
+          if (warp.laterPhases > 0 && program.reachesL2(following - 1)) {
+            warp.laterPhases--;
+            warp.firstRow += rowsPerPart;
+          }
         }
       }
       if (barrier != NO_BARRIER) {

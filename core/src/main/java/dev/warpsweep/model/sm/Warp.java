@@ -58,6 +58,9 @@ final class Warp {
   final WarpCursor cursor = new WarpCursor();
   int firstRow;
 
+  /** How many more phases the tally tells apart. */
+  int laterPhases;
+
   Warp(int slot, int scheduler, Block block, boolean waitsByCount) {
     ready = new long[FIRST_GROUP + (waitsByCount ? GROUPS : 0)];
     rows = new int[ready.length];

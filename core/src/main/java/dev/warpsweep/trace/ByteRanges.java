@@ -1,4 +1,4 @@
-package dev.warpsweep.results;
+package dev.warpsweep.trace;
 
 import com.carrotsearch.hppc.LongArrayList;
 import dev.warpsweep.trace.RepeatedRequests.Repeat;
@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Ranges of addresses that are all repeated by the same strides. */
-final class ByteRanges implements RangeSink {
+public final class ByteRanges implements RangeSink {
   private static final int MOST_RANGES = 1 << 14;
 
   private final LongArrayList starts = new LongArrayList();
@@ -20,7 +20,7 @@ final class ByteRanges implements RangeSink {
     ends.add(address + bytes);
   }
 
-  boolean isFull() {
+  public boolean isFull() {
     return starts.size() >= MOST_RANGES;
   }
 
@@ -28,7 +28,7 @@ final class ByteRanges implements RangeSink {
    * Gives ranges that cover just what all the repeats do. A repeat that leaves no gaps only makes
    * the ranges longer, whatever its count.
    */
-  void repeat(List<Repeat> repeats, RangeSink sink) {
+  public void repeat(List<Repeat> repeats, RangeSink sink) {
     List<Repeat> withGaps = new ArrayList<>();
     for (Repeat repeat :
         repeats.stream().sorted(Comparator.comparingLong(r -> Math.abs(r.stride()))).toList()) {

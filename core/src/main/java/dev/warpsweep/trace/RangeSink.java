@@ -1,6 +1,6 @@
-package dev.warpsweep.results;
+package dev.warpsweep.trace;
 
 /** Takes ranges of addresses. */
-interface RangeSink {
+public interface RangeSink {
   void add(long address, long bytes);
 }

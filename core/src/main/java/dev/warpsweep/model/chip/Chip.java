@@ -1,4 +1,4 @@
-package dev.warpsweep.model;
+package dev.warpsweep.model.chip;
 
 import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.arch.Architecture;
@@ -6,7 +6,6 @@ import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.Tally;
-import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.model.l1.Coalescer;
 import dev.warpsweep.model.l2.AddressMap;
 import dev.warpsweep.model.l2.CrossbarPort;
@@ -16,11 +15,12 @@ import dev.warpsweep.model.l2.L2Contents;
 import dev.warpsweep.model.l2.SliceActivity;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.model.sm.Arbiter;
+import dev.warpsweep.model.sm.BlockCosts;
 import dev.warpsweep.model.sm.Dispatcher;
 import dev.warpsweep.model.sm.GlobalSignals;
 import dev.warpsweep.model.sm.Sm;
 import dev.warpsweep.model.sm.SmActivity;
-import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.BlockRun;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * column answers what was sent, in order of time. Either half can be spread over threads, and the
  * result is the same to the bit however it is.
  */
-final class Chip {
+public final class Chip {
   /** Requests reach L2 in order of these bins of an epoch, and within one by SM. */
   private static final int ARRIVAL_SHIFT = Clock.SHIFT + 4;
 
@@ -58,12 +58,12 @@ final class Chip {
   private long start;
   private volatile @Nullable Throwable failure;
 
-  Chip(
+  public Chip(
       LaunchSetup setup,
       StepProgram program,
-      Iterator<Chunk> chunks,
+      Iterator<BlockRun> runs,
       L2Contents contents,
-      SampleScaling sample,
+      BlockCosts costs,
       int mostThreads) {
     Architecture gpu = setup.gpu();
     map = new AddressMap(gpu);
@@ -81,7 +81,7 @@ final class Chip {
     for (ReplayThread thread : threads) {
       Coalescer coalescer = new Coalescer(gpu.requestBytes());
       for (int sm = thread.firstSm; sm < thread.endSm; sm++) {
-        sms[sm] = new Sm(sm, setup, program, thread.tally, coalescer, signals);
+        sms[sm] = new Sm(sm, setup, program, thread.tally, coalescer, signals, contents.forecast());
       }
     }
     threadOfColumn =
@@ -92,7 +92,7 @@ final class Chip {
         Arrays.stream(threads)
             .map(thread -> new L2Batch(l2, contents, thread.tally))
             .toArray(L2Batch[]::new);
-    dispatcher = new Dispatcher(setup, program, chunks, sms, sample);
+    dispatcher = new Dispatcher(setup, program, runs, sms, costs);
   }
 
   /**
@@ -100,7 +100,7 @@ final class Chip {
    *
    * @param endedBlocks hears the count in each epoch
    */
-  long run(LongConsumer endedBlocks) {
+  public long run(LongConsumer endedBlocks) {
     dispatcher.dispatch(start, start + epochTicks);
     Phaser barrier = new Phaser(threads.length);
     for (int index = 1; index < threads.length; index++) {
@@ -136,7 +136,7 @@ final class Chip {
   }
 
   /** After the run: why it could not end, if it could not. */
-  Optional<String> deadlock() {
+  public Optional<String> deadlock() {
     // Warps at a barrier mostly wait for one that waits for a write, so that one is named.
     return Stream.of(false, true)
         .flatMap(atBarrier -> Arrays.stream(sms).flatMap(sm -> sm.firstBlocked(atBarrier).stream()))
@@ -144,20 +144,16 @@ final class Chip {
         .map(warp -> "deadlocks in the replay: " + warp);
   }
 
-  List<Tally> tallies() {
+  public List<Tally> tallies() {
     return Arrays.stream(threads).map(thread -> thread.tally).toList();
   }
 
-  List<SmActivity> smActivity() {
+  public List<SmActivity> smActivity() {
     return Arrays.stream(sms).map(Sm::activity).toList();
   }
 
-  List<SliceActivity> sliceActivity() {
+  public List<SliceActivity> sliceActivity() {
     return l2.activity();
-  }
-
-  long dispatcherBusyTicks() {
-    return dispatcher.busyTicks();
   }
 
   private boolean isDeadlocked() {

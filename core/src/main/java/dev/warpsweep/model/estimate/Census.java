@@ -1,0 +1,268 @@
+package dev.warpsweep.model.estimate;
+
+import dev.warpsweep.isa.sass.Pipe;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.l1.Coalescer;
+import dev.warpsweep.model.l2.FlowCounts;
+import dev.warpsweep.model.program.Step;
+import dev.warpsweep.model.program.StepProgram;
+import dev.warpsweep.trace.BlockClass;
+import dev.warpsweep.trace.BlockGroup;
+import dev.warpsweep.trace.BlockRun;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.RepeatedRequests;
+import dev.warpsweep.trace.RepeatedRequests.Repeat;
+import dev.warpsweep.trace.Script;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Texture;
+import dev.warpsweep.trace.Trace;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts all that follows from a launch's addresses alone, without unrolling it. What a request
+ * touches turns only on its place within a line, so for each it is enough to know how often its
+ * loops and blocks bring it to each place. That is exact. Blocks that are stored one by one have
+ * their requests counted exactly too, but only some of them are coalesced.
+ */
+final class Census {
+  private static final int LINE_BYTES = 1 << Coalescer.LINE_SHIFT;
+
+  /** About this many requests of single blocks are coalesced. */
+  private static final double SINGLE_REQUESTS = 100_000;
+
+  /** The places of a row that it counts, where it coalesces at all. */
+  static final int[] ADDRESS_PLACES = {
+    Tally.REQUESTS, Tally.WAVEFRONTS, Tally.IDEAL, Tally.SECTORS, Tally.TAGS
+  };
+
+  /** The rows of one part of a {@link Tally}. */
+  final double[][] rows;
+
+  double instructions;
+  double flops;
+  final double[] pipeTicks = new double[Pipe.COUNT];
+
+  private final List<Site> sites;
+  private final @Nullable Step[] steps;
+  private final StepProgram program;
+  private final Coalescer coalescer;
+
+  /** What has been counted of the run at hand, and of the single blocks that were coalesced. */
+  private Tally folded;
+
+  private final Tally singles;
+  private final double[] singleRequests;
+  private final boolean[] coalescedSites;
+  private double coalescedRequests;
+  private double allowedRequests;
+
+  Census(Trace trace, LaunchSetup setup, StepProgram program) {
+    this.program = program;
+    sites = setup.code().sites();
+    steps = program.stepsBySite();
+    coalescer = new Coalescer(setup.gpu().requestBytes());
+    rows = new double[setup.rowsPerPart()][Tally.PLACES];
+    singles = new Tally(sites.size(), setup.buffers(), 1);
+    folded = singles;
+    singleRequests = new double[sites.size()];
+    coalescedSites = new boolean[sites.size()];
+
+    List<Launch.Run> runs = SampleScaling.runsOf(setup.launch());
+    double perBlock = SINGLE_REQUESTS / (double) setup.launch().grid().count();
+    RunReader reader = new RunReader(trace.chunks(setup.launchNumber()));
+    for (Launch.Run run : runs) {
+      double scale = (double) run.representedBlocks() / (double) run.countedBlocks();
+      folded = new Tally(sites.size(), setup.buffers(), 1);
+      long first = run.firstBlock() + run.warmUpBlocks();
+      for (long block = first; block < first + run.countedBlocks(); ) {
+        List<BlockRun> blocks = reader.runsFrom(block, first + run.countedBlocks());
+        add(new Chunk(setup.code(), blocks), scale, scale * perBlock);
+        block = blocks.get(blocks.size() - 1).endBlock();
+      }
+      addRows(folded, site -> scale);
+    }
+    double[] seen = new double[sites.size()];
+    for (int row = 0; row < rows.length; row++) {
+      seen[row % seen.length] +=
+          singles.has(row) ? (double) singles.row(row)[Tally.INSTRUCTIONS] : 0;
+    }
+    addRows(singles, site -> singleRequests[site] / seen[site]);
+  }
+
+  double total(int place) {
+    return Arrays.stream(rows).mapToDouble(row -> row[place]).sum();
+  }
+
+  /** The sum of a place over the rows of the sites that pass a test. */
+  double total(int place, Predicate<Site> chosen) {
+    return IntStream.range(0, rows.length)
+        .filter(row -> chosen.test(sites.get(row % sites.size())))
+        .mapToDouble(row -> rows[row][place])
+        .sum();
+  }
+
+  /** For each flow, a place of the rows whose requests go through L1. */
+  double[] byFlow(int place, int flows) {
+    double[] sums = new double[flows];
+    for (int row = 0; row < rows.length; row++) {
+      if (sites.get(row % sites.size()).space().isCached()) {
+        sums[FlowCounts.flowOfRow(row, sites)] += rows[row][place];
+      }
+    }
+    return sums;
+  }
+
+  private void addRows(Tally tally, IntToDoubleFunction scaleOfSite) {
+    for (int row = 0; row < rows.length; row++) {
+      for (int place = 0; tally.has(row) && place < Tally.PLACES; place++) {
+        rows[row][place] +=
+            scaleOfSite.applyAsDouble(row % sites.size()) * (double) tally.row(row)[place];
+      }
+    }
+  }
+
+  private void add(Chunk chunk, double scale, double allowedPerBlock) {
+    RepeatedRequests requests = new RepeatedRequests(chunk, site -> site.space() != Space.OPERAND);
+    // These are in the order first met, so that sums do not depend on where objects lie.
+    Map<BlockClass, ClassCounts> classes = new LinkedHashMap<>();
+    for (BlockGroup group : BlockGroup.of(chunk.runs())) {
+      ClassCounts counts = classes.computeIfAbsent(group.template().blockClass(), ClassCounts::new);
+      counts.blocks += group.blocks();
+      allowedRequests += allowedPerBlock * (double) group.blocks();
+      if (group.template().strides() != null) {
+        requests.visit(
+            group, (site, pattern, base, repeats) -> count(folded, site, pattern, base, repeats));
+      } else if (coalescedRequests < allowedRequests
+          || (counts.singleBlocks == 0 && counts.hasNewSite())) {
+        requests.visit(group, this::countSingle);
+      }
+      counts.singleBlocks += group.template().strides() == null ? 1 : 0;
+    }
+    classes.values().forEach(counts -> counts.addTotals(scale));
+  }
+
+  /** The blocks of one class in a chunk. */
+  private final class ClassCounts {
+    private final long[] requestsBySite = new long[sites.size()];
+    private final List<StepProgram.Work> warps = new ArrayList<>();
+    long blocks;
+    long singleBlocks;
+
+    ClassCounts(BlockClass blockClass) {
+      List<Script> scripts = blockClass.scripts();
+      for (int first = 0, end = 1; first < scripts.size(); first = end++) {
+        while (end < scripts.size() && scripts.get(end).equals(scripts.get(first))) {
+          end++;
+        }
+        int same = end - first;
+        warps.addAll(Collections.nCopies(same, program.workOf(scripts.get(first))));
+        scripts
+            .get(first)
+            .forEachRequest((site, lanes, times) -> requestsBySite[site] += same * times);
+      }
+    }
+
+    boolean hasNewSite() {
+      for (int site = 0; site < requestsBySite.length; site++) {
+        if (requestsBySite[site] > 0
+            && !coalescedSites[site]
+            && sites.get(site).space() != Space.OPERAND) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    void addTotals(double scale) {
+      double times = scale * (double) blocks;
+      for (StepProgram.Work work : warps) {
+        instructions += times * (double) work.instructions();
+        flops += times * (double) work.flops();
+        for (int pipe = 0; pipe < Pipe.COUNT; pipe++) {
+          pipeTicks[pipe] += times * (double) work.pipeTicks()[pipe];
+        }
+      }
+      for (int site = 0; site < requestsBySite.length; site++) {
+        singleRequests[site] += scale * (double) singleBlocks * (double) requestsBySite[site];
+      }
+    }
+  }
+
+  private void countSingle(int site, LanePattern pattern, long base, List<Repeat> repeats) {
+    coalescedRequests++;
+    coalescedSites[site] = true;
+    count(singles, site, pattern, base, repeats);
+  }
+
+  private void count(Tally tally, int site, LanePattern pattern, long base, List<Repeat> repeats) {
+    Space space = sites.get(site).space();
+    int row =
+        switch (space) {
+          case GLOBAL -> tally.rowOf(site, base);
+          case TEXTURE -> tally.rowOfBuffer(site, Texture.bufferOf(base));
+          default -> site;
+        };
+    // Outside global memory, moving by a whole word changes nothing.
+    int period = space == Space.GLOBAL ? LINE_BYTES : Integer.BYTES;
+    long[] timesAtShift = timesAtEachShift(repeats, period);
+    for (int shift = 0; shift < timesAtShift.length; shift++) {
+      if (timesAtShift[shift] > 0) {
+        count(tally.row(row), site, pattern, base + shift, timesAtShift[shift]);
+      }
+    }
+  }
+
+  private void count(long[] counts, int site, LanePattern pattern, long base, long times) {
+    Site access = sites.get(site);
+    // The write of a cp.async is part of the step of its read.
+    Step step = Objects.requireNonNull(steps[site] != null ? steps[site] : steps[site - 1]);
+    int widthBytes = access.widthBytes();
+    boolean isDirectCopy = step.action() == Step.Action.ASYNC_COPY && step.skipsL1();
+    if (isDirectCopy || access.space() == Space.TEXTURE || access.space() == Space.CONSTANT) {
+      // These turn on more than the place in a line, and are scaled up from the replay.
+      counts[Tally.INSTRUCTIONS] += times;
+    } else if (access.space() == Space.SHARED) {
+      coalescer.shared(pattern, base, step.access(), step.mergesLanes()).countShared(counts, times);
+    } else if (access.space() == Space.LOCAL) {
+      coalescer
+          .local(pattern, base, widthBytes)
+          .countCached(counts, step.writes(), (widthBytes + 3) >> 2, times);
+    } else if (step.action() == Step.Action.ATOMIC) {
+      coalescer.atomic(pattern, base, widthBytes).countCached(counts, true, 1, times);
+    } else {
+      coalescer.global(pattern, base, widthBytes).countCached(counts, step.writes(), 1, times);
+    }
+  }
+
+  /** How often repeats move a request by each number of bytes, modulo a power of two. */
+  private static long[] timesAtEachShift(List<Repeat> repeats, int period) {
+    long[] times = {1};
+    for (Repeat repeat : repeats) {
+      int stride = (int) repeat.stride() & (period - 1);
+      int cycle = stride == 0 ? 1 : period / Integer.lowestOneBit(stride);
+      long[] moved = new long[stride == 0 ? times.length : period];
+      for (int shift = 0; shift < times.length; shift++) {
+        for (int trip = 0; times[shift] > 0 && trip < cycle; trip++) {
+          long trips = (repeat.count() - trip + cycle - 1) / cycle;
+          moved[(shift + trip * stride) & (period - 1)] += trips * times[shift];
+        }
+      }
+      times = moved;
+    }
+    return times;
+  }
+}

@@ -1,0 +1,313 @@
+package dev.warpsweep.model.estimate;
+
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.l2.FlowCounts;
+import dev.warpsweep.model.l2.Forecast;
+import dev.warpsweep.model.l2.L2Contents;
+import dev.warpsweep.model.program.StepProgram;
+import dev.warpsweep.model.sm.Arbiter;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Trace;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Chooses how much of a launch to replay, and makes an {@link Estimate} of the whole. In order, it
+ * cuts the SMs down to one GPC, the waves, the trips of long loops, and the SMs again. All choices
+ * follow from the trace and the GPU, so the result is the same to the bit wherever it runs.
+ */
+public final class Estimator {
+  // The budget for timing, in requests: a share of the launch's cost, within bounds.
+  private static final double BUDGET_SHARE = 1.0 / 16;
+  private static final double LEAST_BUDGET = 600_000;
+  private static final double MOST_BUDGET = 4_000_000;
+
+  /** A launch that costs no more than this many budgets is replayed whole. */
+  private static final double WHOLE_BUDGETS = 1.5;
+
+  /** The pass over L2 may look at this many ranges of addresses for each request of the budget. */
+  private static final double RANGES_PER_REQUEST = 5;
+
+  /** Looking up a line costs this share of what a request does. */
+  private static final double LINE_COST = 0.75;
+
+  /** A further cut is made only if the timing would cost more than this many budgets. */
+  private static final double MOST_OVERRUN = 2;
+
+  /** More SMs are timed only once there is room for this many waves. */
+  private static final int AMPLE_WAVES = 24;
+
+  private static final int LEAST_INNER_WAVES = 2;
+  private static final int LEAST_SMS = 2;
+  private static final int LOOP_LEVELS = 2;
+  private static final int NONE = -1;
+
+  /** A block that does this share of all the work of its place can decide when the launch ends. */
+  private static final double DECISIVE_SHARE = 0.1;
+
+  /** A warp that waits needs the very writes that it waits for, so none of them can be left out. */
+  private static final Set<Access> CUT_SAFELY = EnumSet.range(Access.LOAD, Access.VALUE);
+
+  private final Trace trace;
+  private final LaunchSetup setup;
+  private final StepProgram program;
+  private final GridProfile profile;
+  private final Census census;
+  private final double cost;
+  private final double budget;
+
+  private Estimator(
+      Trace trace, LaunchSetup setup, StepProgram program, GridProfile profile, double effort) {
+    this.trace = trace;
+    this.setup = setup;
+    this.program = program;
+    this.profile = profile;
+    census = new Census(trace, setup, program);
+    double fetches = census.total(Tally.INSTRUCTIONS, site -> site.space() == Space.TEXTURE);
+    cost =
+        profile.work() / GridProfile.REQUEST_INSTRUCTIONS
+            + LINE_COST * (census.total(Tally.TAGS) + 4 * fetches);
+    budget = effort * budgetFor(cost);
+  }
+
+  /** About how many requests it takes to estimate a launch of so many, or else to replay it. */
+  public static double requestsFor(double requests, double effort) {
+    return Math.min(requests, WHOLE_BUDGETS * effort * budgetFor(requests));
+  }
+
+  private static double budgetFor(double requests) {
+    return Math.max(LEAST_BUDGET, Math.min(MOST_BUDGET, BUDGET_SHARE * requests));
+  }
+
+  /**
+   * Nothing if the launch is small, or if no cut is safe for it.
+   *
+   * @param effort a factor on the budget
+   */
+  public static Optional<Estimator> of(
+      Trace trace, LaunchSetup setup, StepProgram program, double effort) {
+    if (setup.code().sites().stream().anyMatch(site -> !CUT_SAFELY.contains(site.access()))
+        || setup.launch().cluster().count() > 1
+        || setup.buffers().hasAny(Buffer.Memory.MAPPED)) {
+      return Optional.empty();
+    }
+    GridProfile profile = new GridProfile(trace, setup);
+    double mostCost = profile.work() / GridProfile.REQUEST_INSTRUCTIONS * LanePattern.LANES;
+    if (mostCost <= effort * LEAST_BUDGET) {
+      return Optional.empty();
+    }
+    return Optional.of(new Estimator(trace, setup, program, profile, effort))
+        .filter(estimator -> estimator.cost > WHOLE_BUDGETS * estimator.budget);
+  }
+
+  /** Only leaves in L2 what the launch would. */
+  public void warm(L2Contents contents) {
+    leave(pass(contents), contents, 0);
+  }
+
+  /** Empty if it deadlocks. {@code isLast} says that nothing will use L2's contents after it. */
+  public Optional<Estimate> run(L2Contents contents, boolean isLast) {
+    CapacityPass pass = pass(contents);
+    Plan plan = plan();
+    Timing timing = time(plan, pass.stages());
+    if (timing.longest.chip.deadlock().isPresent()) {
+      return Optional.empty();
+    }
+    if (!isLast) {
+      leave(pass, contents, (long) timing.ticks);
+    }
+    PartialReplay replay = timing.longest;
+    return Optional.of(
+        new Estimate(
+            timing.ticks,
+            timing.errorPct,
+            ScaledRows.of(
+                setup, census, replay, FlowCounts.overPhases(Forecast.sumOf(pass.stages()))),
+            census.instructions,
+            census.flops,
+            census.pipeTicks,
+            replay.chip,
+            replay.replayedRows,
+            replay.blocks,
+            plan.selection.share()));
+  }
+
+  private CapacityPass pass(L2Contents contents) {
+    return new CapacityPass(trace, setup, profile, census, contents, RANGES_PER_REQUEST * budget);
+  }
+
+  private void leave(CapacityPass pass, L2Contents contents, long ticks) {
+    pass.leaveContents(RANGES_PER_REQUEST * budget);
+    long slots = Math.max(ticks, pass.lastTick() - contents.startTick()) / Arbiter.SLOT_TICKS + 1;
+    contents.endLaunch(
+        slots * Arbiter.SLOT_TICKS, FlowCounts.PHASES * FlowCounts.flows(setup.buffers()));
+  }
+
+  /** {@code tripShares} has an entry for each level of loops that is cut. */
+  private record Plan(int sms, Selection selection, double[] tripShares) {}
+
+  private record Timing(double ticks, double errorPct, PartialReplay longest) {}
+
+  private Plan plan() {
+    double blocks = (double) setup.launch().grid().count();
+    double waveCostOfAnSm =
+        cost / blocks * Math.min(setup.blocksPerSm(), Math.ceil(blocks / profile.sms));
+    long allInner = Selection.innerWaves(profile);
+    double outerWaves = Math.min(2.5, blocks / profile.sms / setup.blocksPerSm());
+    outerWaves = Math.max(1, outerWaves);
+    int gpcs = setup.gpu().whole(Key.SM_GPCS);
+    double wantedWaves = outerWaves + (double) Math.min(allInner, AMPLE_WAVES);
+    int ownGpcs = (int) Math.max(1, budget / (wantedWaves * waveCostOfAnSm) * gpcs / profile.sms);
+    int sms =
+        ownGpcs >= gpcs || atomicsMayQueue() ? profile.sms : evenSms(profile.sms * ownGpcs / gpcs);
+
+    double placeWork = profile.work() / (double) profile.waveBlocks;
+    boolean blockDecides =
+        profile.heaviestBlock()
+            > Math.max(DECISIVE_SHARE * placeWork, 1.5 * profile.work() / blocks);
+    long inner =
+        blockDecides
+            ? allInner
+            : (long) Math.max(LEAST_INNER_WAVES, budget / sms / waveCostOfAnSm - outerWaves);
+    int leastSms = atomicsMayQueue() ? sms : LEAST_SMS;
+    while (true) {
+      Selection selection = new Selection(trace, setup, profile, sms, inner);
+      double heaviest =
+          selection
+              .runs()
+              .mapToDouble(run -> GridProfile.workOf(run.blockClass()))
+              .max()
+              .orElseThrow();
+      if (blockDecides
+          && sms < profile.sms
+          && GridProfile.ALIKE * heaviest < profile.heaviestBlock()) {
+        sms = profile.sms;
+        leastSms = sms;
+        continue;
+      }
+      double[] shares = tripShares(selection);
+      if (sms <= leastSms || costOf(selection, shares) <= MOST_OVERRUN * budget) {
+        return new Plan(sms, selection, shares);
+      }
+      sms = evenSms(sms / 2);
+    }
+  }
+
+  /** SMs come in pairs. */
+  private int evenSms(int sms) {
+    return Math.min(profile.sms, Math.max(LEAST_SMS, sms / 2 * 2));
+  }
+
+  /**
+   * Atomics queue at the few slices that hold their addresses, which a share of the slices would
+   * hide. That is harmless if they could all queue at one and take a small part of the launch.
+   */
+  private boolean atomicsMayQueue() {
+    double atomics =
+        census.total(
+            Tally.SECTORS,
+            site ->
+                site.space() == Space.GLOBAL
+                    && (site.access() == Access.ATOMIC || site.access() == Access.REDUCTION));
+    double leastCycles =
+        Math.max(
+                census.instructions / setup.gpu().whole(Key.SM_SCHEDULERS),
+                census.total(Tally.WAVEFRONTS))
+            / profile.sms;
+    return atomics * setup.gpu().real(Key.L2_ATOMIC_CYCLES) > 0.5 * leastCycles;
+  }
+
+  /** Cuts outer loops first, and a level only if that saves more than its second replay costs. */
+  private double[] tripShares(Selection selection) {
+    double[] shares = {};
+    while (shares.length < LOOP_LEVELS && costOf(selection, shares) > MOST_OVERRUN * budget) {
+      double[] more = Arrays.copyOf(shares, shares.length + 1);
+      more[shares.length] = budget / costOf(selection, shares) / 3;
+      if (costOf(selection, more) > 0.7 * costOf(selection, shares)) {
+        break;
+      }
+      shares = more;
+    }
+    return shares;
+  }
+
+  /** Of all the replays that {@link #time} makes. */
+  private double costOf(Selection selection, double[] shares) {
+    TripCut cut = cut(shares, NONE, 0);
+    double work = selection.parts.stream().mapToDouble(part -> part.cutWork(cut)).sum();
+    return (1 + 2 * shares.length) * work * cost / profile.work();
+  }
+
+  /** The work of the whole launch, were all its loops cut so. */
+  private double launchWork(Selection selection, double[] shares, int doubledLevel) {
+    TripCut cut = cut(shares, doubledLevel, 0);
+    return selection.parts.stream()
+        .mapToDouble(part -> part.work() * part.cutWork(cut) / part.ownWork())
+        .sum();
+  }
+
+  private TripCut cut(double[] shares, int doubledLevel, long blocksInStep) {
+    int[] factors = new int[shares.length];
+    Arrays.setAll(factors, level -> level == doubledLevel ? 2 : 1);
+    return new TripCut(setup.code(), shares, factors, blocksInStep);
+  }
+
+  /** See {@link TripCut}. A loop whose data fit in L1 would find them there however long it is. */
+  private long blocksInStep(int sms) {
+    double l1Bytes =
+        (double) setup.l1Sets()
+            * setup.gpu().whole(Key.L1_WAYS)
+            * setup.gpu().whole(Key.L1_LINE_BYTES);
+    double[] sectors = census.byFlow(Tally.SECTORS, FlowCounts.flows(setup.buffers()));
+    double waveShare = setup.blocksPerSm() / (double) setup.launch().grid().count();
+    double bytes = 0;
+    for (int buffer = 0; buffer < setup.buffers().count(); buffer++) {
+      double read = Sectors.BYTES * sectors[FlowCounts.flowOf(buffer, false)] * waveShare;
+      bytes += Math.min(read, (double) setup.buffers().get(buffer).bytes());
+    }
+    return bytes <= l1Bytes ? 0 : profile.drift() >= 0.5 ? 1 : (long) sms * setup.blocksPerSm();
+  }
+
+  /**
+   * Each level of loops is replayed again with twice its trips. The time that those add says what
+   * the rest would.
+   */
+  private Timing time(Plan plan, List<Forecast.Stage> stages) {
+    long inStep = blocksInStep(plan.sms);
+    double[] shares = plan.tripShares;
+    PartialReplay base =
+        new PartialReplay(
+            setup, program, plan.selection, plan.sms, stages, cut(shares, NONE, inStep));
+    PartialReplay longest = base;
+    double ticks = base.ticks;
+    double doubt = 0;
+    for (int level = 0; level < shares.length; level++) {
+      longest =
+          new PartialReplay(
+              setup, program, plan.selection, plan.sms, stages, cut(shares, level, inStep));
+      double[] whole = shares.clone();
+      whole[level] = 1;
+      double baseWork = launchWork(plan.selection, shares, NONE);
+      double longWork = launchWork(plan.selection, shares, level);
+      double wholeWork = launchWork(plan.selection, whole, NONE);
+      double proportional = longest.ticks * wholeWork / longWork;
+      double straight =
+          longest.ticks
+              + (longest.ticks - base.ticks)
+                  * (wholeWork - longWork)
+                  / Math.max(1, longWork - baseWork);
+      ticks *= straight / base.ticks;
+      doubt += Math.abs(straight / proportional - 1);
+    }
+    return new Timing(ticks, 2 + 100 * (doubt / 2 + 2 * longest.scatter), longest);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.warpsweep.model.estimate;
+
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.l2.FlowCounts;
+import dev.warpsweep.trace.Site;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Puts together a launch's rows of a {@link Tally}. What follows from addresses comes from the
+ * census, DRAM's traffic from the pass over L2, and the rest from the replay in proportion.
+ */
+final class ScaledRows {
+  private ScaledRows() {}
+
+  /** {@code byFlow} has the {@link FlowCounts} of the whole launch. */
+  static double[][] of(LaunchSetup setup, Census census, PartialReplay replay, double[][] byFlow) {
+    List<Site> sites = setup.code().sites();
+    double[][] rows = new double[census.rows.length][];
+    for (int row = 0; row < rows.length; row++) {
+      rows[row] = scaled(replay.rows[row], census.rows[row]);
+      rows[row][Tally.REPLAYED] = replay.replayedRows[row][Tally.INSTRUCTIONS];
+    }
+    // A warp that waits for room in a queue is counted at its site's row for no buffer.
+    for (int site = 0; site < sites.size(); site++) {
+      if (census.rows[site][Tally.INSTRUCTIONS] == 0) {
+        rows[site][Tally.STALL_TICKS] = replay.rows[site][Tally.STALL_TICKS];
+      }
+    }
+    for (int flow = 0; flow < byFlow.length; flow++) {
+      int own = flow;
+      int[] members =
+          IntStream.range(0, rows.length)
+              .filter(
+                  row ->
+                      FlowCounts.flowOfRow(row, sites) == own
+                          && sites.get(row % sites.size()).space().isCached())
+              .toArray();
+      deal(
+          byFlow[flow][FlowCounts.OWN_READ_SECTORS], Tally.DRAM_READS, members, rows, sites.size());
+      deal(
+          byFlow[flow][FlowCounts.OWN_WRITE_SECTORS],
+          Tally.DRAM_WRITES,
+          members,
+          rows,
+          sites.size());
+    }
+    return rows;
+  }
+
+  private static double[] scaled(double[] replayed, double[] counted) {
+    int measure = counted[Tally.SECTORS] > 0 ? Tally.SECTORS : Tally.INSTRUCTIONS;
+    double[] row = new double[Tally.PLACES];
+    if (replayed[measure] > 0) {
+      Arrays.setAll(row, place -> replayed[place] * counted[measure] / replayed[measure]);
+    } else {
+      // No block that was timed came here, so nothing is known to hit.
+      row[Tally.L2_REQUESTS] = counted[Tally.TAGS];
+      row[Tally.L2_SECTORS] = counted[Tally.SECTORS];
+    }
+    row[Tally.INSTRUCTIONS] = counted[Tally.INSTRUCTIONS];
+    if (counted[Tally.WAVEFRONTS] > 0) {
+      for (int place : Census.ADDRESS_PLACES) {
+        row[place] = counted[place];
+      }
+    }
+    return row;
+  }
+
+  /**
+   * Deals a flow's traffic to its rows, by what they ask of L2. Lines that no site wrote count for
+   * no buffer, at the sites that displace them.
+   */
+  private static void deal(double sectors, int place, int[] members, double[][] rows, int sites) {
+    double[] shares =
+        Arrays.stream(members).mapToDouble(row -> rows[row][Tally.L2_SECTORS]).toArray();
+    if (Arrays.stream(shares).sum() == 0) {
+      Arrays.setAll(
+          shares,
+          at ->
+              IntStream.iterate(members[at], row -> row < rows.length, row -> row + sites)
+                  .mapToDouble(row -> rows[row][Tally.INSTRUCTIONS])
+                  .sum());
+    }
+    double sum = Arrays.stream(shares).sum();
+    for (int at = 0; at < members.length; at++) {
+      rows[members[at]][place] = sum == 0 ? 0 : sectors * shares[at] / sum;
+    }
+  }
+}

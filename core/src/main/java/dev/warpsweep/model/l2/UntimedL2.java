@@ -1,0 +1,155 @@
+package dev.warpsweep.model.l2;
+
+import dev.warpsweep.cache.SectoredCache;
+import dev.warpsweep.model.common.Clock;
+import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Sectors;
+import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.dram.Dram;
+import java.util.Arrays;
+
+/**
+ * Some columns of L2, for finding what hits and what DRAM must do when time is of no interest. A
+ * column affects no other and gets an even share of any range of addresses, so a few speak for all.
+ */
+public final class UntimedL2 {
+  /** What a request does. */
+  public enum Kind {
+    READ,
+    WRITE,
+    ATOMIC
+  }
+
+  private final AddressMap map;
+  private final L2Contents contents;
+  private final L2Slice[] slices;
+  private final int columns;
+  private final int segmentShift;
+  private final CrossbarPort port;
+  private final Tally tally;
+  private final L2Request request = new L2Request();
+  private final long[][] byFlow;
+  private final Dram.Work dramWork = new Dram.Work();
+  private long requests;
+  private long lastTick;
+
+  /** It uses the first {@code columns} columns of the contents. */
+  public UntimedL2(LaunchSetup setup, L2Contents contents, int columns) {
+    this.contents = contents;
+    this.columns = columns;
+    map = new AddressMap(setup.gpu());
+    segmentShift = setup.segmentShift();
+    port = new CrossbarPort(setup.clock(), 1);
+    // With two sites, one that reads and one that writes, a row of the tally is a flow.
+    tally = new Tally(2, setup.buffers(), FlowCounts.PHASES);
+    byFlow = new long[tally.size()][FlowCounts.PLACES];
+    L2Timing timing = new L2Timing(setup.clock(), map.columns);
+    slices = new L2Slice[columns * map.partitions];
+    Arrays.setAll(slices, at -> new L2Slice(at, setup, map, timing, contents, tally));
+    L2Slice.pairUp(slices, map.partitions);
+    request.now = setup.startTick();
+  }
+
+  /** Takes a range of bytes from an SM of a GPC. */
+  public void access(int flow, Kind kind, int gpc, long address, long bytes) {
+    long end = address + bytes;
+    for (long from = address; from < end; ) {
+      long pieceEnd = Math.min(end, (from | (AddressMap.PIECE_BYTES - 1)) + 1);
+      int column = map.columnOf(from >> segmentShift);
+      while (column < columns && from < pieceEnd) {
+        long segmentEnd = Math.min(pieceEnd, ((from >> segmentShift) + 1) << segmentShift);
+        serve(flow, kind, gpc, column, from, (int) (segmentEnd - from));
+        from = segmentEnd;
+      }
+      from = pieceEnd;
+    }
+  }
+
+  /** Lets all fills arrive. The requests between two calls are taken to come at the same time. */
+  public void settle() {
+    request.now = Math.max(request.now, lastTick) + Clock.TICKS_PER_CYCLE;
+  }
+
+  /** How many requests have reached its columns. */
+  public long requests() {
+    return requests;
+  }
+
+  /** No fill that it has started arrives later than this. */
+  public long lastTick() {
+    return lastTick;
+  }
+
+  /** For each flow, its {@link FlowCounts} since the last call, scaled up to all columns. */
+  public double[][] takeCounts() {
+    double[][] scaled = new double[byFlow.length][FlowCounts.PLACES];
+    for (int flow = 0; flow < byFlow.length; flow++) {
+      long[] counts = byFlow[flow];
+      long[] row = tally.row(flow);
+      counts[FlowCounts.OWN_READ_SECTORS] = row[Tally.DRAM_READS];
+      counts[FlowCounts.OWN_WRITE_SECTORS] = row[Tally.DRAM_WRITES];
+      Arrays.setAll(scaled[flow], place -> (double) counts[place] * map.columns / columns);
+      Arrays.fill(counts, 0);
+      Arrays.fill(row, 0);
+    }
+    return scaled;
+  }
+
+  private void serve(int flow, Kind kind, int gpc, int column, long address, int bytes) {
+    long segment = address >> segmentShift;
+    int firstByte = (int) (address - (segment << segmentShift));
+    long low = byteMask(firstByte, firstByte + bytes);
+    long high = byteMask(firstByte - Long.SIZE, firstByte + bytes - Long.SIZE);
+    int sectors = Sectors.touched(low, high);
+    request.packet = Packet.write(flow, Sectors.pair(sectors, Sectors.whole(low, high)));
+    request.levels = 0;
+    request.locate(map, segment, column, gpc, contents.slices[0]);
+
+    L2Slice near = slices[request.near];
+    long[] row = tally.row(flow);
+    SectoredCache home = contents.slices[request.home];
+    int slot = home.find(request.place, request.line);
+    boolean isNew = slot == SectoredCache.ABSENT;
+    boolean isOnItsWay = !isNew && LineMetadata.fillTicksLeft(home.metadata(slot), request.now) > 0;
+    // A line of the other partition's is kept twice.
+    byFlow[flow][FlowCounts.NEW_LINES] += isNew ? (request.near == request.home ? 1 : 2) : 0;
+    int shift = map.sectorShiftOf(segment);
+    long done =
+        switch (kind) {
+          case READ -> near.read(request, row, sectors << shift, request.now, Tally.L2_HITS);
+          case ATOMIC -> near.atomic(request, row, sectors << shift, request.now);
+          case WRITE -> {
+            long number = port.addWrite(segment, (int) request.packet & 0xff, flow, 0, 0);
+            port.setBytes(number, low, high);
+            request.number = (int) number;
+            yield near.write(request, row, port, shift, request.now);
+          }
+        };
+    lastTick = Math.max(lastTick, done);
+    requests++;
+    count(byFlow[flow], Integer.bitCount(sectors), isOnItsWay);
+  }
+
+  private void count(long[] counts, int sectors, boolean isOnItsWay) {
+    slices[request.home].dram.handOver(dramWork);
+    slices[request.near].dram.handOver(dramWork);
+    if (dramWork.readSectors > 0) {
+      counts[FlowCounts.MISSED] += sectors;
+    } else {
+      counts[FlowCounts.FAR_HITS] += request.levels != 0 ? sectors : 0;
+      counts[FlowCounts.ON_THEIR_WAY] += isOnItsWay ? sectors : 0;
+    }
+    counts[FlowCounts.READ_SECTORS] += dramWork.readSectors;
+    counts[FlowCounts.WRITE_SECTORS] += dramWork.writeSectors;
+    counts[FlowCounts.WRITES] += dramWork.writes;
+    counts[FlowCounts.ACTIVATIONS] += dramWork.activations;
+    dramWork.clear();
+  }
+
+  /** The bits from one up to another, as far as they lie in a long. */
+  private static long byteMask(int from, int to) {
+    return to <= 0 || from >= Long.SIZE
+        ? 0
+        : (-1L << Math.max(0, from)) & (-1L >>> Math.max(0, Long.SIZE - to));
+  }
+}
