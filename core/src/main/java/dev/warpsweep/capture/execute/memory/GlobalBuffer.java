@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * them again if it was dropped to make room, which only a page that was never written can be.
  */
 public final class GlobalBuffer extends AddressRange {
-  static final int PAGE_BYTES = 1 << 14;
+  private static final int PAGE_BITS = 14;
+  static final int PAGE_BYTES = 1 << PAGE_BITS;
 
   private final DeviceMemory device;
   private final Placement placement;
@@ -36,7 +37,7 @@ public final class GlobalBuffer extends AddressRange {
   @Override
   public int read(long address, int lane, int bytes) {
     long offset = address - start;
-    return get(page((int) (offset / PAGE_BYTES)), (int) offset & (PAGE_BYTES - 1), bytes);
+    return get(page((int) (offset >> PAGE_BITS)), (int) offset & (PAGE_BYTES - 1), bytes);
   }
 
   @Override

@@ -39,11 +39,13 @@ public final class ImageMove extends MicroOp {
   @Override
   public void run(WarpState warp, int lanes) {
     warp.launch.box.close(request.store == null ? 0 : IndexBox.ALL);
+    ImageView checked = null;
     for (int left = lanes; left != 0; left &= left - 1) {
       int lane = Lanes.first(left);
       ImageView image = request.viewOf(warp, lane);
       int[] coordinates = request.coordinates(warp, lane);
-      if (request.store == null) {
+      if (request.store == null && !image.equals(checked)) {
+        checked = image;
         image.buffer.writers.check(image.buffer.start, image.buffer.end, warp.block.visibility);
       }
       for (int at = 0; at < registers.length; at++) {

@@ -29,6 +29,7 @@ public final class ImageRequest extends Requester {
   private final Access access;
   private final boolean traps;
   private final WriterWatch watch = new WriterWatch();
+  private final int[] coordinates = new int[3];
   private @Nullable ImageView view;
   private LanePattern last = LanePattern.EMPTY;
 
@@ -95,9 +96,8 @@ public final class ImageRequest extends Requester {
     return view;
   }
 
-  /** A lane's three coordinates. Those that the instruction lacks are 0. */
+  /** A lane's three coordinates. Those that the instruction lacks are 0. The array is reused. */
   int[] coordinates(WarpState warp, int lane) {
-    int[] coordinates = new int[3];
     for (int axis = 0; axis + 1 < reads.length; axis++) {
       coordinates[axis] = warp.rows[reads[axis + 1]][lane];
     }

@@ -16,6 +16,9 @@ final class ImageView {
   /** Stands for the address of a texel in the border. */
   static final long BORDER = -1;
 
+  /** So far below 0 that any sum of offsets with it is negative. */
+  private static final long OUTSIDE = Long.MIN_VALUE / 4;
+
   final DeviceMemory memory;
   final GlobalBuffer buffer;
 
@@ -24,7 +27,15 @@ final class ImageView {
 
   private final Texture texture;
   private final int channels;
+  private final ElementType type;
+  private final boolean isFloat;
   private final long[] axes = new long[3];
+  private final int[] extents;
+  private final long[] strideBytes;
+
+  // The texels that the fetch at hand blends.
+  private final long[] cornerOffsets = new long[8];
+  private final double[] cornerWeights = new double[8];
 
   // Lanes side by side mostly share all coordinates but the first.
   private final int[] lastCoordinate = new int[3];
@@ -37,6 +48,11 @@ final class ImageView {
     Allocation.Image image = Objects.requireNonNull(placement.image());
     texture = Objects.requireNonNull(placement.buffer().texture());
     channels = image.channels();
+    type = placement.type();
+    isFloat = type.isFloat();
+    extents = new int[] {texture.width(), texture.height(), texture.depth()};
+    long rowBytes = (long) texture.width() * texture.texelBytes();
+    strideBytes = new long[] {texture.texelBytes(), rowBytes, rowBytes * texture.height()};
     origin = texture.pack(placement.index(), 0, 0, 0);
     for (int axis = 0; axis < axes.length; axis++) {
       axes[axis] = Texels.axis(image, texture, addressing, axis);
@@ -62,16 +78,8 @@ final class ImageView {
 
   /** The address of a texel after the address mode, or {@link #BORDER}. */
   long addressOf(int[] texel) {
-    long index = 0;
-    for (int axis = 2; axis >= 0; axis--) {
-      int extent = axis == 0 ? texture.width() : axis == 1 ? texture.height() : texture.depth();
-      int resolved = Texels.resolve(axes[axis], texel[axis]);
-      if (resolved < 0 || resolved == extent) {
-        return BORDER;
-      }
-      index = index * extent + resolved;
-    }
-    return buffer.start + index * texture.texelBytes();
+    long offset = offsetAlong(0, texel[0]) + offsetAlong(1, texel[1]) + offsetAlong(2, texel[2]);
+    return offset < 0 ? BORDER : buffer.start + offset;
   }
 
   int texelBytes() {
@@ -82,42 +90,61 @@ final class ImageView {
    * One channel of the texel at a corner of a footprint; bit n of the corner steps along axis n.
    */
   double corner(int[] lowest, int corner, int channel) {
-    int[] texel = new int[3];
-    Arrays.setAll(texel, axis -> lowest[axis] + ((corner >> axis) & 1));
-    long address = addressOf(texel);
-    if (address == BORDER || channel >= channels) {
+    long offset = 0;
+    for (int axis = 0; axis < axes.length; axis++) {
+      offset += offsetAlong(axis, lowest[axis] + ((corner >> axis) & 1));
+    }
+    return valueAt(offset, channel);
+  }
+
+  /** One channel after filtering. */
+  double filtered(int[] coordinates, int channel) {
+    cornerOffsets[0] = 0;
+    cornerWeights[0] = 1;
+    int corners = 1;
+    for (int axis = 0; axis < axes.length; axis++) {
+      double position = Texels.position(axes[axis], coordinates[axis]);
+      int lowest = (int) Math.floor(position);
+      double next = Texels.blends(axes[axis]) ? position - lowest : 0;
+      long low = offsetAlong(axis, lowest);
+      long high = next == 0 ? low : offsetAlong(axis, lowest + 1);
+      for (int corner = 0; corner < corners; corner++) {
+        cornerOffsets[corners + corner] = cornerOffsets[corner] + high;
+        cornerWeights[corners + corner] = cornerWeights[corner] * next;
+        cornerOffsets[corner] += low;
+        cornerWeights[corner] *= 1 - next;
+      }
+      corners *= next == 0 ? 1 : 2;
+    }
+    double sum = 0;
+    for (int corner = 0; corner < corners; corner++) {
+      sum += cornerWeights[corner] * valueAt(cornerOffsets[corner], channel);
+    }
+    return sum;
+  }
+
+  /** What a texel's place along an axis adds to its offset in bytes. */
+  private long offsetAlong(int axis, int texel) {
+    int resolved = Texels.resolve(axes[axis], texel);
+    return resolved < 0 || resolved == extents[axis] ? OUTSIDE : resolved * strideBytes[axis];
+  }
+
+  private double valueAt(long offset, int channel) {
+    if (offset < 0 || channel >= channels) {
       return 0;
     }
-    ElementType type = buffer.placement().type();
-    int bits = buffer.read(address + (long) channel * type.bytes(), 0, type.bytes());
-    if (type.isFloat()) {
-      return (type == ElementType.FLOAT16 ? FloatFormat.F16 : FloatFormat.F32).decode(bits);
+    int bits = buffer.read(buffer.start + offset + (long) channel * type.bytes(), 0, type.bytes());
+    if (isFloat) {
+      return type == ElementType.FLOAT16
+          ? FloatFormat.F16.decode(bits)
+          : Float.intBitsToFloat(bits);
     }
     int unused = Integer.SIZE - type.bytes() * Byte.SIZE;
     return type.isUnsigned() ? (double) Integer.toUnsignedLong(bits) : (bits << unused) >> unused;
   }
 
-  /** One channel after filtering. */
-  double filtered(int[] coordinates, int channel) {
-    int[] lowest = lowestTexel(coordinates);
-    double sum = 0;
-    for (int corner = 0; corner < 1 << axes.length; corner++) {
-      double weight = 1;
-      for (int axis = 0; axis < axes.length; axis++) {
-        double next =
-            Texels.blends(axes[axis])
-                ? Texels.position(axes[axis], coordinates[axis]) - lowest[axis]
-                : 0;
-        weight *= ((corner >> axis) & 1) == 0 ? 1 - next : next;
-      }
-      sum += weight == 0 ? 0 : weight * corner(lowest, corner, channel);
-    }
-    return sum;
-  }
-
   /** A register's bits for a channel's value. */
   int bitsOf(double value) {
-    return (int)
-        (buffer.placement().type().isFloat() ? FloatFormat.F32.encode(value) : (long) value);
+    return isFloat ? Float.floatToRawIntBits((float) value) : (int) (long) value;
   }
 }
