@@ -99,10 +99,11 @@ public final class Executor {
           "a cooperative launch has %d blocks, and the GPU holds only %d at once"
               .formatted(blocks, sink.waveBlocks()));
     }
-    boolean inTurns =
-        call.cooperative() || kernel.blocksTalk || decoded.blocksWait || launch.clustersTalk();
+    boolean blocksTalk = call.cooperative() || kernel.blocksTalk || decoded.blocksWait;
+    boolean inTurns = blocksTalk || launch.clustersTalk();
     int size = state.clusters.size();
-    long resident = inTurns ? Math.min(blocks, Math.max(1, sink.waveBlocks() / size) * size) : 0;
+    long clusters = blocksTalk ? Math.max(1, sink.waveBlocks() / size) : 1;
+    long resident = inTurns ? Math.min(blocks, clusters * size) : 0;
     boolean countMatters = kernel.dependsOnResidency || call.cooperative();
     List<BlockRange> ranges =
         sink.begin(

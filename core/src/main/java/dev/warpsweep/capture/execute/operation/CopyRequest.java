@@ -121,8 +121,10 @@ public abstract class CopyRequest extends AsyncRequest {
   }
 
   final void noteSharedTarget(WarpState warp, long address, int bytes) {
-    noteTarget(
-        warp, warp.block.sharedAt(address), address, bytes, warp.strides.slopes(ends.shared, 0, 1));
+    forEachReceiver(
+        warp,
+        address,
+        each -> noteTarget(warp, warp.block.sharedAt(each), each, bytes, warp.strides.slopes(ends.shared, 0, 1)));
   }
 
   /** Comes before the data of a copy moves, with the span that it reads. */

@@ -44,7 +44,7 @@ final class WriterWatch {
       return;
     }
     if (warp.launch.skipsWaits) {
-      warp.launch.skippedWaits.read(warp, range, atomic);
+      warp.launch.skippedWaits.read(warp, range, low, high, atomic);
     }
     check(warp, range, low, high);
   }
@@ -81,10 +81,10 @@ final class WriterWatch {
       boolean atomic,
       boolean whole) {
     if (range instanceof RemoteShared remote) {
-      wrote(
-          warp,
-          warp.block.shared,
-          store,
+      if (warp.launch.skipsWaits) {
+        warp.launch.skippedWaits.wroteElsewhere(store, low - remote.distance, high - remote.distance);
+      }
+      wrote(warp, warp.block.shared, store,
           low - remote.distance,
           high - remote.distance,
           atomic,
@@ -94,7 +94,7 @@ final class WriterWatch {
       warp.ownStores.add(store, low, high, whole && !atomic);
     }
     if (warp.launch.skipsWaits) {
-      warp.launch.skippedWaits.wrote(warp, range, store.reach() != StoreUse.Reach.NOWHERE, atomic);
+      warp.launch.skippedWaits.wrote(warp, range, store, low, high, atomic);
     }
     boolean global = range instanceof GlobalBuffer;
     Writers.Visibility by = global ? warp.block.visibility : warp.launch.onChip;

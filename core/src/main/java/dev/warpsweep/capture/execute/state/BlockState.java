@@ -40,11 +40,6 @@ public final class BlockState {
   /** The blocks of its cluster by rank. Only itself, unless blocks advance in turns. */
   public List<BlockState> cluster = List.of(this);
 
-  /** After how many barriers {@link SkippedWaits} last saw each kind of access. */
-  long plainStoreAt;
-
-  long atomicAfterWaitAt;
-
   private final List<RemoteShared> remote;
   private final Map<Integer, Mbarrier> mbarriers = new HashMap<>();
 
@@ -68,8 +63,6 @@ public final class BlockState {
   public void start(long blockIndex, Writers.Visibility ofGlobalStores) {
     index = blockIndex;
     rank = remote.size() == 1 ? 0 : launch.clusters.rankOf(blockIndex);
-    plainStoreAt = -1;
-    atomicAfterWaitAt = -1;
     mbarriers.clear();
     visibility = ofGlobalStores;
     shared.clear();
