@@ -9,6 +9,7 @@ import dev.warpsweep.capture.program.Loader;
 import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
@@ -116,6 +117,30 @@ final class Outcome {
           });
     }
     return touches;
+  }
+
+  /** For each execution of the instructions that begin so, the first lane of each request. */
+  List<List<Long>> operands(String opcode) {
+    List<List<Long>> executions = new ArrayList<>();
+    for (Chunk chunk : chunks) {
+      List<Instruction> ofSite =
+          chunk.code().stretches().stream()
+              .flatMap(List::stream)
+              .flatMap(each -> each.sites().stream().map(site -> each))
+              .toList();
+      chunk.visit(
+          (site, pattern, base) -> {
+            Instruction own = ofSite.get(site);
+            if (own.opcode().startsWith(opcode)) {
+              if (executions.isEmpty()
+                  || executions.get(executions.size() - 1).size() == own.sites().size()) {
+                executions.add(new ArrayList<>());
+              }
+              executions.get(executions.size() - 1).add(base);
+            }
+          });
+    }
+    return executions;
   }
 
   /** The offsets in one buffer that were touched. */

@@ -124,7 +124,13 @@ public abstract class CopyRequest extends AsyncRequest {
     forEachReceiver(
         warp,
         address,
-        each -> noteTarget(warp, warp.block.sharedAt(each), each, bytes, warp.strides.slopes(ends.shared, 0, 1)));
+        each ->
+            noteTarget(
+                warp,
+                warp.block.sharedAt(each),
+                each,
+                bytes,
+                warp.strides.slopes(ends.shared, 0, 1)));
   }
 
   /** Comes before the data of a copy moves, with the span that it reads. */

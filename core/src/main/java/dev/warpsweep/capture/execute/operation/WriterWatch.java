@@ -82,9 +82,13 @@ final class WriterWatch {
       boolean whole) {
     if (range instanceof RemoteShared remote) {
       if (warp.launch.skipsWaits) {
-        warp.launch.skippedWaits.wroteElsewhere(store, low - remote.distance, high - remote.distance);
+        warp.launch.skippedWaits.wroteElsewhere(
+            store, low - remote.distance, high - remote.distance);
       }
-      wrote(warp, warp.block.shared, store,
+      wrote(
+          warp,
+          warp.block.shared,
+          store,
           low - remote.distance,
           high - remote.distance,
           atomic,

@@ -1,14 +1,14 @@
 package dev.warpsweep.capture.execute.state;
 
-import java.util.IdentityHashMap;
 import dev.warpsweep.capture.execute.affine.IndexBox;
-import java.util.Map;
-import dev.warpsweep.capture.execute.memory.StoreUse;
 import dev.warpsweep.capture.execute.memory.AddressRange;
 import dev.warpsweep.capture.execute.memory.GlobalBuffer;
 import dev.warpsweep.capture.execute.memory.LocalMemory;
 import dev.warpsweep.capture.execute.memory.SharedMemory;
+import dev.warpsweep.capture.execute.memory.StoreUse;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Watches whether it is safe to skip waits.
@@ -16,8 +16,8 @@ import java.util.BitSet;
  * <p>A wait at an mbarrier, a named barrier or a cluster's barrier changes no address unless a
  * value that steers is handed over through it. So execution starts on the guess that none is: each
  * wait succeeds at once, every warp runs from start to end alone, and the replay does the waiting.
- * A load and a store that such a wait may have ordered end the guess, whichever runs first here, and the kernel is executed again with
- * its waits held.
+ * A load and a store that such a wait may have ordered end the guess, whichever runs first here,
+ * and the kernel is executed again with its waits held.
  */
 public final class SkippedWaits {
   // Buffers, by their place in the manifest.
@@ -27,7 +27,7 @@ public final class SkippedWaits {
   // Shared memory, which all blocks use alike.
   private final Span loadedAfterWait = new Span();
   private final Span updatedAfterWait = new Span();
-  private final Map<StoreUse, Span> stored = new IdentityHashMap<>();
+  private final Map<StoreUse, Span> stored = new HashMap<>();
 
   private boolean steeredAfterWait;
 
@@ -86,7 +86,8 @@ public final class SkippedWaits {
   }
 
   /** A warp stores to its own block's memory or to global memory. */
-  public void wrote(WarpState warp, AddressRange range, StoreUse store, long low, long high, boolean atomic) {
+  public void wrote(
+      WarpState warp, AddressRange range, StoreUse store, long low, long high, boolean atomic) {
     if (range instanceof GlobalBuffer buffer) {
       written.set(buffer.placement().index());
       endIf(readAfterWait.get(buffer.placement().index()));
@@ -96,7 +97,11 @@ public final class SkippedWaits {
       note(store, low, high, repeats ? Long.MAX_VALUE : warp.barriersPassed, atomic);
     }
     // The wait may have been for those who read the old value.
-    endIf(warp.hasSkippedWait && store.reach() != StoreUse.Reach.NOWHERE && !atomic && !(range instanceof LocalMemory));
+    endIf(
+        warp.hasSkippedWait
+            && store.reach() != StoreUse.Reach.NOWHERE
+            && !atomic
+            && !(range instanceof LocalMemory));
   }
 
   /** A warp stores to another block's shared memory, which no {@code __syncthreads()} orders. */
@@ -113,7 +118,9 @@ public final class SkippedWaits {
 
   /** Atomics may come in any order among themselves. */
   private void check(Span stores) {
-    endIf(loadedAfterWait.mayMissStores(stores) || (!stores.atomic && updatedAfterWait.mayMissStores(stores)));
+    endIf(
+        loadedAfterWait.mayMissStores(stores)
+            || (!stores.atomic && updatedAfterWait.mayMissStores(stores)));
   }
 
   private static void endIf(boolean matters) {
