@@ -19,6 +19,8 @@ l1:
   size_kib: 192              # [guide]
 crossbar:
   merged_reads: 1            # [ncu] merging came with Hopper
+cluster:
+  smallest_gpc_sms: 0        # [assumed]
 l2:
   left_dirty_kib: 0          # [assumed] not measured
   size_mib: 40               # [spec]

@@ -6,6 +6,8 @@ sm:
   clock_mhz: 1965            # [spec]
   tensor_clock_mhz: 1965     # [spec]
   tensor_fmas: 1024          # [assumed] mma.sync gets only a part of the peak
+cluster:
+  smallest_gpc_sms: 0        # [assumed]
 l2:
   left_dirty_kib: 0          # [assumed] not measured
   size_mib: 126.5            # [spec]

@@ -90,6 +90,32 @@ crossbar:
   least_merged_reads: 2      # [fit] several workloads
   merge_cycles: 60           # [fit]
   queue_cycles: 200          # [fit]
+mbarrier:
+  request_cycles: 4          # [probe] probe-barrier: cuda::barrier with 32 warps
+  latency_cycles: 25         # [probe] probe-barrier: the same with 4
+tma:
+  issue_cycles: 40           # [probe] probe-bulk-copy: small copies, 8 in flight
+  latency_cycles: 60         # [probe] probe-bulk-copy: 2 in flight
+  request_cycles: 1          # [assumed] probe-tma-box shows 1.5 at most
+  bytes: 88                  # [probe] probe-multicast
+  fill_cycles: 4.3           # [probe] probe-tma-bounds
+  l2_read_bytes: 54          # [probe] probe-tma-box
+  merge_cycles: 60           # [probe] probe-multicast: L2 reads without multicast
+  in_flight: 1024            # [assumed] enough for tma.bytes from DRAM
+  queue_copies: 32           # [assumed]
+wgmma:
+  fmas: 2048                 # [probe] probe-wgmma-rate, probe-wgmma-inputs
+  least_cycles: 17           # [probe] probe-wgmma-rate: 16 columns
+  latency_cycles: 60         # [assumed]
+  sag_from_pct: 72           # [fit] cycles over time in the wgmma probes and in matrix products
+  sag_l2_weight: 0.8         # [fit] the same
+  sag_pct: 15                # [fit] the same
+cluster:
+  latency_cycles: 100        # [assumed] probe-barrier shows its sum with fence_cycles
+  sector_cycles: 1.95        # [probe] probe-cluster-shared
+  fence_cycles: 620          # [probe] probe-barrier: cluster.sync() with 4 warps
+  fence_warp_cycles: 23      # [probe] probe-barrier: the same with 32
+  smallest_gpc_sms: 10       # [probe] probe-multicast: 30 clusters of 4 fit, or 15 of 8
 l2:
   size_mib: 50               # [spec]
   ways: 16                   # [assumed] as found on Ampere

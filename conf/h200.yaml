@@ -5,6 +5,9 @@ sm:
   tensor_clock_mhz: 1795     # [probe] cycles over time in matmul-tensor
 launch:
   kernel_ns: 1450            # [probe] probe-launch
+cluster:
+  fence_cycles: 190          # [probe] probe-barrier: cluster.sync() with 4 warps
+  fence_warp_cycles: 14      # [probe] probe-barrier: the same with 32
 l2:
   size_mib: 60               # [spec]
   slices: 96                 # [probe] Nsight Compute's L2 throughput over the counters

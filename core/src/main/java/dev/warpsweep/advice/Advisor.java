@@ -22,6 +22,8 @@ interface Advisor {
         new DivergentConstants(),
         new NeedlessStaging(),
         new UncaughtReuse(),
+        new FewStages(),
+        new StarvedTensorCores(),
         new LowOccupancy(),
         new SmallBlocks(),
         new PageableCopies());

@@ -1,6 +1,7 @@
 package dev.warpsweep.advice;
 
 import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
 import dev.warpsweep.interop.Importer;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.ResultRow;
@@ -19,9 +20,11 @@ import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +107,20 @@ record Case(Run run, ResultRow row, Advisor.Sign sign, Architecture gpu, Optiona
                 new WhatIf.Replayed(
                     assumption, edit.apply(EditedTrace.of(open, row.launch())), gpu))
         .orElse(null);
+  }
+
+  /** A replay of the same trace on other hardware, which stands for a change to the kernel. */
+  @Nullable WhatIf on(String assumption, Architecture other) {
+    return trace.map(open -> new WhatIf.Replayed(assumption, open, other)).orElse(null);
+  }
+
+  static Architecture scaled(Architecture gpu, double factor, List<Key> keys) {
+    return gpu.with(
+        keys.stream()
+            .collect(
+                Collectors.toMap(
+                    Key::dotted,
+                    key -> String.format(Locale.ROOT, "%.6f", factor * gpu.real(key)))));
   }
 
   /** A line's work for each request, and the least that it could be. */

@@ -3,6 +3,7 @@ package dev.warpsweep.advice;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.results.Traffic;
 import dev.warpsweep.results.Words;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Space;
@@ -24,7 +25,12 @@ final class NeedlessStaging implements Advisor {
     boolean noReuse =
         loads > 0
             && loads <= row.get(Counter.SHARED_STORE_REQUESTS)
-            && row.get(Counter.SHARED_ATOMIC_REQUESTS) == 0;
+            && row.get(Counter.SHARED_ATOMIC_REQUESTS) == 0
+            // Asynchronous units and other blocks use shared memory unseen by these counts.
+            && row.get(Counter.GMMA_INSTRUCTIONS)
+                    + Traffic.TMA_SECTORS.of(row)
+                    + Traffic.CLUSTER_SECTORS.of(row)
+                == 0;
     return noReuse ? List.of(new Sign(null, 0.1)) : List.of();
   }
 

@@ -65,12 +65,6 @@ final class SmallBlocks implements Advisor {
             "Use blocks of "
                 + merged * row.blockThreads()
                 + " threads or more, or give each thread more work.",
-            suspect
-                .trace()
-                .map(
-                    trace ->
-                        new WhatIf.Replayed(
-                            "if its blocks started " + merged + " at a time", trace, together))
-                .orElse(null)));
+            suspect.on("if its blocks started " + merged + " at a time", together)));
   }
 }

@@ -147,6 +147,42 @@ public enum Key {
       real(0, 10_000), "How long before a read's answer another can still join it"),
   CROSSBAR_QUEUE_CYCLES(
       real(0, 1e6), "How far a slice can be behind with writes before their SMs stall"),
+  MBARRIER_REQUEST_CYCLES(
+      real(0, 1000), "4", "How long a warp's arrival or wait holds the SM's mbarrier unit"),
+  MBARRIER_LATENCY_CYCLES(
+      real(0, 1000), "25", "Until the result of an arrival, or of a wait that is over, is back"),
+  TMA_ISSUE_CYCLES(
+      real(0, 10_000), "40", "Until a bulk or tensor copy has read its warp's registers"),
+  TMA_LATENCY_CYCLES(
+      real(0, 10_000), "60", "What TMA and the mbarrier add to the latency of a load"),
+  TMA_REQUEST_CYCLES(
+      real(0.01, 100), "1", "The interval at which TMA asks L2 for a line, or a part of one"),
+  TMA_BYTES(real(1, 4096), "88", "What TMA can bring into an SM in a cycle"),
+  TMA_FILL_CYCLES(real(0, 100), "4.3", "What a line, or a part of one, takes to fill with zeros"),
+  TMA_L2_READ_BYTES(real(1, 1024), "54", "What a slice can return to TMA in one of its cycles"),
+  TMA_MERGE_CYCLES(real(0, 10_000), "60", "As crossbar.merge_cycles, for TMA's reads"),
+  TMA_IN_FLIGHT(whole(1, 1536), "1024", "Requests that TMA can have on their way to L2 and back"),
+  TMA_QUEUE_COPIES(whole(1, 1024), "32", "Copies that can wait for TMA before warps must"),
+  WGMMA_FMAS(real(1, 1 << 16), "2048", "Multiply-adds of halves a cycle, through wgmma"),
+  WGMMA_LEAST_CYCLES(real(0, 1000), "17", "The least that a wgmma holds the tensor cores"),
+  WGMMA_LATENCY_CYCLES(
+      real(0, 10_000), "60", "From when a wgmma leaves the tensor cores until a wait for it ends"),
+  WGMMA_SAG_FROM_PCT(
+      real(0, 1000), "72", "The load above which the clock falls below sm.tensor_clock_mhz"),
+  WGMMA_SAG_L2_WEIGHT(
+      real(0, 10), "0.8", "That load is the tensor cores' busy share plus so many times L2's"),
+  WGMMA_SAG_PCT(real(0, 100), "15", "How far the clock falls for 100 more points of load"),
+  CLUSTER_LATENCY_CYCLES(real(32, 10_000), "100", "One way from an SM to another of its GPC"),
+  CLUSTER_SECTOR_CYCLES(
+      real(0.01, 100),
+      "1.95",
+      "What a sector of another block's shared memory takes; twice that for atomics"),
+  CLUSTER_FENCE_CYCLES(
+      real(0, 10_000), "620", "The fence with which a warp arrives at its cluster's barrier"),
+  CLUSTER_FENCE_WARP_CYCLES(
+      real(0, 1000), "23", "The interval at which an SM's warps get through that fence"),
+  CLUSTER_SMALLEST_GPC_SMS(
+      whole(0, 1024), "0", "The SMs of the smallest GPC, for placing clusters; 0 if all are alike"),
   L2_SIZE_MIB(real(0.0625, 1024), "All slices together"),
   L2_WAYS(whole(1, SectoredCache.MAX_WAYS), "Lines in a set"),
   L2_LINE_BYTES(whole(1, 1 << 16), "32, 64, 128 or 256"),

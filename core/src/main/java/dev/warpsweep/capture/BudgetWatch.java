@@ -41,7 +41,8 @@ final class BudgetWatch implements Watch {
     this.code = code;
     waveBlocks = sampling.waveBlocks(launch);
     bytesToWarm = sampling.bytesToWarm(buffers);
-    staysWhole = grid.count() < MIN_WAVES * waveBlocks;
+    // A run of blocks would cut clusters apart.
+    staysWhole = grid.count() < MIN_WAVES * waveBlocks || launch.cluster().count() > 1;
   }
 
   @Override

@@ -35,7 +35,11 @@ final class Features {
           Counter.SHARED_ATOMIC_REQUESTS,
           Counter.SHARED_WAVEFRONTS,
           Counter.TEXTURE_REQUESTS,
-          Counter.CONSTANT_REQUESTS);
+          Counter.CONSTANT_REQUESTS,
+          Counter.TMA_LOAD_SECTORS,
+          Counter.TMA_STORE_SECTORS,
+          Counter.TMA_REDUCE_SECTORS,
+          Counter.GMMA_INSTRUCTIONS);
 
   private Features() {}
 

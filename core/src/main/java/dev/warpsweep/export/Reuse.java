@@ -7,6 +7,7 @@ import dev.warpsweep.results.ResultTables;
 import dev.warpsweep.results.Traffic;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
 import java.util.Arrays;
@@ -153,7 +154,8 @@ final class Reuse implements ReplayListener {
       long base,
       Level level) {
     moveTo(index);
-    if (trace.code(index).sites().get(site).space() == Space.GLOBAL) {
+    Site access = trace.code(index).sites().get(site);
+    if (access.space() == Space.GLOBAL && !access.access().isBulk()) {
       int lanes = pattern.activeLanes();
       for (int rank = 0; rank < lanes; rank++) {
         sectors[rank] = (base + pattern.offsetOfRank(rank)) / Traffic.SECTOR_BYTES;

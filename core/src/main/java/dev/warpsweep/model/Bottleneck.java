@@ -20,6 +20,9 @@ public enum Bottleneck {
   CONSTANT,
   /** The links between SMs and L2. */
   CROSSBAR,
+  TMA,
+  /** The links between the SMs of a cluster. */
+  CLUSTER,
   L2,
   ATOMICS,
   DRAM,

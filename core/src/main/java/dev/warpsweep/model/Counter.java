@@ -35,7 +35,7 @@ public enum Counter {
   SHARED_ATOMIC_WAVEFRONTS("Passes through the banks for shared atomics"),
   SHARED_ATOMIC_BANK_CONFLICTS("Those beyond the fewest that the width needs"),
   SHARED_MATRIX_LOAD_REQUESTS("ldmatrix instructions"),
-  SHARED_WAVEFRONTS("Passes through the banks for all shared accesses, cp.async included"),
+  SHARED_WAVEFRONTS("Passes through the banks for all shared accesses, with cp.async and wgmma"),
   SHARED_WAVEFRONTS_IDEAL("The same with no bank conflict"),
   GLOBAL_TAG_REQUESTS("Cache lines that global accesses look up in L1"),
   IDEAL_SECTORS("Sectors that global and local accesses would need if their bytes lay together"),
@@ -56,8 +56,21 @@ public enum Counter {
   DRAM_READ_SECTORS("Sectors read from DRAM"),
   DRAM_WRITE_SECTORS("Sectors written to DRAM before the kernel ends"),
   HOST_SECTORS("Sectors that cross the bus for mapped and managed memory"),
-  REQUESTS("Warp-level memory instructions replayed"),
-  STALL_CYCLES("Cycles that warps wait for these accesses to issue or return, summed over warps");
+  REQUESTS("Warp-level memory instructions replayed, and the pieces of bulk copies"),
+  STALL_CYCLES("Cycles that warps wait for these accesses to issue or return, summed over warps"),
+  TMA_LOAD_SECTORS(
+      "Sectors that bulk and tensor copies bring to SMs, with zeros and at each receiver"),
+  TMA_STORE_SECTORS("Sectors that they store"),
+  TMA_REDUCE_SECTORS("Sectors that they reduce into"),
+  GMMA_INSTRUCTIONS("wgmma instructions, four warps for each product"),
+  GMMA_SHARED_WAVEFRONTS("Passes through the banks for their operands"),
+  CLUSTER_LOAD_SECTORS("Sectors loaded from another block's shared memory"),
+  CLUSTER_STORE_SECTORS("Sectors stored there"),
+  CLUSTER_ATOMIC_SECTORS("Sectors of atomics there"),
+  COPY_WAIT_CYCLES("The part of stall_cycles at mbarriers that copies report to"),
+  MBARRIER_WAIT_CYCLES("The part at other mbarriers"),
+  GMMA_WAIT_CYCLES("The part in which warps wait for wgmma"),
+  CLUSTER_WAIT_CYCLES("The part at the barriers of clusters");
 
   private final String description;
 

@@ -11,6 +11,7 @@ import dev.warpsweep.model.estimate.RepeatedLaunches;
 import dev.warpsweep.model.estimate.SampleScaling;
 import dev.warpsweep.model.host.HostMemory;
 import dev.warpsweep.model.l2.L2Contents;
+import dev.warpsweep.model.program.AsyncOperation;
 import dev.warpsweep.model.program.InstructionCheck;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.model.sm.Arbiter;
@@ -234,9 +235,14 @@ public final class Replay {
     List<SmActivity> sms = estimate.timed().smActivity();
     long activeTicks = sms.stream().mapToLong(SmActivity::residentTicks).sum();
     long warpTicks = sms.stream().mapToLong(SmActivity::warpTicks).sum();
+    ClockSag sag =
+        StepProgram.has(setup.code(), AsyncOperation.Kind.PRODUCT)
+            ? ClockSag.under(busy.busyPct(), gpu)
+            : ClockSag.NONE;
+    runNs *= sag.timeFactor();
     return new LaunchResult.Ran(
         Math.round(runNs + migrationNs),
-        Math.round((runNs + migrationNs) * clock.cyclesPerNs()),
+        Math.round((runNs + migrationNs) * clock.cyclesPerNs() * sag.clockShare()),
         host.transferNs(number),
         migrationNs > runNs
             ? Bottleneck.HOST_BUS

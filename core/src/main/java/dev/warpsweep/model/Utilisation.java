@@ -63,6 +63,11 @@ final class Utilisation {
     addUnit(Bottleneck.CONSTANT, constants * sum(units, SmActivity::constantLookupTicks) / sms);
     addUnit(Bottleneck.CONSTANT, constants * sum(units, SmActivity::constantFillTicks) / sms);
     addUnit(Bottleneck.CROSSBAR, l2Scale() * sum(units, SmActivity::crossbarTicks) / sms);
+    double copies =
+        scale(Counter.TMA_LOAD_SECTORS, Counter.TMA_STORE_SECTORS, Counter.TMA_REDUCE_SECTORS);
+    addUnit(Bottleneck.TMA, copies * sum(units, SmActivity::tmaTicks) / sms);
+    // A launch with clusters is replayed whole.
+    addUnit(Bottleneck.CLUSTER, sum(units, SmActivity::clusterTicks) / sms);
   }
 
   /** The slices of the replay together have a {@code share} of the GPU's speed. */
@@ -81,7 +86,11 @@ final class Utilisation {
   }
 
   private double l2Scale() {
-    return scale(Counter.L1_FILL_SECTORS, Counter.L2_WRITE_SECTORS, Counter.GLOBAL_RED_SECTORS);
+    return scale(
+        Counter.L1_FILL_SECTORS,
+        Counter.L2_WRITE_SECTORS,
+        Counter.GLOBAL_RED_SECTORS,
+        Counter.TMA_REDUCE_SECTORS);
   }
 
   /** How much more the launch has of some counters than the replay. */

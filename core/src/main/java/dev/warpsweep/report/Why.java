@@ -43,8 +43,10 @@ final class Why {
   private static final Load L2 = Load.of(Traffic.L2_SECTORS);
   private static final Load DRAM = Load.of(Traffic.DRAM_SECTORS);
   private static final Load CONSTANT = Load.of(Traffic.CONSTANT_REQUESTS);
+  private static final Load TMA = Load.of(Traffic.TMA_SECTORS);
+  private static final Load CLUSTER = Load.of(Traffic.CLUSTER_SECTORS);
   private static final List<Load> ANY =
-      List.of(DRAM, L2, GLOBAL, LOCAL, SHARED, CONSTANT, INSTRUCTIONS);
+      List.of(DRAM, L2, GLOBAL, LOCAL, SHARED, CONSTANT, TMA, CLUSTER, INSTRUCTIONS);
 
   /** A bottleneck in words, the figure that says how busy it is, and the work that loads it. */
   private record Limit(String phrase, @Nullable Figure busy, List<Load> loads) {
@@ -137,6 +139,9 @@ final class Why {
           new Limit("the texture unit", Figure.TEXTURE_BUSY_PCT, Load.of(Traffic.TEXTURE_REQUESTS));
       case CONSTANT -> new Limit("the constant cache", Figure.CONSTANT_BUSY_PCT, CONSTANT);
       case CROSSBAR -> new Limit("the links between SMs and L2", Figure.CROSSBAR_BUSY_PCT, L2);
+      case TMA -> new Limit("TMA throughput", Figure.TMA_BUSY_PCT, TMA);
+      case CLUSTER ->
+          new Limit("the links between the SMs of a cluster", Figure.CLUSTER_BUSY_PCT, CLUSTER);
       case L2 -> new Limit("L2 throughput", Figure.L2_BUSY_PCT, L2);
       case ATOMICS ->
           new Limit("L2's atomic units", Figure.ATOMICS_BUSY_PCT, Load.of(Traffic.ATOMIC_SECTORS));

@@ -108,7 +108,8 @@ final class Comparability {
    */
   private Optional<String> readsLess(Run run) {
     long written = outputs(run).stream().mapToLong(use -> use.buffer.writtenBytes()).sum();
-    boolean accumulates = run.total(Counter.GLOBAL_ATOMIC_REQUESTS) > 0;
+    boolean accumulates =
+        run.total(Counter.GLOBAL_ATOMIC_REQUESTS) + run.total(Counter.TMA_REDUCE_SECTORS) > 0;
     for (Use own : inputs(run).values()) {
       Use sibling = fullestReaders.getOrDefault(own.buffer.name(), own);
       if ((accumulates || written * REDUCTION_RATIO <= sibling.buffer.readBytes())

@@ -50,6 +50,8 @@ public enum Figure {
   TEXTURE_BUSY_PCT("percent", "The texture unit"),
   CONSTANT_BUSY_PCT("percent", "The indexed constant cache"),
   CROSSBAR_BUSY_PCT("percent", "The links between SMs and L2"),
+  TMA_BUSY_PCT("percent", "The tensor memory accelerator"),
+  CLUSTER_BUSY_PCT("percent", "The links between the SMs of a cluster"),
   ATOMICS_BUSY_PCT("percent", "L2's atomic units"),
   HOST_BUS_BUSY_PCT("percent", "The bus to the host, for mapped and managed memory");
 

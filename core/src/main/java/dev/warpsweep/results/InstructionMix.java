@@ -1,6 +1,7 @@
 package dev.warpsweep.results;
 
 import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.isa.sass.WarpgroupProduct;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
@@ -46,6 +47,8 @@ final class InstructionMix {
       return Figure.MEMORY_INSTRUCTIONS;
     } else if (instruction.barrier() != Instruction.NONE) {
       return Figure.BARRIER_INSTRUCTIONS;
+    } else if (WarpgroupProduct.of(Opcode.of(instruction)).isPresent()) {
+      return Figure.TENSOR_INSTRUCTIONS;
     }
     return switch (Opcode.of(instruction).pipe()) {
       case ALU -> Figure.ALU_INSTRUCTIONS;

@@ -51,21 +51,32 @@ public record LineCost(
 
   /** Such as {@code global load} or {@code spill store}. */
   public String kind() {
+    if (space == Space.OPERAND) {
+      boolean multiplies = get(Counter.GMMA_INSTRUCTIONS) + get(Counter.GMMA_WAIT_CYCLES) > 0;
+      boolean isBarrier = get(Counter.COPY_WAIT_CYCLES) + get(Counter.MBARRIER_WAIT_CYCLES) > 0;
+      return multiplies ? "wgmma" : isBarrier ? "mbarrier" : "cluster";
+    }
     return ResultTables.label(origin == Site.Origin.SPILL ? origin : space)
         + " "
         + ResultTables.label(access).replace('_', ' ');
   }
 
-  /** What its requests come to: wavefronts if shared, addresses if constant, and else sectors. */
+  /**
+   * What its requests come to: wavefronts if shared or wgmma, addresses if constant, and else
+   * sectors.
+   */
   public long work() {
     return switch (space) {
       case GLOBAL ->
           get(Counter.GLOBAL_LOAD_SECTORS)
               + get(Counter.GLOBAL_STORE_SECTORS)
-              + get(Counter.GLOBAL_ATOMIC_SECTORS);
+              + get(Counter.GLOBAL_ATOMIC_SECTORS)
+              + get(Counter.TMA_LOAD_SECTORS)
+              + get(Counter.TMA_STORE_SECTORS)
+              + get(Counter.TMA_REDUCE_SECTORS);
       case LOCAL -> get(Counter.LOCAL_LOAD_SECTORS) + get(Counter.LOCAL_STORE_SECTORS);
-      case SHARED -> get(Counter.SHARED_WAVEFRONTS);
-      case CONSTANT, OPERAND -> get(Counter.CONSTANT_REQUESTS);
+      case SHARED, OPERAND -> get(Counter.SHARED_WAVEFRONTS);
+      case CONSTANT -> get(Counter.CONSTANT_REQUESTS);
       case TEXTURE -> get(Counter.TEXTURE_SECTORS);
     };
   }

@@ -43,7 +43,8 @@ public record ResultRow(
           Counter.SHARED_LOAD_REQUESTS,
           Counter.SHARED_STORE_REQUESTS,
           Counter.SHARED_ATOMIC_REQUESTS,
-          Counter.SHARED_MATRIX_LOAD_REQUESTS);
+          Counter.SHARED_MATRIX_LOAD_REQUESTS,
+          Counter.GMMA_INSTRUCTIONS);
 
   /** The one row of a variant that could not be captured or replayed. */
   public static ResultRow failed(Subject subject, Hardware hardware, String reason) {
@@ -121,8 +122,8 @@ public record ResultRow(
   public long idealWork(LineCost line) {
     return switch (line.space()) {
       case GLOBAL, LOCAL -> line.get(Counter.IDEAL_SECTORS);
-      case SHARED -> line.get(Counter.SHARED_WAVEFRONTS_IDEAL);
-      case CONSTANT, OPERAND -> requests(line);
+      case SHARED, OPERAND -> line.get(Counter.SHARED_WAVEFRONTS_IDEAL);
+      case CONSTANT -> requests(line);
       case TEXTURE -> line.work();
     };
   }

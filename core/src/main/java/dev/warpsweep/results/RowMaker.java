@@ -50,6 +50,8 @@ public final class RowMaker {
           Map.entry(Figure.TEXTURE_BUSY_PCT, List.of(Bottleneck.TEXTURE)),
           Map.entry(Figure.CONSTANT_BUSY_PCT, List.of(Bottleneck.CONSTANT)),
           Map.entry(Figure.CROSSBAR_BUSY_PCT, List.of(Bottleneck.CROSSBAR)),
+          Map.entry(Figure.TMA_BUSY_PCT, List.of(Bottleneck.TMA)),
+          Map.entry(Figure.CLUSTER_BUSY_PCT, List.of(Bottleneck.CLUSTER)),
           Map.entry(Figure.ATOMICS_BUSY_PCT, List.of(Bottleneck.ATOMICS)),
           Map.entry(Figure.HOST_BUS_BUSY_PCT, List.of(Bottleneck.HOST_BUS)));
 
@@ -186,10 +188,8 @@ public final class RowMaker {
     Map<Kind, Counters> sums = new LinkedHashMap<>();
     for (int index = 0; index < ran.sites().size(); index++) {
       Site site = code.sites().get(index);
-      if (site.space() != Space.OPERAND) {
-        Kind kind = new Kind(site.source(), site.space(), site.access(), site.origin());
-        sums.merge(kind, ran.sites().get(index), Counters::plus);
-      }
+      Kind kind = new Kind(site.source(), site.space(), site.access(), site.origin());
+      sums.merge(kind, ran.sites().get(index), Counters::plus);
     }
     List<LineCost> lines = new ArrayList<>();
     sums.forEach(

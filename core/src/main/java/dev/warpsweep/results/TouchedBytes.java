@@ -91,7 +91,8 @@ final class TouchedBytes {
         site ->
             site.space() == Space.GLOBAL
                 && !site.access().writes()
-                && site.access() != Access.PREFETCH,
+                && site.access() != Access.PREFETCH
+                && site.access() != Access.BULK_PREFETCH,
         MOST_READ_PAGES);
   }
 

@@ -15,6 +15,16 @@ public enum Traffic {
   TEXTURE_REQUESTS("texture requests", Counter.TEXTURE_REQUESTS),
   CONSTANT_REQUESTS("constant requests", Counter.CONSTANT_REQUESTS),
   ATOMIC_SECTORS("atomic sectors", Counter.GLOBAL_ATOMIC_SECTORS),
+  TMA_SECTORS(
+      "TMA sectors",
+      Counter.TMA_LOAD_SECTORS,
+      Counter.TMA_STORE_SECTORS,
+      Counter.TMA_REDUCE_SECTORS),
+  CLUSTER_SECTORS(
+      "sectors between blocks",
+      Counter.CLUSTER_LOAD_SECTORS,
+      Counter.CLUSTER_STORE_SECTORS,
+      Counter.CLUSTER_ATOMIC_SECTORS),
   L2_SECTORS("L2 sectors", Counter.L2_READ_SECTORS, Counter.L2_WRITE_SECTORS),
   DRAM_SECTORS("DRAM sectors", Counter.DRAM_READ_SECTORS, Counter.DRAM_WRITE_SECTORS),
   HOST_SECTORS("sectors over the host bus", Counter.HOST_SECTORS);
@@ -36,10 +46,10 @@ public enum Traffic {
   }
 
   public long of(Run run) {
-    long sum = 0;
-    for (Counter counter : counters) {
-      sum += run.total(counter);
-    }
-    return sum;
+    return counters.stream().mapToLong(run::total).sum();
+  }
+
+  public long of(ResultRow row) {
+    return counters.stream().mapToLong(row::get).sum();
   }
 }

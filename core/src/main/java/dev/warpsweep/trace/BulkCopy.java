@@ -1,9 +1,13 @@
 package dev.warpsweep.trace;
 
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the executions of one bulk or tensor copy from a cursor. Its sites are, in order:
+ * Reads the executions of one bulk or tensor copy from its requests. Its sites are, in order:
  *
  * <ol>
  *   <li>a {@linkplain Site#bulk global site} with the first byte's address, or the tensor's base. A
@@ -16,6 +20,19 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public final class BulkCopy {
+  /** Every copy is aligned to this. */
+  static final int LANE_BYTES = 16;
+
+  /** Rows of 1 to 32 lanes. */
+  private static final List<LanePattern> ROWS =
+      IntStream.rangeClosed(1, LanePattern.LANES)
+          .mapToObj(
+              lanes ->
+                  new LanePattern(
+                      -1 >>> -lanes,
+                      LongStream.range(0, lanes).map(lane -> lane * LANE_BYTES).toArray()))
+          .toList();
+
   private static final int SHARED = 0;
   private static final int BARRIER = 1;
   private static final int MULTICAST = 2;
@@ -51,58 +68,90 @@ public final class BulkCopy {
   }
 
   /** False where its guard is. Nothing else may then be asked. */
-  public boolean runs(WarpCursor cursor) {
-    return cursor.pattern(firstOperand + SHAPE).mask() != 0;
+  public boolean runs(SiteRequests requests) {
+    return requests.pattern(firstOperand + SHAPE).mask() != 0;
   }
 
-  public long sharedAddress(WarpCursor cursor) {
-    return operand(cursor, SHARED);
+  public long sharedAddress(SiteRequests requests) {
+    return operand(requests, SHARED);
   }
 
-  public long barrierAddress(WarpCursor cursor) {
-    return operand(cursor, BARRIER);
+  public long barrierAddress(SiteRequests requests) {
+    return operand(requests, BARRIER);
   }
 
   /** A bit for each rank in the cluster that receives the data; 0 for no multicast. */
-  public int multicastMask(WarpCursor cursor) {
-    return (int) operand(cursor, MULTICAST);
+  public int multicastMask(SiteRequests requests) {
+    return (int) operand(requests, MULTICAST);
   }
 
   /** How many bytes a miss in L2 fetches, if the map says so; else 0. */
-  public int l2PromotionBytes(WarpCursor cursor) {
-    return isTensor ? map(cursor).l2PromotionBytes() : 0;
+  public int l2PromotionBytes(SiteRequests requests) {
+    return isTensor ? map(requests).l2PromotionBytes() : 0;
   }
 
-  public boolean isTensor() {
-    return isTensor;
+  /** The length of a copy that has no tensor map. */
+  public long linearBytes(SiteRequests requests) {
+    return operand(requests, SHAPE);
   }
 
-  /** Gives the global rows of the execution that the cursor is at; none if it does not run. */
-  public void rows(WarpCursor cursor, RowSink sink) {
-    if (!runs(cursor)) {
+  /** Gives the global rows of the execution; none if it does not run. */
+  public void rows(SiteRequests requests, RowSink sink) {
+    if (!runs(requests)) {
       return;
     }
     if (!isTensor) {
-      sink.row(cursor.base(firstSite), (int) operand(cursor, SHAPE), true);
+      sink.row(requests.base(firstSite), (int) linearBytes(requests), true);
       return;
     }
-    TensorMap map = map(cursor);
+    TensorMap map = map(requests);
     int[] start = new int[map.rank()];
     for (int axis = 0; axis < start.length; axis++) {
-      start[axis] = (int) operand(cursor, SHAPE + 1 + axis);
+      start[axis] = (int) operand(requests, SHAPE + 1 + axis);
     }
     int[] offsets = new int[map.lowerCorner().size()];
     int site = firstOperand + SHAPE + 1 + start.length;
     for (int axis = 0; axis < offsets.length; axis++) {
-      offsets[axis] = (int) (cursor.base(site) + cursor.pattern(site).offsetOfRank(axis));
+      offsets[axis] = (int) (requests.base(site) + requests.pattern(site).offsetOfRank(axis));
     }
     map.rows(start, offsets, sink);
   }
 
-  private TensorMap map(WarpCursor cursor) {
-    LanePattern pattern = cursor.pattern(firstOperand + SHAPE);
-    long firstWord = cursor.base(firstOperand + SHAPE);
-    long base = cursor.base(firstSite);
+  /**
+   * Gives the bytes in bounds as if plain requests moved them, with {@link #LANE_BYTES} for each
+   * lane.
+   */
+  public void requests(SiteRequests requests, ObjLongConsumer<LanePattern> sink) {
+    rows(requests, (address, bytes, inBounds) -> asRequests(address, inBounds ? bytes : 0, sink));
+  }
+
+  /** The same for one row. */
+  public static void asRequests(long address, long bytes, ObjLongConsumer<LanePattern> sink) {
+    for (long at = 0; at < bytes; at += LanePattern.LANES * LANE_BYTES) {
+      sink.accept(
+          ROWS.get((int) Math.min(LanePattern.LANES - 1, (bytes - at - 1) / LANE_BYTES)),
+          address + at);
+    }
+  }
+
+  /**
+   * The sites that decide its global addresses: the global one, the length or map, and the rest.
+   */
+  List<Integer> addressSites() {
+    return IntStream.concat(
+            IntStream.of(firstSite), IntStream.range(firstOperand + SHAPE, firstOperand + operands))
+        .boxed()
+        .toList();
+  }
+
+  boolean isTensor() {
+    return isTensor;
+  }
+
+  TensorMap map(SiteRequests requests) {
+    LanePattern pattern = requests.pattern(firstOperand + SHAPE);
+    long firstWord = requests.base(firstOperand + SHAPE);
+    long base = requests.base(firstSite);
     Decoded known = last;
     if (known == null
         || known.firstWord != firstWord
@@ -119,7 +168,9 @@ public final class BulkCopy {
     return known.map;
   }
 
-  private long operand(WarpCursor cursor, int index) {
-    return cursor.pattern(firstOperand + index).mask() == 0 ? 0 : cursor.base(firstOperand + index);
+  private long operand(SiteRequests requests, int index) {
+    return requests.pattern(firstOperand + index).mask() == 0
+        ? 0
+        : requests.base(firstOperand + index);
   }
 }

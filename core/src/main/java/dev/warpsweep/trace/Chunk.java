@@ -100,13 +100,18 @@ public record Chunk(Code code, List<BlockRun> runs) {
     }
   }
 
+  /** A bulk copy comes as {@linkplain BulkCopy#requests plain requests}. */
   public void visit(long block, int warp, Visitor visitor) {
     visitor.warp(block, warp);
     for (WarpCursor cursor = cursor(block, warp); cursor.nextStep(); ) {
       int stretch = cursor.stretch();
       visitor.stretch(stretch, cursor.mask());
       for (int site = code.firstSite(stretch); site < code.firstSite(stretch + 1); site++) {
-        if (cursor.pattern(site).mask() != 0) {
+        if (code.sites().get(site).access().isBulk()) {
+          int copy = site;
+          code.bulkCopy(site)
+              .requests(cursor, (pattern, base) -> visitor.request(copy, pattern, base));
+        } else if (cursor.pattern(site).mask() != 0) {
           visitor.request(site, cursor.pattern(site), cursor.base(site));
         }
       }

@@ -14,6 +14,7 @@ import java.util.Objects;
 public final class Code {
   private final List<List<Instruction>> stretches;
   private final List<Site> sites = new ArrayList<>();
+  private final List<Instruction> instructionsBySite = new ArrayList<>();
   private final int[] firstSite;
   private final int[] instructions;
   private final Map<Integer, BulkCopy> bulkCopies = new HashMap<>();
@@ -28,6 +29,7 @@ public final class Code {
           bulkCopies.put(sites.size(), new BulkCopy(instruction, sites.size()));
         }
         sites.addAll(instruction.sites());
+        instructionsBySite.addAll(Collections.nCopies(instruction.sites().size(), instruction));
       }
       firstSite[stretch + 1] = sites.size();
     }
@@ -39,6 +41,10 @@ public final class Code {
 
   public List<Site> sites() {
     return Collections.unmodifiableList(sites);
+  }
+
+  public Instruction instructionOf(int site) {
+    return instructionsBySite.get(site);
   }
 
   /** The copy of a site whose access {@linkplain Access#isBulk is bulk}. */

@@ -24,6 +24,8 @@ public final class RepeatedRequests {
   private record Chosen(int site, LanePattern pattern, long offset, List<Repeat> loops) {}
 
   private final boolean[] chosenSites;
+  private final Code code;
+  private boolean hasCopies;
   private final IdentityHashMap<Script, List<Chosen>> byScript = new IdentityHashMap<>();
 
   /** For the blocks of one chunk. */
@@ -33,9 +35,20 @@ public final class RepeatedRequests {
     for (int site = 0; site < chosenSites.length; site++) {
       chosenSites[site] = chosen.test(sites.get(site));
     }
+    code = chunk.code();
+    for (int site = 0; site < chosenSites.length; site++) {
+      if (chosenSites[site] && sites.get(site).access().isBulk()) {
+        code.bulkCopy(site).addressSites().forEach(each -> chosenSites[each] = true);
+        hasCopies = true;
+      }
+    }
   }
 
-  public void visit(BlockGroup group, Visitor visitor) {
+  /**
+   * A bulk copy comes as {@linkplain BulkCopy#requests plain requests}. No operand may be chosen.
+   */
+  public void visit(BlockGroup group, Visitor plain) {
+    Visitor visitor = hasCopies ? new RepeatedCopies(code, plain) : plain;
     BlockClass blockClass = group.template().blockClass();
     BlockStrides strides = group.template().strides();
     for (int warp = 0; warp < blockClass.scripts().size(); warp++) {

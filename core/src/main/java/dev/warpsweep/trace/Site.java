@@ -34,7 +34,7 @@ public record Site(
 
   /** The global site of a {@link BulkCopy}. Its width is the alignment that every copy has. */
   public static Site bulk(Access access, CacheOperator cache, SourceLine source) {
-    return new Site(Space.GLOBAL, access, 16, cache, Origin.PLAIN, source);
+    return new Site(Space.GLOBAL, access, BulkCopy.LANE_BYTES, cache, Origin.PLAIN, source);
   }
 
   /** The same, with writes that others wait for. */

@@ -78,6 +78,11 @@ public record TensorMap(
     return !lowerCorner.isEmpty();
   }
 
+  /** How many rows a tiled box takes along a dimension other than the first. */
+  int rowsAlong(int axis) {
+    return (box.get(axis) - 1) / elementStrides.get(axis) + 1;
+  }
+
   /** The trace's own encoding: 32 unsigned 32-bit words, one for each lane of a request. */
   public long[] words() {
     long[] words = new long[LanePattern.LANES];
@@ -139,7 +144,7 @@ public record TensorMap(
     }
     int rows = isIm2col() ? box.get(1) : 1;
     for (int axis = 1; axis < at.length && !isIm2col(); axis++) {
-      rows *= (box.get(axis) - 1) / elementStrides.get(axis) + 1;
+      rows *= rowsAlong(axis);
     }
     int width = box.get(0);
     int size = (int) elementBytes();

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *   }
  * }</pre>
  */
-public final class WarpCursor {
+public final class WarpCursor implements SiteRequests {
   private static final int[] NO_INTS = {};
   private static final long[] NO_LONGS = {};
   private static final int NO_LOOP = -1;
@@ -188,12 +188,12 @@ public final class WarpCursor {
     return mask;
   }
 
-  /** The lanes of the request at a site of the step's stretch. It may be empty. */
+  @Override
   public LanePattern pattern(int site) {
     return patterns[requestZero + site];
   }
 
-  /** The address of that request's first active lane. */
+  @Override
   public long base(int site) {
     int request = requestZero + site;
     long base = origins[firstOrigin + slots[site]] + offsets[request];

@@ -37,6 +37,13 @@ enum Score {
           "local_store_sectors",
           "global_atomic_requests",
           "global_atomic_sectors",
+          "tma_load_sectors",
+          "tma_store_sectors",
+          "tma_reduce_sectors",
+          "gmma_instructions",
+          "cluster_load_sectors",
+          "cluster_store_sectors",
+          "cluster_atomic_sectors",
           "blocks_per_sm");
 
   private static final String[] L1_READS = {

@@ -23,6 +23,19 @@ const FACTS = [
   ["Shared wavefronts", (l) => l.shared_wavefronts, count],
   ["Shared bank conflicts", (l) => l.shared_wavefronts - l.shared_wavefronts_ideal, count],
   ["Local requests", (l) => l.local_load_requests + l.local_store_requests, count],
+  ["Tensor core throughput", (l) => l.tensor_busy_pct, percent],
+  ["TMA loads", (l) => SECTOR_BYTES * l.tma_load_sectors, bytes],
+  ["TMA stores and reductions", (l) => SECTOR_BYTES * (l.tma_store_sectors + l.tma_reduce_sectors), bytes],
+  ["Shared wavefronts for wgmma", (l) => l.gmma_shared_wavefronts, count],
+  [
+    "Shared memory of other blocks",
+    (l) => SECTOR_BYTES * (l.cluster_load_sectors + l.cluster_store_sectors + l.cluster_atomic_sectors),
+    bytes,
+  ],
+  ["Stalls at mbarriers, for copies", (l) => rate(l.copy_wait_cycles, l.stall_cycles), percent],
+  ["Stalls at mbarriers, for other warps", (l) => rate(l.mbarrier_wait_cycles, l.stall_cycles), percent],
+  ["Stalls for wgmma", (l) => rate(l.gmma_wait_cycles, l.stall_cycles), percent],
+  ["Stalls at cluster barriers", (l) => rate(l.cluster_wait_cycles, l.stall_cycles), percent],
   ["L1/TEX read hit rate", l1HitRate, percent],
   ["L2 read hit rate", l2HitRate, percent],
   ["Share of the grid not sampled", (l) => 100 - 100 * l.sampled_fraction, percent],
@@ -235,7 +248,8 @@ function source(l, entry) {
   const allStalls = sum(costs.map((cost) => cost.stalls)) || 1;
   const allWork = sum(costs.map((cost) => cost.work)) || 1;
   const describe = ({ kind, requests, work, ideal }) => {
-    const unit = kind.startsWith("shared") ? "wavefronts" : kind.startsWith("constant") ? "addresses" : "sectors";
+    if (!requests) return el("div", `${kind}: waits`);
+    const unit = /^(shared|wgmma)/.test(kind) ? "wavefronts" : kind.startsWith("constant") ? "addresses" : "sectors";
     const wasteful = work > 1.2 * ideal && ideal > 0;
     return el(
       wasteful ? "div.bad" : "div",
@@ -282,7 +296,7 @@ function source(l, entry) {
     el("div.scroll", files),
     el(
       "p.dim",
-      `Shares of all sectors and wavefronts, and of the cycles that warps wait for memory` +
+      `Shares of all sectors and wavefronts, and of the cycles that warps wait for memory and asynchronous work` +
         `${entry.target ? `, in code for ${entry.target}` : ""}.`,
     ),
   ];

@@ -51,6 +51,9 @@ class InstructionCheckTest {
     "OMMA.SF.16864.F32.E2M1.E2M1.E8, b200, rtx-5090",
     "STSM.16.M88.4, rtx-4090, h100",
     "REDG.E.ADD.F32x4.FTZ.RN.STRONG.GPU, rtx-4090, h100",
+    "HGMMA.64x128x16.F32, b200, h100",
+    "UTMACMDFLUSH, rtx-4090, h100",
+    "UCGABAR_ARV, a100-80gb, h100",
     "LDG.E.ENL2.256, h100, b200"
   })
   void aGpuThatLacksAnInstructionNamesIt(String opcode, String without, String with) {
@@ -82,11 +85,15 @@ class InstructionCheckTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"UTMALDG.2D", "UBLKCP.S.G", "SYNCS.ARRIVE.TRANS64"})
+  void anInstructionWithoutItsOperandsIsNamed(String opcode) {
+    assertThat(status(executing(opcode), "h100")).contains(opcode, "does not hold the operands");
+  }
+
+  @ParameterizedTest
   @CsvSource({
-    "HGMMA.64x128x16.F32, h100",
-    "UTMALDG.2D, h100",
-    "SYNCS.ARRIVE.TRANS64, h100",
-    "UCGABAR_WAIT, h100",
+    "ARRIVES.LDGSTSBAR.64, a100-80gb",
+    "UGETNEXTWORKID, b200",
     "UTCHMMA, b200",
     "LDTM.x4, b200"
   })
@@ -95,7 +102,7 @@ class InstructionCheckTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"FNEW.X", "UNEW", "HMMA.F32"})
+  @ValueSource(strings = {"FNEW.X", "UNEW", "HMMA.F32", "HGMMA.F32"})
   void anInstructionThatTheTableLacksIsNamed(String opcode) {
     assertThat(status(executing(opcode), "h100")).contains(opcode, "does not know");
   }

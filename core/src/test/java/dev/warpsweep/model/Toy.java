@@ -215,6 +215,29 @@ final class Toy {
     return add("BAR.SYNC", -1, 0, 0, List.of(Site.operand(Access.VALUE, source)));
   }
 
+  /** An instruction for an asynchronous unit, with an operand site for each of the operands. */
+  Toy async(String opcode, int sets, int waitLeaves, Lanes... operands) {
+    Arrays.stream(operands).forEach(this::request);
+    List<Site> sites = Collections.nCopies(operands.length, Site.operand(Access.VALUE, source));
+    return add(instruction(opcode, sets, 0, waitLeaves, -1, 0, sites));
+  }
+
+  /** A bulk or tensor copy. Only its global address moves with the trips. */
+  Toy bulk(String opcode, Access access, Lanes global, Lanes... operands) {
+    request(global);
+    List<Site> sites = new ArrayList<>(List.of(Site.bulk(access, CacheOperator.ALL, source)));
+    for (Lanes operand : operands) {
+      requests.get(requests.size() - 1).add(new Request(operand, 0));
+      sites.add(Site.operand(Access.VALUE, source));
+    }
+    return add(opcode, -1, 0, -1, sites);
+  }
+
+  /** {@code cp.async.bulk.commit_group}, whose groups {@link #awaitCopies} waits for. */
+  Toy commitBulk() {
+    return add("UTMACMDFLUSH", COPY_SCOREBOARD, 0, -1, List.of());
+  }
+
   /** The source line of the instructions from here on. */
   Toy line(int number) {
     source = new SourceLine("toy.cu", number);

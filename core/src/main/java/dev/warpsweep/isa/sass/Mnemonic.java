@@ -279,7 +279,7 @@ public enum Mnemonic {
   UBLKPF(uniform().needs(Feature.TMA)),
   UBLKRED(uniform().needs(Feature.TMA)),
   UTMACCTL(uniform().needs(Feature.TMA)),
-  UTMACMDFLUSH(uniform().needs(Feature.TMA)),
+  UTMACMDFLUSH(uniform().waits(Wait.COPY_COMMIT).needs(Feature.TMA)),
   UTMALDG(uniform().needs(Feature.TMA)),
   UTMAPF(uniform().needs(Feature.TMA)),
   UTMAREDG(uniform().needs(Feature.TMA)),

@@ -63,6 +63,9 @@ public final class Opcode {
    * False if the table lacks the mnemonic, or if a matrix product has no shape that can be read.
    */
   public boolean isKnown() {
+    if (WarpgroupProduct.isNamedBy(mnemonic)) {
+      return WarpgroupProduct.of(this).isPresent();
+    }
     return mnemonic != Mnemonic.UNKNOWN && (matrixFmas > 0 || !isMatrixProduct());
   }
 
@@ -105,6 +108,9 @@ public final class Opcode {
   public int flops() {
     if (isMatrixProduct()) {
       return mnemonic.row.flops * matrixFmas / LanePattern.LANES;
+    }
+    if (WarpgroupProduct.isNamedBy(mnemonic)) {
+      return WarpgroupProduct.of(this).map(WarpgroupProduct::flopsPerLane).orElse(0);
     }
     return throughput == Throughput.FP16_TO_FP32 ? 0 : mnemonic.row.flops;
   }

@@ -68,11 +68,18 @@ public final class Chip {
     Architecture gpu = setup.gpu();
     map = new AddressMap(gpu);
     long quickest = Math.min(LONGEST_EPOCH_TICKS, setup.clock().cycles(Key.L2_LATENCY_CYCLES));
+    if (setup.hasClusters()) {
+      quickest = Math.min(quickest, setup.clock().cycles(Key.CLUSTER_LATENCY_CYCLES));
+    }
     epochTicks = quickest / Arbiter.SLOT_TICKS * Arbiter.SLOT_TICKS;
     arrivalBins = (int) (epochTicks >> ARRIVAL_SHIFT) + 1;
     start = setup.startTick();
     // A small grid spreads over the GPCs, and the SMs that get no block would only cost memory.
-    sms = new Sm[(int) Math.min(gpu.sms(), setup.launch().grid().count())];
+    sms =
+        new Sm
+            [setup.hasClusters()
+                ? gpu.sms()
+                : (int) Math.min(gpu.sms(), setup.launch().grid().count())];
 
     threads =
         new ReplayThread

@@ -60,8 +60,20 @@ public record LaunchSetup(
     return Integer.numberOfTrailingZeros(gpu().requestBytes());
   }
 
-  /** Pairs of SMs are dealt over the GPCs. */
+  public boolean hasClusters() {
+    return launch.cluster().count() > 1;
+  }
+
   public int gpcOf(int sm) {
-    return sm / 2 % gpu().whole(Key.SM_GPCS);
+    return gpcOf(sm, gpu(), launch);
+  }
+
+  /** Pairs of SMs are dealt over the GPCs. Only clusters notice that the last may be smaller. */
+  public static int gpcOf(int sm, Architecture gpu, Launch launch) {
+    int gpcs = gpu.whole(Key.SM_GPCS);
+    int evenPairs = gpu.whole(Key.CLUSTER_SMALLEST_GPC_SMS) / 2 * gpcs;
+    boolean isEven =
+        launch.cluster().count() == 1 || gpcs == 1 || evenPairs == 0 || sm / 2 < evenPairs;
+    return isEven ? sm / 2 % gpcs : (sm / 2 - evenPairs) % (gpcs - 1);
   }
 }

@@ -38,6 +38,13 @@ public final class Sectors {
     return touched(~low, ~high) ^ ALL;
   }
 
+  /** The bits from one up to another, as far as they lie in a long. */
+  public static long byteMask(int from, int to) {
+    return to <= 0 || from >= Long.SIZE
+        ? 0
+        : (-1L << Math.max(0, from)) & (-1L >>> Math.max(0, Long.SIZE - to));
+  }
+
   /** Half of the byte mask of some whole sectors: 0 for the low half, 1 for the high. */
   public static long bytesOf(int sectors, int half) {
     int two = sectors >> (2 * half);

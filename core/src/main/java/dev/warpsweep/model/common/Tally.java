@@ -35,7 +35,10 @@ public final class Tally {
   /** Instructions before a sample is scaled up. */
   public static final int REPLAYED = 18;
 
-  public static final int PLACES = 19;
+  /** The part of {@link #STALL_TICKS} at an mbarrier that copies report to. */
+  public static final int COPY_WAIT_TICKS = 19;
+
+  public static final int PLACES = 20;
   private final long[][] rows;
   private final BufferIndex buffers;
   private final int sites;

@@ -1,6 +1,7 @@
 package dev.warpsweep.model.estimate;
 
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Feature;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.common.Tally;
@@ -229,7 +230,9 @@ public final class Estimator {
   /** Cuts outer loops first, and a level only if that saves more than its second replay costs. */
   private double[] tripShares(Selection selection) {
     double[] shares = {};
-    while (shares.length < LOOP_LEVELS && costOf(selection, shares) > MOST_OVERRUN * budget) {
+    // Warps that hand data on through mbarriers need one another's trips, phase by phase.
+    int levels = program.has(Feature.ASYNC_BARRIER) ? 0 : LOOP_LEVELS;
+    while (shares.length < levels && costOf(selection, shares) > MOST_OVERRUN * budget) {
       double[] more = Arrays.copyOf(shares, shares.length + 1);
       more[shares.length] = budget / costOf(selection, shares) / 3;
       if (costOf(selection, more) > 0.7 * costOf(selection, shares)) {

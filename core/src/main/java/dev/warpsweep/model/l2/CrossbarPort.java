@@ -5,6 +5,8 @@ import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.common.SerialUnit;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An SM's link to L2. It numbers its requests from 1, in order, and four cursors say how far they
@@ -24,6 +26,9 @@ import dev.warpsweep.model.common.SerialUnit;
 public final class CrossbarPort {
   static final int MOST_PLACES = 1 << 11;
   private static final int FIRST_PLACES = 64;
+
+  /** This leaves places for the requests of one more instruction. */
+  private static final int MOST_UNANSWERED = MOST_PLACES - 256;
 
   // The words of a request in the ring.
   private static final int SEGMENT = 0;
@@ -64,9 +69,20 @@ public final class CrossbarPort {
 
   private long wholeLines;
 
+  private final int bulkInFlight;
+
+  /**
+   * Once TMA has sent anything: the numbers of L1's latest requests, in a ring. TMA's own hold no
+   * line of L1.
+   */
+  private long @Nullable [] l1Requests;
+
+  private int oldestL1Request;
+
   public CrossbarPort(Clock clock, int l1Lines) {
     // Each read in flight holds a line of L1.
     inFlight = Math.min(clock.gpu().whole(Key.L1_IN_FLIGHT), l1Lines);
+    bulkInFlight = clock.gpu().whole(Key.TMA_IN_FLIGHT);
     sendTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_SEND_BYTES));
     readTicks = Math.min(sendTicks, Clock.TICKS_PER_CYCLE);
     returnTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_RETURN_BYTES));
@@ -139,8 +155,63 @@ public final class CrossbarPort {
     add(segment, packet, sendingTicks(packet), now, ready);
   }
 
+  /** Queues a read of TMA's. See {@link Packet#promotionBytesOf}. */
+  public void addBulkRead(
+      long segment, int sectors, int promotionBytes, int row, long now, long ready) {
+    addBulk(segment, Packet.promotedRead(row, sectors, promotionBytes), readTicks, now, ready);
+  }
+
+  /** A prefetch brings a line into L2, and is answered with one sector. */
+  public void addBulkPrefetch(long segment, int sectors, int row, long now, long ready) {
+    addBulkRead(
+        segment,
+        Integer.lowestOneBit(sectors),
+        sectors == Integer.lowestOneBit(sectors) ? 0 : 4 * Sectors.BYTES,
+        row,
+        now,
+        ready);
+  }
+
+  /** {@code low} and {@code high} are a mask of the bytes written. */
+  public void addBulkWrite(long segment, long low, long high, int row, long now, long ready) {
+    long packet =
+        Packet.write(row, Sectors.pair(Sectors.touched(low, high), Sectors.whole(low, high)));
+    setBytes(addBulk(segment, packet, sendingTicks(packet), now, ready), low, high);
+  }
+
+  /** A reduction of one sector, which is a header and that sector at its slice's input. */
+  public void addBulkReduction(long segment, int sector, int row, long now, long ready) {
+    long packet = Packet.atomic(row, sector, 2, 1);
+    addBulk(segment, packet, sendingTicks(packet), now, ready);
+  }
+
+  /** When, from now on, TMA can queue another request. */
+  public long bulkRoomAt(long now) {
+    return Clock.later(roomAt(now), doneAt(nextRequest - bulkInFlight, now));
+  }
+
+  private long addBulk(long segment, long packet, long ticks, long now, long ready) {
+    if (l1Requests == null) {
+      l1Requests = LongStream.range(nextRequest - inFlight, nextRequest).toArray();
+    }
+    return put(segment, Packet.asBulk(packet), ticks, now, ready);
+  }
+
+  /** The request that must be answered before L1 can have another in flight. */
+  private long blockingRequest() {
+    return l1Requests == null ? nextRequest - inFlight : l1Requests[oldestL1Request];
+  }
+
   private long add(long segment, long packet, long ticks, long now, long ready) {
-    long room = doneAt(nextRequest - inFlight, now);
+    long room = doneAt(blockingRequest(), now);
+    if (l1Requests != null) {
+      l1Requests[oldestL1Request] = nextRequest;
+      oldestL1Request = (oldestL1Request + 1) % inFlight;
+    }
+    return put(segment, packet, ticks, room, ready);
+  }
+
+  private long put(long segment, long packet, long ticks, long room, long ready) {
     wholeLines += Sectors.touchedOf(packet) == Sectors.ALL ? 1 : 0;
     int at = at(nextRequest);
     long leavesAt = out.take(room, ready, ticks);
@@ -206,7 +277,7 @@ public final class CrossbarPort {
 
   /** Whether the next request must wait for an answer whose time is not known yet. */
   public boolean isFull() {
-    return nextRequest - firstUnanswered >= inFlight;
+    return blockingRequest() >= firstUnanswered || nextRequest - firstUnanswered >= MOST_UNANSWERED;
   }
 
   /** Whether every request is answered. */
@@ -249,8 +320,9 @@ public final class CrossbarPort {
       int at = at(request);
       long answer = ring[at + EVENT_AT];
       int kind = Packet.kindOf(ring[at + PACKET]);
-      if (kind != Packet.READ) {
+      if (kind == Packet.WRITE || (kind == Packet.ATOMIC && !Packet.isBulk(ring[at + PACKET]))) {
         // A slice that is behind with writes holds up whatever this SM sends after them.
+        // TMA's reductions wait for DRAM as its reads do, up to its own limit on requests.
         out.blockUntil(answer - leastLatency - queueTicks);
       }
       if (kind != Packet.WRITE) {

@@ -1,5 +1,6 @@
 package dev.warpsweep.model.l2;
 
+import dev.warpsweep.cache.SectoredCache;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.ReplayListener;
@@ -40,6 +41,9 @@ public final class L2 {
   private final L2Timing timing;
   private final MergedReads recent;
 
+  /** Any slice's tags: a line has the same place in all. */
+  private final SectoredCache places;
+
   public L2(
       LaunchSetup setup,
       AddressMap map,
@@ -55,6 +59,7 @@ public final class L2 {
     gpcs = IntStream.range(0, ports.length).map(setup::gpcOf).toArray();
     timing = new L2Timing(setup.clock(), map.columns);
     recent = new MergedReads(map.columns, timing);
+    places = contents.slices[0];
     slices = new L2Slice[contents.slices.length];
     forecast = contents.forecast();
     for (int at = 0; at < slices.length; at++) {
@@ -91,7 +96,8 @@ public final class L2 {
     counts[Tally.FILLS] += count;
     long key = MergedReads.keyOf(request.segment, gpcs[request.sm], sectors);
     int entry = MergedReads.entryOf(request.column, key);
-    long answer = recent.join(entry, key, count, time);
+    boolean isBulk = Packet.isBulk(request.packet);
+    long answer = recent.join(entry, key, count, isBulk, time);
     if (answer != MergedReads.MISS) {
       if (forecast != null) {
         forecast.merged(request.packet);
@@ -103,10 +109,36 @@ public final class L2 {
     long ready =
         near.read(
             request, counts, sectors << map.sectorShiftOf(request.segment), arrival, Tally.L2_HITS);
-    long done = near.egress.take(request.now, ready, timing.returnTicks[count]) + timing.hitLatency;
+    long ticks = (isBulk ? timing.bulkReturnTicks : timing.returnTicks)[count];
+    long done = near.egress.take(request.now, ready, ticks) + timing.hitLatency;
     recent.add(entry, key, done);
     report(request);
+    if (isBulk && request.levels != 0) {
+      promote(request, counts, sectors, arrival);
+    }
     return done;
+  }
+
+  /** After a miss, fetches the rest of the bytes that its tensor map promotes it to. */
+  private void promote(L2Request request, long[] counts, int sectors, long time) {
+    int segments = Packet.promotionBytesOf(request.packet) >> setup.segmentShift();
+    int whole = (1 << (1 << (setup.segmentShift() - Sectors.SHIFT))) - 1;
+    long first = request.segment & -segments;
+    int levels = request.levels;
+    for (long segment = first; segment < first + segments; segment++) {
+      int wanted = segment == request.segment ? whole & ~timing.fillOf[sectors] : whole;
+      if (wanted != 0) {
+        // They lie in one piece, and so in this column.
+        request.line = map.lineOf(segment);
+        request.place = places.placeOf(request.line);
+        if (segment != request.segment && request.near == request.home) {
+          enter(request, counts, Integer.bitCount(wanted));
+        }
+        slices[request.near].read(
+            request, counts, wanted << map.sectorShiftOf(segment), time, Tally.UNREPORTED);
+      }
+    }
+    request.levels = levels;
   }
 
   private long write(L2Request request, long[] counts) {

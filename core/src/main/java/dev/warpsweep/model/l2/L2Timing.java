@@ -22,6 +22,7 @@ final class L2Timing {
   final int[] fillOf;
 
   final long[] returnTicks = new long[9];
+  final long[] bulkReturnTicks = new long[9];
   final long cycleTicks;
   final long packetTicks;
   final long atomicTicks;
@@ -38,6 +39,8 @@ final class L2Timing {
   /** A read can be joined until this long before its answer reaches the SM. */
   final long mergeCloses;
 
+  final long bulkMergeCloses;
+
   L2Timing(Clock clock, int columns) {
     Architecture gpu = clock.gpu();
     dirtyWays = gpu.l2DirtyWays();
@@ -48,6 +51,9 @@ final class L2Timing {
     fillOf = Sectors.roundedOut(Math.min(fillBytes, gpu.whole(Key.L2_LINE_BYTES)));
     double cyclesPerSector = Sectors.BYTES / gpu.real(Key.L2_READ_BYTES);
     Arrays.setAll(returnTicks, sectors -> clock.l2Cycles(Math.ceil(sectors * cyclesPerSector)));
+    double bulkCyclesPerSector =
+        Sectors.BYTES / Math.min(gpu.real(Key.TMA_L2_READ_BYTES), gpu.real(Key.L2_READ_BYTES));
+    Arrays.setAll(bulkReturnTicks, sectors -> clock.l2Cycles(sectors * bulkCyclesPerSector));
     cycleTicks = clock.l2Cycles(1);
     packetTicks = clock.l2Cycles(gpu.real(Key.L2_PACKET_CYCLES));
     atomicTicks = clock.l2Cycles(gpu.real(Key.L2_ATOMIC_CYCLES));
@@ -60,6 +66,7 @@ final class L2Timing {
     int readers = gpu.whole(Key.CROSSBAR_MERGED_READS);
     int least = Math.min(readers, gpu.whole(Key.CROSSBAR_LEAST_MERGED_READS));
     Arrays.setAll(mergedReads, sectors -> Math.max(least, readers * sectors / 4));
+    bulkMergeCloses = hitLatency - clock.cycles(Key.TMA_MERGE_CYCLES);
     mergeCloses = hitLatency - clock.cycles(Key.CROSSBAR_MERGE_CYCLES);
   }
 }

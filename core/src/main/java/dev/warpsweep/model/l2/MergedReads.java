@@ -37,12 +37,12 @@ final class MergedReads {
   /**
    * Joins a read at {@code time} if it can, and returns when that is answered; else {@link #MISS}.
    */
-  long join(int entry, long key, int sectorCount, long time) {
+  long join(int entry, long key, int sectorCount, boolean isBulk, long time) {
     long answer = entries[entry + ANSWER] >> Byte.SIZE;
     long readers = entries[entry + ANSWER] & 0xff;
     if (entries[entry + KEY] != key
         || readers >= timing.mergedReads[sectorCount]
-        || time + timing.mergeCloses >= answer) {
+        || time + (isBulk ? timing.bulkMergeCloses : timing.mergeCloses) >= answer) {
       return MISS;
     }
     entries[entry + ANSWER]++;

@@ -10,8 +10,10 @@ import dev.warpsweep.model.common.Sectors;
  * bits  0- 7  the sectors touched, and those written whole: a {@link Sectors#pair}
  *       8- 9  the kind
  *      10-12  the levels beyond the SM's own slice that it reached, once it is answered
- *      13-24  of a read: how many requests back the previous fill of its L1 line is, or 0
+ *      13-23  of a read: how many requests back the previous fill of its L1 line is, or 0
+ *         24  whether TMA sends it
  *      25-28  of an atomic: the flits that it takes at its slice's input
+ *             of a read: its promotion, in units of 128 bytes
  *      29-32  of an atomic: its cycles in the slice's atomic unit
  *      33-63  the {@link Tally} row that counts it
  * </pre>
@@ -24,14 +26,34 @@ final class Packet {
   private static final int KIND_SHIFT = 8;
   private static final int LEVELS_SHIFT = 10;
   private static final int PREVIOUS_FILL_SHIFT = 13;
+  private static final int BULK_SHIFT = 24;
   private static final int FLITS_SHIFT = 25;
   private static final int CYCLES_SHIFT = 29;
   private static final int ROW_SHIFT = 33;
+
+  private static final int PROMOTION_UNIT_BYTES = 128;
 
   private Packet() {}
 
   static long read(int row, int sectors, long previousFillDistance) {
     return of(READ, row, sectors) | (previousFillDistance << PREVIOUS_FILL_SHIFT);
+  }
+
+  static long promotedRead(int row, int sectors, long promotionBytes) {
+    return of(READ, row, sectors) | ((promotionBytes / PROMOTION_UNIT_BYTES) << FLITS_SHIFT);
+  }
+
+  static long asBulk(long packet) {
+    return packet | (1L << BULK_SHIFT);
+  }
+
+  static boolean isBulk(long packet) {
+    return field(packet, BULK_SHIFT, FLITS_SHIFT) != 0;
+  }
+
+  /** For a read: the aligned bytes around it that a miss fetches; 0 for no more than any does. */
+  static int promotionBytesOf(long packet) {
+    return field(packet, FLITS_SHIFT, CYCLES_SHIFT) * PROMOTION_UNIT_BYTES;
   }
 
   static long write(int row, int sectorPair) {
@@ -56,15 +78,20 @@ final class Packet {
   }
 
   static int previousFillDistanceOf(long packet) {
-    return field(packet, PREVIOUS_FILL_SHIFT, FLITS_SHIFT);
+    return field(packet, PREVIOUS_FILL_SHIFT, BULK_SHIFT);
   }
 
-  /** What a write or an atomic takes of its slice's input. A whole line needs no header. */
+  /**
+   * What a write or an atomic takes of its slice's input. A whole line needs no header, nor do
+   * whole sectors from TMA.
+   */
   static int flitsOf(long packet) {
     if (kindOf(packet) == ATOMIC) {
       return field(packet, FLITS_SHIFT, CYCLES_SHIFT);
     }
-    return sectorCountOf(packet) + (Sectors.wholeOf(packet) == Sectors.ALL ? 0 : 1);
+    boolean isBare =
+        Sectors.wholeOf(packet) == Sectors.ALL || (isBulk(packet) && writesWholeSectors(packet));
+    return sectorCountOf(packet) + (isBare ? 0 : 1);
   }
 
   static int atomicCyclesOf(long packet) {

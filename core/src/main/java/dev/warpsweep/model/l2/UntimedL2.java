@@ -98,8 +98,8 @@ public final class UntimedL2 {
   private void serve(int flow, Kind kind, int gpc, int column, long address, int bytes) {
     long segment = address >> segmentShift;
     int firstByte = (int) (address - (segment << segmentShift));
-    long low = byteMask(firstByte, firstByte + bytes);
-    long high = byteMask(firstByte - Long.SIZE, firstByte + bytes - Long.SIZE);
+    long low = Sectors.byteMask(firstByte, firstByte + bytes);
+    long high = Sectors.byteMask(firstByte - Long.SIZE, firstByte + bytes - Long.SIZE);
     int sectors = Sectors.touched(low, high);
     request.packet = Packet.write(flow, Sectors.pair(sectors, Sectors.whole(low, high)));
     request.levels = 0;
@@ -144,12 +144,5 @@ public final class UntimedL2 {
     counts[FlowCounts.WRITES] += dramWork.writes;
     counts[FlowCounts.ACTIVATIONS] += dramWork.activations;
     dramWork.clear();
-  }
-
-  /** The bits from one up to another, as far as they lie in a long. */
-  private static long byteMask(int from, int to) {
-    return to <= 0 || from >= Long.SIZE
-        ? 0
-        : (-1L << Math.max(0, from)) & (-1L >>> Math.max(0, Long.SIZE - to));
   }
 }

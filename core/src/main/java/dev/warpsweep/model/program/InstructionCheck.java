@@ -21,14 +21,7 @@ import java.util.TreeSet;
 public final class InstructionCheck {
   /** The model has no mechanism for these, so their instructions would seem to cost nothing. */
   private static final Set<Feature> NOT_MODELLED =
-      EnumSet.of(
-          Feature.ASYNC_BARRIER,
-          Feature.TMA,
-          Feature.CLUSTERS,
-          Feature.MULTIMEM,
-          Feature.WARPGROUP_TENSOR,
-          Feature.TENSOR_MEMORY,
-          Feature.BULK_STORES);
+      EnumSet.of(Feature.MULTIMEM, Feature.TENSOR_MEMORY, Feature.BULK_STORES);
 
   private InstructionCheck() {}
 
@@ -65,7 +58,16 @@ public final class InstructionCheck {
                 .formatted(opcode, feature.description()));
       }
     }
-    return Optional.empty();
+    // Before compute capability 9.0 an mbarrier is made of shared atomics, which look like any.
+    if (opcode.is(Mnemonic.UGETNEXTWORKID)
+        || (opcode.is(Mnemonic.ARRIVES) && !Feature.TMA.existsOn(gpu.capability()))) {
+      return Optional.of(
+          "executes %s, which warpsweep does not model on sm_%d"
+              .formatted(opcode, gpu.capability()));
+    }
+    return AsyncOperation.kindOf(instruction)
+        .filter(kind -> !kind.hasItsSites(instruction))
+        .map(kind -> "executes " + opcode + ", and its trace does not hold the operands");
   }
 
   private static Optional<String> firstReached(

@@ -6,6 +6,7 @@ import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.isa.sass.Throughput;
+import dev.warpsweep.isa.sass.WarpgroupProduct;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.LanePattern;
@@ -13,7 +14,13 @@ import java.util.Arrays;
 import java.util.List;
 
 /** What instructions ask of the issue port, pipes and register banks of one scheduler. */
-record PipeDemand(Architecture gpu) {
+public record PipeDemand(Architecture gpu) {
+  /** How long a warp's quarter of a {@code wgmma} multiplies on its scheduler's tensor core. */
+  public long ticksOf(WarpgroupProduct product) {
+    double fmas = (double) product.halfFmas() / WarpgroupProduct.WARPS;
+    return Clock.cycles(fmas * gpu.whole(Key.SM_SCHEDULERS) / gpu.real(Key.WGMMA_FMAS));
+  }
+
   long ticksOn(Pipe pipe, Instruction instruction) {
     if (pipe == Pipe.NONE) {
       return issueTicks(instruction);

@@ -39,7 +39,9 @@ public final class Step {
     BARRIER,
     /** A fence: the warp waits for a round trip to L2. */
     FENCE,
-    SLEEP
+    SLEEP,
+    /** An {@link AsyncOperation}. */
+    ASYNC
   }
 
   int waitMask;
@@ -107,11 +109,24 @@ public final class Step {
   /** A shared atomic that counts the lanes on a word and adds once for them all. */
   boolean mergesLanes;
 
+  @Nullable AsyncOperation async;
+
+  /** Whether that operation may make the warp wait before the step. */
+  boolean awaitsAsync;
+
   /** Null at the end of the stretch. */
   @Nullable Step next;
 
   public int valueSite() {
     return valueSite;
+  }
+
+  public AsyncOperation async() {
+    return Objects.requireNonNull(async);
+  }
+
+  public boolean awaitsAsync() {
+    return awaitsAsync;
   }
 
   public int waitSite() {

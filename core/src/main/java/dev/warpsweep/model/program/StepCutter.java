@@ -16,6 +16,7 @@ import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import java.util.List;
+import java.util.Optional;
 
 /** Cuts one stretch into steps, keeping the clock of a warp that nothing holds up. */
 final class StepCutter {
@@ -56,14 +57,20 @@ final class StepCutter {
     return clock;
   }
 
-  void add(Instruction instruction) {
+  /** {@code beforeClusterArrival} says that its warp next arrives at the cluster's barrier. */
+  void add(Instruction instruction, boolean beforeClusterArrival) {
+    Optional<AsyncOperation.Kind> async =
+        beforeClusterArrival && actionOf(instruction) == Action.FENCE
+            ? Optional.of(AsyncOperation.Kind.CLUSTER_FENCE)
+            : AsyncOperation.kindOf(instruction);
+    boolean awaitsAsync = async.filter(AsyncOperation.Kind::waits).isPresent();
     int waits = instruction.waitMask() & mayBeBusy;
     boolean full =
         Math.max(step.issueTicks, step.pipeTicks) >= Clock.cycles(gpu.real(Key.SM_RUN_CYCLES));
     if (step.action != Action.NONE
         || step.closesGroup
         || full
-        || ((waits != 0 || operand(instruction, Access.WAIT) != Instruction.NONE)
+        || ((waits != 0 || awaitsAsync || operand(instruction, Access.WAIT) != Instruction.NONE)
             && step.issueTicks > 0)) {
       cut();
     }
@@ -75,7 +82,9 @@ final class StepCutter {
       step.pipe = busiest.ordinal();
       step.pipeTicks += pipes.ticksOn(busiest, instruction);
     }
-    Action action = actionOf(instruction);
+    Action action = async.isPresent() ? Action.ASYNC : actionOf(instruction);
+    step.async = async.map(kind -> new AsyncOperation(kind, instruction, site)).orElse(null);
+    step.awaitsAsync |= awaitsAsync;
     if (action == Action.NONE) {
       fixed(instruction);
     } else {
@@ -137,7 +146,9 @@ final class StepCutter {
     mayBeBusy |= bit(instruction.writeScoreboard()) | bit(instruction.readScoreboard());
     expect(earliestReady, instruction.writeScoreboard(), gpu.real(Key.SHARED_LATENCY_CYCLES));
     long lateTicks =
-        action == Action.BARRIER || action == Action.CONSTANT ? 0 : handOn(instruction);
+        action == Action.BARRIER || action == Action.CONSTANT || action == Action.ASYNC
+            ? 0
+            : handOn(instruction);
     step.barrier = instruction.barrier();
     step.valueSite = operand(instruction, Access.VALUE);
     step.barrierWarps = instruction.barrierThreads() / LanePattern.LANES;
@@ -148,7 +159,10 @@ final class StepCutter {
       if (index > 0) {
         cut();
       }
-      step.action = sites.isEmpty() ? action : actionOf(sites.get(index), instruction);
+      step.action =
+          sites.isEmpty() || action == Action.ASYNC
+              ? action
+              : actionOf(sites.get(index), instruction);
       step.actionTicks = stall - lateTicks;
       step.source = instruction.source();
       step.gate = gateOf(step.action);
@@ -157,7 +171,10 @@ final class StepCutter {
           instruction.writeScoreboard() == Instruction.NONE
               ? Step.UNNAMED
               : instruction.writeScoreboard();
-      step.scoreboard = counted || action == Action.ASYNC_COPY ? Step.GROUP : named;
+      step.scoreboard =
+          counted || action == Action.ASYNC_COPY || (action == Action.ASYNC && !sites.isEmpty())
+              ? Step.GROUP
+              : named;
       step.closesGroup = counted && index >= sites.size() - 1;
       step.readScoreboard = instruction.readScoreboard();
       if (!sites.isEmpty()) {
@@ -193,7 +210,10 @@ final class StepCutter {
     step.waitSite = visibleToOthers ? operand(instruction, Access.WAIT) : Instruction.NONE;
     step.returnsData =
         step.writes ? access.access() == Access.ATOMIC : access.access() != Access.PREFETCH;
-    step.reachesL2 = access.space() != Space.SHARED && access.space() != Space.CONSTANT;
+    step.reachesL2 =
+        !access.access().isBulk()
+            && access.space() != Space.SHARED
+            && access.space() != Space.CONSTANT;
     step.skipsL1 =
         access.cache() == CacheOperator.L2_ONLY || access.cache() == CacheOperator.VOLATILE;
     step.evictFirst = access.cache() == CacheOperator.STREAMING;
@@ -235,7 +255,9 @@ final class StepCutter {
   }
 
   static Action actionOf(Instruction instruction) {
-    if (!instruction.memorySites().isEmpty()) {
+    if (AsyncOperation.kindOf(instruction).isPresent()) {
+      return Action.ASYNC;
+    } else if (!instruction.memorySites().isEmpty()) {
       return actionOf(instruction.sites().get(0), instruction);
     }
     Opcode opcode = Opcode.of(instruction);
@@ -268,7 +290,7 @@ final class StepCutter {
       case GLOBAL, ATOMIC, LOCAL, ASYNC_COPY -> MemoryQueue.CACHED.ordinal();
       case TEXTURE -> MemoryQueue.TEXTURE.ordinal();
       case CONSTANT -> MemoryQueue.CONSTANT.ordinal();
-      case NONE, BARRIER, FENCE, SLEEP -> MemoryQueue.NONE;
+      case NONE, BARRIER, FENCE, SLEEP, ASYNC -> MemoryQueue.NONE;
     };
   }
 

@@ -2,9 +2,11 @@ package dev.warpsweep.model.program;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Feature;
 import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Pipe;
+import dev.warpsweep.isa.sass.WarpgroupProduct;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.program.Step.Action;
 import dev.warpsweep.trace.Access;
@@ -14,7 +16,10 @@ import dev.warpsweep.trace.Script;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +49,7 @@ public final class StepProgram {
   private final boolean knowsRegisterReads;
 
   private final boolean waitsByCount;
+  private final Set<Feature> features = EnumSet.noneOf(Feature.class);
 
   /** What one warp's script adds up to. {@code pipeTicks} holds the issue port's under NONE. */
   public record Work(long instructions, long flops, long[] pipeTicks) {}
@@ -60,7 +66,14 @@ public final class StepProgram {
             StepCutter.bit(instruction.writeScoreboard())
                 | StepCutter.bit(instruction.readScoreboard());
       }
-      counted |= instruction.waitLeaves() > 0 ? instruction.waitMask() : 0;
+      features.addAll(Opcode.of(instruction).features());
+      boolean isAsync = AsyncOperation.kindOf(instruction).isPresent();
+      counted |= instruction.waitLeaves() > 0 && !isAsync ? instruction.waitMask() : 0;
+      // A flush of bulk stores reports to its read scoreboard.
+      counted |=
+          Opcode.of(instruction).is(Mnemonic.UTMACMDFLUSH)
+              ? StepCutter.bit(instruction.readScoreboard())
+              : 0;
       counted |=
           StepCutter.commitsCopies(instruction) ? StepCutter.bit(instruction.writeScoreboard()) : 0;
     }
@@ -69,7 +82,10 @@ public final class StepProgram {
     timedScoreboards = timed;
     countedScoreboards = counted;
     waitsByCount =
-        counted != 0 || code.sites().stream().anyMatch(site -> site.access() == Access.ASYNC_LOAD);
+        counted != 0
+            || code.sites().stream()
+                .anyMatch(site -> site.access() == Access.ASYNC_LOAD || site.access().isBulk())
+            || has(code, AsyncOperation.Kind.BARRIER_AFTER_COPIES);
     int count = code.stretches().size();
     pipeTicks = new long[count][Pipe.COUNT];
     flopsPerLane = new int[count];
@@ -118,10 +134,31 @@ public final class StepProgram {
     return waitsByCount;
   }
 
+  /** Whether it has any instruction for mbarriers, TMA, {@code wgmma} or clusters. */
+  public boolean usesAsyncUnits() {
+    return has(Feature.ASYNC_BARRIER)
+        || has(Feature.TMA)
+        || has(Feature.WARPGROUP_TENSOR)
+        || has(Feature.CLUSTERS);
+  }
+
+  public boolean has(Feature feature) {
+    return features.contains(feature);
+  }
+
+  public static boolean has(Code code, AsyncOperation.Kind kind) {
+    return code.stretches().stream().flatMap(List::stream).anyMatch(each -> is(each, kind));
+  }
+
+  private static boolean is(Instruction instruction, AsyncOperation.Kind kind) {
+    return AsyncOperation.kindOf(instruction).equals(Optional.of(kind));
+  }
+
   public static boolean usesTensorCores(Code code) {
-    return code.stretches().stream()
-        .flatMap(List::stream)
-        .anyMatch(i -> Opcode.of(i).pipe() == Pipe.TENSOR);
+    return has(code, AsyncOperation.Kind.PRODUCT)
+        || code.stretches().stream()
+            .flatMap(List::stream)
+            .anyMatch(i -> Opcode.of(i).pipe() == Pipe.TENSOR);
   }
 
   public Work workOf(Script script) {
@@ -149,7 +186,14 @@ public final class StepProgram {
     StepCutter cutter =
         new StepCutter(
             pipes, busiest, code.firstSite(stretch), timedScoreboards, countedScoreboards);
-    instructions.forEach(cutter::add);
+    int clusterArrival =
+        IntStream.range(0, instructions.size())
+            .filter(at -> is(instructions.get(at), AsyncOperation.Kind.CLUSTER_ARRIVE))
+            .max()
+            .orElse(0);
+    for (int at = 0; at < instructions.size(); at++) {
+      cutter.add(instructions.get(at), at < clusterArrival);
+    }
     if (instructions.size() == 1 && instructions.get(0).hasGroups()) {
       cutter.first().constantPasses = Step.TURN_FOR_EACH_LANE;
       cutter.first().turnTicks =
@@ -163,6 +207,11 @@ public final class StepProgram {
       step.pipeTicks = Math.round(step.pipeTicks * crowding);
       step.issueTicks =
           busiest == Pipe.NONE ? Math.round(step.issueTicks * crowding) : step.issueTicks;
+    }
+    // These work while their warp goes on, so they count as load but crowd no other pipe.
+    for (Instruction instruction : instructions) {
+      demand[Pipe.TENSOR.ordinal()] +=
+          WarpgroupProduct.of(Opcode.of(instruction)).map(pipes::ticksOf).orElse(0L);
     }
     long fetchTicks = instructions.size() * Clock.cycles(gpu.real(Key.SM_FETCH_CYCLES));
     long lateTicks = Math.max(0, fetchTicks - cutter.ticks());

@@ -4,6 +4,7 @@ import dev.warpsweep.trace.BlockRun;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.Launch;
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,10 @@ final class Block {
 
   int liveWarps;
 
-  /** How many of them wait for signalling writes. */
+  /** Only in a launch that uses {@link AsyncUnits}. */
+  @Nullable ClusterMember member;
+
+  /** How many of its warps wait for signalling writes, or for an asynchronous unit. */
   int awaitingWrites;
 
   private @Nullable WriteCounts sharedWrites;
@@ -50,6 +54,10 @@ final class Block {
     inexactBarriers = launch.inexactBarriers();
     this.sm = sm;
     this.firstWarp = firstWarp;
+  }
+
+  ClusterMember member() {
+    return Objects.requireNonNull(member);
   }
 
   WriteCounts sharedWrites() {

@@ -21,10 +21,11 @@ public final class Dispatcher {
   private final Iterator<BlockRun> runs;
   private final Sm[] sms;
   private final BlockCosts costs;
-  private final PriorityQueue<Block> free =
-      new PriorityQueue<>(
-          (a, b) ->
-              a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.ticket, b.ticket));
+  private final PriorityQueue<Block> free = new PriorityQueue<>(Dispatcher::longestFreeFirst);
+
+  /** In a launch with clusters, this has the free places. */
+  private final @Nullable ClusterPlacement clusters;
+
   private final long intervalTicks;
   private final long refillTicks;
   private final IdentityHashMap<Script, StepProgram.Work> work = new IdentityHashMap<>();
@@ -48,8 +49,13 @@ public final class Dispatcher {
     refillTicks = setup.clock().cycles(Key.LAUNCH_REFILL_CYCLES);
     nextStart = setup.startTick();
     // The first wave gives each SM a block, GPC by GPC, and then goes round again.
+    // Clusters go to the GPCs in turn.
+    clusters =
+        setup.hasClusters() ? new ClusterPlacement(setup, Dispatcher::longestFreeFirst) : null;
     List<Sm> order =
-        Arrays.stream(sms).sorted(Comparator.comparingInt(sm -> setup.gpcOf(sm.number))).toList();
+        Arrays.stream(sms)
+            .sorted(Comparator.comparingInt(sm -> clusters == null ? setup.gpcOf(sm.number) : 0))
+            .toList();
     for (int place = 0; place < sms[0].blocks.length; place++) {
       for (Sm sm : order) {
         offer(sm.blocks[place]);
@@ -59,12 +65,12 @@ public final class Dispatcher {
   }
 
   public boolean isDone() {
-    return run == null && resident == 0;
+    return !hasMore() && resident == 0;
   }
 
   /** Whether a block will start without another having to end first. */
   public boolean canStartMore() {
-    return run != null && !free.isEmpty();
+    return hasMore() && !(clusters == null ? free : clusters.room()).isEmpty();
   }
 
   /** Takes back the blocks that have ended, and starts those that can start before {@code end}. */
@@ -84,14 +90,56 @@ public final class Dispatcher {
       Block block = free.remove();
       block.time = Math.max(start, Math.max(nextStart, block.time));
       nextStart = block.time + intervalTicks;
-      fill(block, run);
-      sms[block.sm].arriving.add(block);
-      resident++;
-      if (++nextBlock == run.endBlock()) {
-        nextRun();
-      }
+      start(block, read(run));
     }
-    costs.pass(end - start, resident, run != null);
+    if (clusters != null) {
+      dispatchClusters(clusters, start, end);
+    }
+    costs.pass(end - start, resident, hasMore());
+  }
+
+  private void dispatchClusters(ClusterPlacement placement, long start, long end) {
+    while (true) {
+      while (run != null && !placement.hasCluster()) {
+        placement.add(read(run));
+      }
+      if (!placement.hasCluster()) {
+        placement.checkAllWhole();
+        return;
+      }
+      List<Block> places = placement.room();
+      long time = places.isEmpty() ? end : Math.max(nextStart, places.get(places.size() - 1).time);
+      if (time >= end) {
+        return;
+      }
+      List<PendingBlock> blocks = placement.take(places);
+      Cluster cluster = new Cluster();
+      for (int rank = 0; rank < blocks.size(); rank++) {
+        Block place = places.get(rank);
+        place.time = Math.max(start, time);
+        cluster.add(place, sms[place.sm], blocks.get(rank).run().blockClass().scripts().size());
+        start(place, blocks.get(rank));
+      }
+      nextStart = Math.max(start, time) + blocks.size() * intervalTicks;
+    }
+  }
+
+  private boolean hasMore() {
+    return run != null || (clusters != null && clusters.hasCluster());
+  }
+
+  private static int longestFreeFirst(Block one, Block other) {
+    return one.time != other.time
+        ? Long.compare(one.time, other.time)
+        : Long.compare(one.ticket, other.ticket);
+  }
+
+  private PendingBlock read(BlockRun from) {
+    PendingBlock block = new PendingBlock(from, nextBlock, costs.partOf(nextBlock));
+    if (++nextBlock == from.endBlock()) {
+      nextRun();
+    }
+    return block;
   }
 
   public long endedBlocks() {
@@ -100,15 +148,21 @@ public final class Dispatcher {
 
   private void offer(Block block) {
     block.ticket = tickets++;
-    free.add(block);
+    if (clusters == null) {
+      free.add(block);
+    } else {
+      clusters.offer(block);
+    }
   }
 
-  private void fill(Block block, BlockRun from) {
-    block.run = from;
-    block.number = nextBlock;
-    block.part = costs.partOf(block.number);
+  private void start(Block block, PendingBlock pending) {
+    sms[block.sm].arriving.add(block);
+    resident++;
+    block.run = pending.run();
+    block.number = pending.number();
+    block.part = pending.part();
     block.shareAtStart = costs.shareTicks();
-    List<Script> scripts = from.blockClass().scripts();
+    List<Script> scripts = pending.run().blockClass().scripts();
     for (int warp = 0, same = 1; warp < scripts.size(); warp++, same++) {
       if (warp + 1 == scripts.size() || !scripts.get(warp + 1).equals(scripts.get(warp))) {
         costs.add(block.part, work.computeIfAbsent(scripts.get(warp), program::workOf), same);

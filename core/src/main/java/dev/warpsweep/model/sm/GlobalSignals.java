@@ -20,6 +20,9 @@ public final class GlobalSignals {
   public void exchange(Sm[] sms) {
     for (Sm sm : sms) {
       sm.waits.handOver(writes, counts);
+      if (sm.async != null) {
+        sm.async.link.deliver();
+      }
     }
     writes.sort(Comparator.comparingLong(Write::time));
     for (Write write : writes) {

@@ -37,6 +37,9 @@ final class LoadStoreUnit {
   final ConstantCache constants;
   long sharedTicks;
 
+  /** Set in a launch whose shared accesses may lead to other blocks. */
+  @Nullable DistributedShared distributed;
+
   /** L1's look-ups, which also stop while too many requests wait to leave for L2. */
   private final SerialUnit tags = new SerialUnit();
 
@@ -52,15 +55,15 @@ final class LoadStoreUnit {
 
   private int oldestFetch;
   private final InstructionQueue constantQueue;
-  private final Scoreboards scoreboards;
+  final Scoreboards scoreboards;
   private final CrossbarPort port;
   private final Tally tally;
   private final Coalescer coalescer;
   private final BufferIndex buffers;
   private final @Nullable TextureLayout[] layouts;
   private final PendingLoads loads;
-  private final @Nullable RequestLog log;
-  private final @Nullable Forecast forecast;
+  final @Nullable RequestLog log;
+  final @Nullable Forecast forecast;
   private final int segmentShift;
   private final long wavefrontTicks;
   private final double partialFillTicks;
@@ -121,13 +124,12 @@ final class LoadStoreUnit {
     localBase = setup.stacksAddress(sm, 0);
   }
 
-  /** Passes on the answers that L2 has given. Returns the slots of parked warps that got some. */
-  long settle() {
+  /** Passes on the answers that L2 has given. */
+  void settle() {
     if (log != null) {
       log.flush();
     }
     loads.settle();
-    return scoreboards.takeWoken();
   }
 
   /** The slots of the warps that have a load in flight. */
@@ -171,7 +173,10 @@ final class LoadStoreUnit {
     }
     long past =
         switch (step.action()) {
-          case SHARED -> shared(warp, step, pattern, base, now, time);
+          case SHARED ->
+              distributed == null
+                  ? shared(warp, step, pattern, base, now, time)
+                  : distributed.access(warp, step, pattern, base, now, time);
           case GLOBAL, ATOMIC -> global(warp, step, pattern, base, now, time);
           case LOCAL -> local(warp, step, pattern, base, now, time);
           case ASYNC_COPY -> copy(warp, step, now, time);
@@ -188,23 +193,27 @@ final class LoadStoreUnit {
     long start = array.take(now, time, requestTicks);
     if (step.action() == Step.Action.SHUFFLE) {
       sharedTicks += requestTicks;
-      issued(warp, step, -1, start, start + sharedLatency);
-      sharedQueue.add(start);
+      queueShared(warp, step, -1, start, start + sharedLatency);
       return time;
     }
     return start + 2 * l2Latency;
   }
 
-  private long shared(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
+  long shared(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {
     CoalescedAccess access = coalescer.shared(pattern, base, step.access(), step.mergesLanes());
     int row = warp.firstRow + step.site();
     countShared(row, access);
     long ticks = Math.max(requestTicks, access.wavefronts() * wavefrontTicks);
     sharedTicks += ticks;
     long start = array.take(now, time, ticks);
-    issued(warp, step, row, start, start + laterPasses(ticks) + sharedLatency);
-    sharedQueue.add(start);
+    queueShared(warp, step, row, start, start + laterPasses(ticks) + sharedLatency);
     return time;
+  }
+
+  /** Books a shared access that leaves its queue at {@code start}. */
+  void queueShared(Warp warp, Step step, int row, long start, long ready) {
+    issued(warp, step, row, start, ready);
+    sharedQueue.add(start);
   }
 
   private long global(Warp warp, Step step, LanePattern pattern, long base, long now, long time) {

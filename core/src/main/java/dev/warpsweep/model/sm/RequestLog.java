@@ -6,6 +6,7 @@ import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.model.common.ReplayListener.Level;
 import dev.warpsweep.model.l2.CrossbarPort;
 import dev.warpsweep.model.program.Step;
+import dev.warpsweep.trace.BulkCopy;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Space;
 import java.util.ArrayDeque;
@@ -60,6 +61,26 @@ final class RequestLog {
                   : space == Space.CONSTANT ? Level.CONSTANT_CACHE : Level.L1,
               port.nextRequest()));
     }
+  }
+
+  /** Adds the request that TMA has just queued, as if each lane moved 16 bytes of it. */
+  void addPiece(long block, Warp warp, int site, long address, int bytes, long time) {
+    BulkCopy.asRequests(
+        address,
+        bytes,
+        (pattern, base) -> {
+          Issued issued =
+              new Issued(
+                  (time - setup.startTick()) >> Clock.SHIFT,
+                  block,
+                  warp.slot - warp.block.firstWarp,
+                  site,
+                  pattern,
+                  base,
+                  Level.L2,
+                  port.nextRequest() - 1);
+          pending.add(new Pending(issued, port.nextRequest()));
+        });
   }
 
   void end() {

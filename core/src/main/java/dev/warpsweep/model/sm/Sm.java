@@ -1,6 +1,7 @@
 package dev.warpsweep.model.sm;
 
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Feature;
 import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
@@ -42,6 +43,9 @@ public final class Sm {
   final Block[] blocks;
   final Waits waits;
 
+  /** Null in a launch that has no use for them. */
+  final @Nullable AsyncUnits async;
+
   /**
    * Blocks that the dispatcher has handed over, and blocks that have ended, since the last epoch.
    */
@@ -70,6 +74,7 @@ public final class Sm {
   private final int phases;
 
   private final int warpsPerBlock;
+  private final boolean hasClusters;
   private final long runAheadTicks;
   private final long switchPathTicks;
   private final long branchTicks;
@@ -93,6 +98,7 @@ public final class Sm {
     rowsPerPart = setup.rowsPerPart();
     phases = forecast == null ? 1 : FlowCounts.PHASES;
     warpsPerBlock = setup.launch().warpsPerBlock();
+    hasClusters = setup.hasClusters();
     int schedulers = clock.gpu().whole(Key.SM_SCHEDULERS);
     blocks = new Block[setup.blocksPerSm()];
     Arrays.setAll(blocks, place -> new Block(number, place * warpsPerBlock, setup.launch()));
@@ -115,6 +121,13 @@ public final class Sm {
             clock.cycles(Key.SM_PIPE_BACKLOG_CYCLES));
 
     memory = new LoadStoreUnit(number, setup, warps, port, arbiter, tally, coalescer, forecast);
+    async =
+        program.usesAsyncUnits() || setup.hasClusters()
+            ? new AsyncUnits(setup, port, memory, waits, tally, coalescer)
+            : null;
+    if (async != null && (setup.hasClusters() || program.has(Feature.CLUSTERS))) {
+      memory.distributed = async.distributed;
+    }
 
     fetchedAt = new long[program.stretches()];
     arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
@@ -132,7 +145,7 @@ public final class Sm {
         return false;
       }
     }
-    return arriving.isEmpty() && port.isIdle();
+    return arriving.isEmpty() && hasNothingInFlight();
   }
 
   /**
@@ -148,14 +161,22 @@ public final class Sm {
                     warp.slot - warp.block.firstWarp,
                     warp.block.number,
                     step.source(),
-                    atBarrier ? "warps that never reach its barrier" : "a write that never comes"));
+                    atBarrier
+                        ? "warps that never reach its barrier"
+                        : async != null && step.awaitsAsync()
+                            ? async.shortfall(warp, step)
+                            : "a write that never comes"));
       }
     }
     return Optional.empty();
   }
 
   public boolean isIdle() {
-    return arbiter.residentBlocks() == 0 && arriving.isEmpty() && port.isIdle();
+    return arbiter.residentBlocks() == 0 && arriving.isEmpty() && hasNothingInFlight();
+  }
+
+  private boolean hasNothingInFlight() {
+    return port.isIdle() && (async == null || async.tma.isIdle());
   }
 
   /**
@@ -175,7 +196,11 @@ public final class Sm {
   /** Runs from {@code start} to {@code end}, which are whole slots. */
   public void run(long start, long end) {
     port.receive();
-    for (long woken = memory.settle(); woken != 0; woken &= woken - 1) {
+    memory.settle();
+    if (async != null) {
+      async.settle();
+    }
+    for (long woken = memory.scoreboards.takeWoken(); woken != 0; woken &= woken - 1) {
       Warp warp = warps[Long.numberOfTrailingZeros(woken)];
       long ready = warp.readyFor(warp.step);
       if (ready < Clock.UNKNOWN) {
@@ -190,6 +215,10 @@ public final class Sm {
     }
     arriving.clear();
     for (long now = start; now < end; now += Arbiter.SLOT_TICKS) {
+      if (async != null) {
+        async.run(now);
+        wakeSignalled(now);
+      }
       if (arbiter.open(now)) {
         runSlot(now, end);
       }
@@ -199,11 +228,13 @@ public final class Sm {
   public SmActivity activity() {
     return new SmActivity(
         memory.array.busyTicks(),
-        memory.sharedTicks,
+        memory.sharedTicks + (async == null ? 0 : async.products.sharedTicks),
         memory.filter.busyTicks(),
         memory.constants.lookupBusyTicks(),
         memory.constants.fillBusyTicks(),
         port.busyTicks(),
+        async == null ? 0 : async.tma.busyTicks(),
+        async == null ? 0 : async.link.busyTicks(),
         activeTicks,
         warpTicks);
   }
@@ -269,6 +300,9 @@ public final class Sm {
   private void admit(Block block, long now) {
     BlockRun run = Objects.requireNonNull(block.run);
     block.liveWarps = warpsPerBlock;
+    if (async != null && !hasClusters) {
+      new Cluster().add(block, this, warpsPerBlock);
+    }
     activeSince = arbiter.residentBlocks() == 0 ? block.time : activeSince;
     arbiter.admit((-1L >>> (Long.SIZE - warpsPerBlock)) << block.firstWarp);
     starterFree = Math.max(starterFree, block.time);
@@ -312,6 +346,13 @@ public final class Sm {
         }
         stall(warp.firstRow + step.site(), Math.max(0, ready - time));
         time = Math.max(time, ready);
+      }
+      if (step != null && step.awaitsAsync()) {
+        long ready = Objects.requireNonNull(async).await(warp, step, time);
+        if (ready >= Clock.UNKNOWN) {
+          break;
+        }
+        time = ready;
       }
       if (time >= limit) {
         arbiter.wakeAt(warp.slot, time, now);
@@ -405,6 +446,11 @@ public final class Sm {
     }
     if (step.action() == Step.Action.BARRIER) {
       time = barriers.take(now, time - step.actionTicks(), arrivalTicks) + step.actionTicks();
+    } else if (step.action() == Step.Action.ASYNC) {
+      time =
+          Objects.requireNonNull(async).execute(warp, step, now, time - step.actionTicks())
+              + step.actionTicks();
+      wakeSignalled(now);
     } else if (step.action() == Step.Action.SLEEP) {
       time = waits.sleep(warp, step, time);
     } else if (step.action() != Step.Action.NONE) {
@@ -445,6 +491,9 @@ public final class Sm {
     warpTicks += time;
     block.time = Math.max(block.time, time);
     release(block.leave(), time, now);
+    if (async != null) {
+      async.link.leave(warp, time);
+    }
     if (block.liveWarps == 0) {
       lastTick = Math.max(lastTick, block.time);
       arbiter.retire(warp.slot);

@@ -67,8 +67,7 @@ final class Waits {
       warp.awaitedWrites = warp.cursor.base(step.waitSite()) + needs.offsetOfLane(lane);
       latest = Math.max(latest, counts.reachedAt(warp.awaitedAddress, warp.awaitedWrites));
       if (latest == Clock.UNKNOWN) {
-        warp.blockedAt = step;
-        warp.block.awaitingWrites++;
+        park(warp, step);
         if (step.reachesL2()) {
           globalWaiters.add(warp);
         } else {
@@ -101,6 +100,13 @@ final class Waits {
       globalWrites.clear();
       globalWaiters.clear();
     }
+  }
+
+  /** Holds a warp at a step until {@link #wake}. Returns {@link Clock#UNKNOWN}. */
+  long park(Warp warp, Step step) {
+    warp.blockedAt = step;
+    warp.block.awaitingWrites++;
+    return Clock.UNKNOWN;
   }
 
   void wake(Warp warp, long time) {

@@ -94,6 +94,15 @@ final class Warp {
     ready[scoreboard] = Clock.later(ready[scoreboard], unanswered + until);
   }
 
+  /** When the operations of a group and of those before it are complete, as far as it recalls. */
+  long groupsDoneAt(int last) {
+    long latest = 0;
+    for (int group = Math.max(0, groups - GROUPS + 1); group <= last; group++) {
+      latest = Math.max(latest, ready[FIRST_GROUP + (group & (GROUPS - 1))]);
+    }
+    return latest;
+  }
+
   /** When what a step waits for is there; with no step, when everything is. */
   long readyFor(@Nullable Step next) {
     int mask = next == null ? (1 << ready.length) - 1 : next.waitMask();

@@ -13,11 +13,15 @@ final class AsyncUnitDecoder {
 
   private final Expansion out;
 
-  /** A guarded one gets an operand, which is empty where the instruction does nothing. */
+  /**
+   * A guarded one gets an operand, which is empty where the instruction does nothing. So do
+   * products and waits, whose costs a replay counts at that site.
+   */
   AsyncUnitDecoder(Expansion out) {
     this.out = out;
     out.ignore(".*");
-    if (out.guard() != WarpState.TRUE) {
+    boolean isCounted = out.operation.opcode().matches(".GMMA.*|WARPGROUP.DEPBAR.*|UCGABAR_WAIT.*");
+    if (isCounted || out.guard() != WarpState.TRUE) {
       out.add(new OperandRequest(out.zero, false));
     }
   }

@@ -1,0 +1,28 @@
+package dev.warpsweep.model;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import java.util.Map;
+
+/**
+ * How far the power limit lowers the clock in a launch with {@code wgmma}. The load is known only
+ * after the replay, so that runs at the tensor clock and its time is stretched afterwards.
+ *
+ * @param clockShare the clock, as a share of the one that was replayed
+ * @param timeFactor what that does to the time, of which DRAM's share keeps its pace
+ */
+record ClockSag(double clockShare, double timeFactor) {
+  static final ClockSag NONE = new ClockSag(1, 1);
+
+  private static final double LEAST_CLOCK_SHARE = 0.5;
+
+  static ClockSag under(Map<Bottleneck, Double> busyPct, Architecture gpu) {
+    double loadPct =
+        busyPct.getOrDefault(Bottleneck.TENSOR, 0.0)
+            + gpu.real(Key.WGMMA_SAG_L2_WEIGHT) * busyPct.getOrDefault(Bottleneck.L2, 0.0);
+    double excess = Math.max(0, loadPct - gpu.real(Key.WGMMA_SAG_FROM_PCT)) / 100;
+    double share = Math.max(LEAST_CLOCK_SHARE, 1 - excess * gpu.real(Key.WGMMA_SAG_PCT) / 100);
+    double dramShare = busyPct.getOrDefault(Bottleneck.DRAM, 0.0) / 100;
+    return new ClockSag(share, dramShare + (1 - dramShare) / share);
+  }
+}

@@ -1,0 +1,70 @@
+package dev.warpsweep.model;
+
+import static dev.warpsweep.model.AsyncToy.one;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WgmmaTest {
+  private static final int TRIPS = 1000;
+
+  /** A warpgroup that does one product a trip, waits, and then works for some cycles. */
+  private static Toy products(String opcode, int groupsLeft, int otherCycles) {
+    return new Toy()
+        .grid(1, 4)
+        .async(opcode + ".GSB", -1, 0, one(0))
+        .async("WARPGROUP.DEPBAR.LE", -1, groupsLeft, one(0))
+        .compute("NOP", otherCycles)
+        .trips(warp -> TRIPS);
+  }
+
+  private static double cyclesEach(Toy toy) {
+    return (double) toy.cycles("launch.kernel_ns=0", "wgmma.sag_pct=0") / TRIPS;
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "HGMMA.64x256x16.F32, 128, 80",
+    "QGMMA.64x256x32.F32.E4M3.E4M3, 128, 80",
+    "HGMMA.64x128x16.F32.RA, 64, 32",
+    "HGMMA.64x32x16.F32, 24, 24",
+    "HGMMA.64x16x16.F32.RA, 17, 4"
+  })
+  void aProductTakesTheLongerOfItsArithmeticAndItsReads(
+      String opcode, double cycles, long wavefronts) {
+    Toy toy = products(opcode, 7, 0);
+    assertThat(cyclesEach(toy)).isCloseTo(cycles, within(1.0));
+    Counters total = toy.run().total();
+    assertThat(total.get(Counter.GMMA_INSTRUCTIONS)).isEqualTo(4 * TRIPS);
+    assertThat(total.get(Counter.GMMA_SHARED_WAVEFRONTS)).isEqualTo(wavefronts * TRIPS);
+    assertThat(total.get(Counter.SHARED_WAVEFRONTS)).isEqualTo(wavefronts * TRIPS);
+  }
+
+  @Test
+  void otherWorkHidesBehindAGroupThatIsLeftInFlight() {
+    assertThat(cyclesEach(products("HGMMA.64x256x16.F32", 1, 50))).isCloseTo(128, within(2.0));
+    assertThat(cyclesEach(products("HGMMA.64x256x16.F32", 0, 50))).isGreaterThan(128 + 60 + 50);
+  }
+
+  @Test
+  void itsFlopsAndItsWaitsAreCounted() {
+    LaunchResult.Ran ran = products("HGMMA.64x256x16.F32", 0, 0).run();
+    assertThat(ran.flops()).isEqualTo(2L * 64 * 256 * 16 * TRIPS);
+    assertThat(ran.total().get(Counter.GMMA_WAIT_CYCLES))
+        .isCloseTo(4L * TRIPS * (128 + 60), withinPercentage(3));
+  }
+
+  @Test
+  void theClockSagsOnlyUnderLoad() {
+    Toy toy = products("HGMMA.64x256x16.F32", 1, 0);
+    LaunchResult.Ran idle = toy.run();
+    LaunchResult.Ran busy = toy.run(Toy.h100("sm.count=1"));
+    assertThat((double) idle.cycles() / (double) idle.timeNs()).isCloseTo(1.81, within(0.005));
+    assertThat((double) busy.cycles() / (double) busy.timeNs()).isBetween(1.72, 1.78);
+    assertThat(busy.bottleneck()).isEqualTo(Bottleneck.TENSOR);
+  }
+}
