@@ -33,10 +33,13 @@ final class Control {
   // The kinds of fault.
   static final int OUT_OF_BOUNDS = 1;
   static final int MISALIGNED = 2;
-  static final int ENDLESS = 3;
+  static final int TOO_LONG = 3;
   static final int STOPPED = 4;
 
-  /** A warp that logs more than this, 1 GiB, is taken to be in an endless loop. */
+  /**
+   * A warp that logs more than this, 1 GiB, is stopped. The executor tells whether it would have
+   * ended.
+   */
   static final int MAX_WARP_WORDS = 1 << 28;
 
   private final ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);

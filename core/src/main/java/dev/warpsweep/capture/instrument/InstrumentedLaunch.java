@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.instrument;
 
+import dev.warpsweep.capture.instrument.lower.NotLowerable;
 import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.capture.program.ConstantBanks;
 import dev.warpsweep.isa.cubin.CubinFile;
@@ -112,7 +113,9 @@ final class InstrumentedLaunch implements AutoCloseable {
     hasRun = true;
     control.regions(regionTable, regions).address(Control.PARAMETERS, parameterCopy);
     Optional<Control.Fault> fault = module.run(entry, context.call(), parameters, control);
-    if (fault.isPresent()) {
+    if (fault.isPresent() && fault.get().kind() == Control.TOO_LONG) {
+      throw new NotLowerable("a warp's log is too long");
+    } else if (fault.isPresent()) {
       throw context.describe(fault.get(), regions);
     }
   }

@@ -3,12 +3,15 @@ package dev.warpsweep.capture.instrument;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.compile.Cubin;
 import dev.warpsweep.isa.cubin.CubinFile;
+import dev.warpsweep.isa.ptx.Call;
 import dev.warpsweep.isa.ptx.Kernel;
+import dev.warpsweep.isa.ptx.PtxFunction;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.workload.KernelCall;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import jcuda.driver.CUlimit;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
@@ -45,14 +48,25 @@ final class InstrumentedModule implements AutoCloseable {
     plain = new PlainRun(gpu, loaded, module, options);
   }
 
-  /** Loads a module into {@code handle}, unless none of these entries can be instrumented. */
+  /**
+   * Loads a module into {@code handle}, unless none of these entries can be instrumented. Nor does
+   * it if one calls through a pointer, whose value would not be that of the real machine code.
+   */
   static Optional<InstrumentedModule> load(
       Gpu gpu, CUmodule handle, PtxModule module, List<String> entries) {
     List<Kernel> kernels =
         entries.stream()
             .flatMap(entry -> unlessRefused(() -> Kernel.of(module, entry)).stream())
             .toList();
-    return kernels.isEmpty()
+    Stream<PtxFunction> reached =
+        kernels.size() < entries.size()
+            ? module.functions().stream()
+            : kernels.stream().flatMap(kernel -> kernel.functions().stream());
+    boolean callsByPointer =
+        reached
+            .flatMap(function -> function.instructions().stream())
+            .anyMatch(at -> at.is("call") && Call.of(at).isIndirect());
+    return kernels.isEmpty() || callsByPointer
         ? Optional.empty()
         : unlessRefused(() -> new InstrumentedModule(gpu, handle, kernels));
   }

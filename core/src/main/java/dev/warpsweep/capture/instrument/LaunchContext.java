@@ -6,6 +6,7 @@ import dev.warpsweep.isa.ptx.MemorySite;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.workload.KernelCall;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One launch on the GPU, with all that is needed to make sense of its log. */
@@ -21,17 +22,13 @@ record LaunchContext(
 
   KernelFault describe(Control.Fault fault, Regions regions) {
     Probe probe = probes.get(fault.probe());
-    MemorySite site = siteOf(probe);
+
     String what;
     if (probe instanceof Probe.Stop stop) {
       what = stop.instruction().is("trap") ? "traps" : "fails an assertion";
-    } else if (fault.kind() == Control.ENDLESS || site == null) {
-      what =
-          "seems never to end: its warp has passed the limit of "
-              + (Control.MAX_WARP_WORDS >> 18)
-              + " MiB of log";
     } else {
 
+      MemorySite site = Objects.requireNonNull(siteOf(probe));
       List<Buffer> named = buffers.stream().map(DeviceBuffer::buffer).toList();
       String place = regions.place(fault.address(), named);
       what =

@@ -1,8 +1,8 @@
 package dev.warpsweep.capture.instrument;
 
 import com.carrotsearch.hppc.IntArrayList;
-import dev.warpsweep.BadInputException;
 import dev.warpsweep.Parallel;
+import dev.warpsweep.capture.instrument.lower.NotLowerable;
 import dev.warpsweep.capture.program.BlockRange;
 import dev.warpsweep.workload.KernelCall;
 import java.util.ArrayList;
@@ -163,7 +163,7 @@ final class LogReader implements AutoCloseable {
       if (end > logWords && first > from) {
         break;
       } else if (end > MAX_BLOCK_WORDS) {
-        throw new BadInputException(call.kernel() + ": one block's log passes the limit of 8 GiB");
+        throw new NotLowerable("a block's log passes the limit of 8 GiB");
       }
       for (int warp = first; warp < first + warpsPerBlock; warp++) {
         starts.add(starts.get(warp - from) + room[warp]);

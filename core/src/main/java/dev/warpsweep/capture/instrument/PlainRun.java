@@ -86,12 +86,12 @@ final class PlainRun implements AutoCloseable {
     }
   }
 
-  /** Results that depend on order, output, and pointers into the other module's code. */
+  /** Results that depend on order, and output. */
   private static boolean isUnrepeatable(PtxInstruction at) {
     if (at.is("atom") || at.is("red")) {
       return at.type(0).isFloat() || at.has("exch") || at.has("cas");
     } else if (at.is("call")) {
-      return Call.of(at).isIndirect() || Call.of(at).calls(Call.PRINTF);
+      return Call.of(at).calls(Call.PRINTF);
     }
     return at.has("volatile");
   }
