@@ -29,7 +29,6 @@ final class LogReader implements AutoCloseable {
       new Semaphore(Runtime.getRuntime().availableProcessors());
 
   private final Gpu gpu;
-  private final KernelCall call;
   private final List<BlockRange> ranges;
   private final Supplier<Part> parts;
   private final Consumer<Control> pass;
@@ -78,7 +77,6 @@ final class LogReader implements AutoCloseable {
       long logBytes,
       Consumer<Control> pass) {
     this.gpu = gpu;
-    this.call = call;
     this.ranges = ranges;
     this.parts = parts;
     this.pass = pass;

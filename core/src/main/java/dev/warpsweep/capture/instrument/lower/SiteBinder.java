@@ -77,13 +77,11 @@ final class SiteBinder {
     }
   }
 
-  /**
-   * A texture fetch does not carry its own line, so it is known only if the kernel has just one.
-   */
+  /** An access to an image may lack its own line, so it must be the only one of its kind. */
   private MemorySite sourceOf(Operation operation, Site site) {
-    boolean fetch = site.space() == Space.TEXTURE && site.origin() != Site.Origin.SURFACE;
+
     List<MemorySite> fitting =
-        (fetch ? ptx.sites() : ptx.sitesAt(operation.ptxLine()))
+        (site.space() == Space.TEXTURE ? ptx.sites() : ptx.sitesAt(operation.ptxLine()))
             .stream().filter(source -> fits(site, source)).toList();
     NotLowerable.unless(fitting.size() == 1, operation.opcode() + " is no one access of the PTX");
     return fitting.get(0);
