@@ -134,7 +134,7 @@ class LibraryKernelsTest {
       // Each image holds 0, 1, 2 and so on.
       case "fetch" -> expectFloats(outcome, 6, 7, 3.5f, 0.25f, 3.5f, 7, 0, 5410, 2, 0);
       case "fetch_by_lane" -> expectFloats(outcome, 6, 3.5f);
-      case "other_shapes" -> expectFloats(outcome, 5, 5, 13, 15, 10);
+      case "other_shapes" -> expectFloats(outcome, 5, 5, 13, 15, 10, 4, 9);
       default -> throw new AssertionError("nothing checks " + kernel);
     }
   }

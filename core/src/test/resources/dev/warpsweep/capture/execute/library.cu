@@ -183,6 +183,8 @@ __global__ void other_shapes(Image line, Image cube, Image colours, float* out) 
   out[2] = colour.y;
   out[3] = colour.w;
   out[4] = tex2Dgather<float4>(colours, 1.0f, 1.0f, 2).x;
+  out[5] = tex2DLod<float4>(colours, 1.5f, 0.5f, out[9]).x;
+  out[6] = tex2DGrad<float4>(colours, 0.5f, 1.5f, {0.25f, 0}, {0, 0.25f}).y;
 }
 
 __global__ void overrun(Image point, Image linear, Image mirrored, Image surface, float* out) {

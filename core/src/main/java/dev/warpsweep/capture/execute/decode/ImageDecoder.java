@@ -75,6 +75,12 @@ final class ImageDecoder {
     out.add(new ImageMove(request, results, components, gathersBlue ? 2 : gatheredChannel));
   }
 
+  /** TXD. Its second group has the gradients, which choose among levels that no image has. */
+  void fetchWithGradients() {
+    require(!out.opcode.has("B") && !out.opcode.has("SCR"));
+    fetch(true, false);
+  }
+
   /** SULD and SUST, of plain bytes. */
   void surface() {
     MemoryOperation memory = out.opcode.memory().orElseThrow(Expansion.NotUnderstood::new);

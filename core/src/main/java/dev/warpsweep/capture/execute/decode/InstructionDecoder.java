@@ -164,6 +164,7 @@ public final class InstructionDecoder {
       case CCTL -> memory(out).controlCache();
       case QSPC -> memory(out).querySpace();
       case TEX -> new ImageDecoder(out).fetch(true, false);
+      case TXD -> new ImageDecoder(out).fetchWithGradients();
       case TLD -> new ImageDecoder(out).fetch(false, false);
       case TLD4 -> new ImageDecoder(out).fetch(true, true);
       case SULD, SUST, SURED, SUATOM -> new ImageDecoder(out).surface();
