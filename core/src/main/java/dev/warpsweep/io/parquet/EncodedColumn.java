@@ -72,9 +72,12 @@ public final class EncodedColumn {
     EncodedColumn encoded = new EncodedColumn(column.field(), column.size());
     try {
       Map<String, Integer> dictionary = encoded.writeDictionary(column);
+      NumberEncoding layout = NumberEncoding.PLAIN;
       for (int from = 0; from < column.size(); from += PAGE_ROWS) {
         int to = Math.min(column.size(), from + PAGE_ROWS);
-        encoded.writeData(to - from, body(column, from, to, dictionary));
+        Body body = body(column, from, to, dictionary, layout);
+        encoded.writeData(to - from, body);
+        layout = body.layout;
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -102,7 +105,9 @@ public final class EncodedColumn {
     return rows;
   }
 
-  private static Body body(Column column, int from, int to, Map<String, Integer> dictionary)
+  /** Once a page of integers is packed, the rest follow it, since trying each layout is costly. */
+  private static Body body(
+      Column column, int from, int to, Map<String, Integer> dictionary, NumberEncoding last)
       throws IOException {
     byte[] levels = new byte[0];
     if (column.field().optional()) {
@@ -119,7 +124,9 @@ public final class EncodedColumn {
       return Body.of(Encoding.RLE_DICTIONARY, levels, indices);
     }
     boolean integers = type == Column.Type.INT || type == Column.Type.LONG;
-    return integers ? smallest(values, levels) : Body.of(NumberEncoding.PLAIN, levels, values);
+    return integers && last == NumberEncoding.PLAIN
+        ? smallest(values, levels)
+        : Body.of(last, levels, values);
   }
 
   /** Plain pages decode at memory speed, so they stay unless they are both large and larger. */
