@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.warpsweep.capture.Doctor;
+import dev.warpsweep.compile.Tool;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -17,6 +18,15 @@ public final class Needs {
 
   public static void cudaCompiler() {
     that(Doctor.canCompile(), "needs the CUDA toolkit and a C++ compiler");
+  }
+
+  public static void triton() {
+    that(Triton.WORKS && Tool.NVDISASM.find().isPresent(), "needs Triton and nvdisasm");
+  }
+
+  /** Examined once, since that starts Python. */
+  private static final class Triton {
+    static final boolean WORKS = Doctor.triton().remedy().isEmpty();
   }
 
   public static void chromium() {

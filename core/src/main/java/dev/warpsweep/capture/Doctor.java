@@ -3,6 +3,7 @@ package dev.warpsweep.capture;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.instrument.Gpu;
 import dev.warpsweep.compile.Cubin;
+import dev.warpsweep.compile.Python;
 import dev.warpsweep.compile.Tool;
 import dev.warpsweep.io.files.Caches;
 import java.nio.file.Files;
@@ -31,6 +32,7 @@ public final class Doctor {
     List<Finding> findings = new ArrayList<>();
     findings.add(new Finding("Java", Runtime.version().toString(), "every command", ""));
     findings.addAll(Compilers.FINDINGS);
+    findings.add(triton());
     findings.add(
         attempt(
             "GPU",
@@ -42,6 +44,18 @@ public final class Doctor {
             }));
     findings.add(attempt("Cache", CAPTURING, "export XDG_CACHE_HOME=FOLDER", Doctor::cache));
     return findings;
+  }
+
+  /** Starts Python, to see whether it has Triton. */
+  public static Finding triton() {
+    String neededBy = "init, capture and sweep of a .py source, which also need nvdisasm";
+    try {
+      return new Finding("Triton", Python.find().describe(), neededBy, "");
+    } catch (BadInputException e) {
+      // The cause says what is wrong without the remedy.
+      String state = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
+      return new Finding("Triton", state, neededBy, Python.REMEDY);
+    }
   }
 
   /** Whether the CUDA toolkit is there, with a host compiler that it accepts. */

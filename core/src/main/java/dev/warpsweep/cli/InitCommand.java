@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.Spelling;
 import dev.warpsweep.compile.CompileException;
 import dev.warpsweep.compile.Frontend;
+import dev.warpsweep.compile.TritonDraft;
 import dev.warpsweep.workload.Variant;
 import dev.warpsweep.workload.Workload;
 import dev.warpsweep.workload.draft.Declaration;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -31,12 +33,16 @@ import picocli.CommandLine.Spec;
     description = "Writes a first workload file for a kernel.",
     footer = {
       "  warpsweep init saxpy.cu",
+      "  warpsweep init softmax.py",
       "  warpsweep init matmul.cu --kernel matmul_naive --out naive.yaml"
     })
 final class InitCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 
-  @Parameters(paramLabel = "SOURCE", description = "A .cu file, a header or a .ptx file.")
+  @Parameters(
+      paramLabel = "SOURCE",
+      description =
+          "A .cu file, a header, a .ptx file, or a .py file with Triton kernels, which is run.")
   Path source;
 
   @Option(
@@ -55,7 +61,7 @@ final class InitCommand implements Callable<Integer> {
   @Option(
       names = {"-I", "--include"},
       paramLabel = "FOLDER",
-      description = "A folder to search for headers.")
+      description = "A folder to search for headers or Python modules.")
   List<Path> include = new ArrayList<>();
 
   @Override
@@ -70,33 +76,19 @@ final class InitCommand implements Callable<Integer> {
     }
     Variant.Source code =
         new Variant.Source(source.toRealPath().toString(), Map.of(), folders, List.of(), 0);
-    Declaration chosen;
-    Draft draft;
-    try {
-      chosen = choose(Draft.kernelsOf(text, code, new Frontend()));
-      draft =
-          new Draft(
-              chosen,
-              Declaration.argumentsOf(Objects.requireNonNullElse(kernel, "")),
-              text,
-              code,
-              new Frontend());
-    } catch (CompileException e) {
-      throw new BadInputException(
-          source
-              + " does not compile: "
-              + e.getMessage()
-              + "\nName its headers' folders with --include, and a template's arguments with --kernel 'NAME<...>'.",
-          e);
-    }
-    Path file = out != null ? out : source.resolveSibling(chosen.name() + ".yaml");
+    Drafted draft = code.isTriton() ? draftTriton(code) : draftCuda(text, code);
+    Path file = out != null ? out : source.resolveSibling(draft.name + ".yaml");
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
     if (!Files.isDirectory(folder)) {
       throw new BadInputException("--out: no such folder: " + folder);
     }
     Path real = folder.toRealPath();
-    String yaml =
-        draft.yaml(code, path -> real.relativize(Path.of(path)).toString().replaceFirst("^$", "."));
+    List<String> heading =
+        Draft.heading(
+            draft.kernel,
+            code,
+            path -> real.relativize(Path.of(path)).toString().replaceFirst("^$", "."));
+    String yaml = String.join("\n", heading) + "\n" + String.join("\n", draft.lines) + "\n";
     try {
       Files.writeString(file, yaml, StandardOpenOption.CREATE_NEW);
     } catch (FileAlreadyExistsException e) {
@@ -108,13 +100,42 @@ final class InitCommand implements Callable<Integer> {
         .println(
             "Wrote "
                 + file
-                + (yaml.contains(": " + Workload.TO_DO)
+                + (Pattern.compile(": \\[?" + Workload.TO_DO).matcher(yaml).find()
                     ? ". Fill in each " + Workload.TO_DO + " and check"
                     : ". Check")
                 + " its sizes, then:\n  warpsweep sweep "
                 + word
                 + " --arch h100 --out results");
     return 0;
+  }
+
+  /** {@code name} is the kernel's without its namespace and its template's arguments. */
+  private record Drafted(String name, String kernel, List<String> lines) {}
+
+  private Drafted draftTriton(Variant.Source code) throws IOException {
+    TritonDraft draft = TritonDraft.of(code, Objects.requireNonNullElse(kernel, ""));
+    return new Drafted(draft.kernel(), draft.kernel(), draft.lines());
+  }
+
+  private Drafted draftCuda(SourceText text, Variant.Source code) throws IOException {
+    try {
+      Declaration chosen = choose(Draft.kernelsOf(text, code, new Frontend()));
+      Draft draft =
+          new Draft(
+              chosen,
+              Declaration.argumentsOf(Objects.requireNonNullElse(kernel, "")),
+              text,
+              code,
+              new Frontend());
+      return new Drafted(chosen.name(), draft.kernel(), draft.lines());
+    } catch (CompileException e) {
+      throw new BadInputException(
+          source
+              + " does not compile: "
+              + e.getMessage()
+              + "\nName its headers' folders with --include, and a template's arguments with --kernel 'NAME<...>'.",
+          e);
+    }
   }
 
   private Declaration choose(List<Declaration> kernels) {

@@ -134,6 +134,7 @@ abstract class ReplayingCommand implements Callable<Integer> {
     folder.checkFree(Stream.concat(ResultFiles.NAMES.stream(), Report.NAMES.stream()).toList());
     PrintWriter err = spec.commandLine().getErr();
     RowCollector collector = new RowCollector(scope);
+    Sweep sweep;
     try (Workers workers = main.platform().start(master);
         Progress progress = new Progress(err, Main.onTerminal())) {
       Journal journal = new Journal(folder);
@@ -141,14 +142,14 @@ abstract class ReplayingCommand implements Callable<Integer> {
         progress.say(
             "Resuming: what an unfinished run left in " + out + " is used where it still holds");
       }
-      Sweep sweep = new Sweep(options(), workers, journal, progress, collector);
+      sweep = new Sweep(options(), workers, journal, progress, collector);
       driver.drive(sweep, collector, progress);
       if (!exact) {
         sweep.refine();
       }
     }
     if (!collector.isEmpty()) {
-      publish(collector.results(Main.VERSION), folder);
+      publish(collector.results(Main.VERSION), sweep, folder);
     }
     collector.complaints().forEach(complaint -> err.println("warpsweep: " + complaint));
     return collector.crashed()
@@ -156,7 +157,7 @@ abstract class ReplayingCommand implements Callable<Integer> {
         : collector.complaints().isEmpty() ? ExitCode.OK : ExitCode.USAGE;
   }
 
-  private void publish(Results results, OutputFolder folder) throws IOException {
+  private void publish(Results results, Sweep sweep, OutputFolder folder) throws IOException {
     Review review;
     Summary summary;
     try (TempFolder ready = TempFolder.create();
@@ -170,6 +171,7 @@ abstract class ReplayingCommand implements Callable<Integer> {
     }
     PrintWriter printed = spec.commandLine().getOut();
     RankingPrinter.print(results, printed);
+    ConfigPrinter.print(results, sweep::tritonConfig, printed);
     printed.print(review.text());
     if (summary.hardwareStudy() != null) {
       printed.print(summary.hardwareStudy().text());

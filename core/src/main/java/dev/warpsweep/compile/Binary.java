@@ -29,9 +29,8 @@ public record Binary(
     Map<String, String> sources)
     implements Serializable {
 
-  /** Disassembles a cubin that comes without PTX. */
-  static Binary of(String fileName, String target, String compiler, byte[] image) {
-    String listing = new Cubin(image, "").listingWithSourceLines();
+  /** A cubin without PTX, whose listing has the lines of the source. */
+  static Binary of(String fileName, String target, String compiler, byte[] image, String listing) {
     return new Binary(
         fileName,
         target,

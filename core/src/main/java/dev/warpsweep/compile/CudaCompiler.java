@@ -142,7 +142,8 @@ final class CudaCompiler {
     String fileName = unit.path().getFileName().toString();
     byte[] image = InputFiles.bytes(path);
     String target = "sm_" + CubinFile.parse(image, fileName).generation();
-    Binary binary = Binary.of(fileName, target, "", image);
+    String listing = new Cubin(image, "").listingWithSourceLines();
+    Binary binary = Binary.of(fileName, target, "", image, listing);
     BinaryCache.Entry entry =
         new BinaryCache.Entry(binary, Map.of(path, files.digest(path)), Set.of());
     cache.put(unit, entry);

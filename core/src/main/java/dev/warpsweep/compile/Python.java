@@ -6,6 +6,7 @@ import dev.warpsweep.io.files.TempFolder;
 import dev.warpsweep.io.json.SealedJson;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ public final class Python {
 
   private static final String VARIABLE = "WARPSWEEP_PYTHON";
   private static final List<String> SCRIPTS =
-      List.of("compile", "describe", "device", "kernel", "loader", "statements");
+      List.of("compile", "device", "draft", "kernel", "lines", "loader", "statements", "usage");
 
   /** The variables that choose an interpreter or its packages, or that Triton's compiler reads. */
   private static final String SHAPING = "(PYTHON|PYENV|TRITON|LLVM|MLIR|NVPTX|PTXAS|DISABLE_).*";
@@ -44,14 +45,16 @@ public final class Python {
     return Tool.onPath(wanted)
         .findFirst()
         .map(Python::new)
-        .orElseThrow(() -> unusable("found no program " + wanted));
+        .orElseThrow(() -> unusable("there is no program " + wanted));
   }
 
   /** Such as {@code Triton 3.6.0, ptxas 12.8, in /usr/bin/python3}. */
-  public String describe() throws IOException {
+  public String describe() {
     try (TempFolder work = TempFolder.create()) {
       run("device", Map.of(), work);
       return Files.readString(work.file("started")) + ", in " + program;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -102,6 +105,7 @@ public final class Python {
 
   private static BadInputException unusable(String why) {
     return new BadInputException(
-        "a .py source needs Triton 3.6 (" + why + "). Install it with: " + REMEDY);
+        "a .py source needs Triton 3.6, but " + why + ". Install it with: " + REMEDY,
+        new BadInputException(why));
   }
 }

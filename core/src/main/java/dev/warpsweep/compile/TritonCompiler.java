@@ -21,6 +21,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Compiles the variants of {@code .py} sources with Triton. One Python process serves many, and
@@ -29,6 +31,9 @@ import java.util.concurrent.ConcurrentHashMap;
 final class TritonCompiler {
   /** Python and Triton take as long to start as a few small kernels take to compile. */
   private static final int LEAST_UNITS_A_PROCESS = 4;
+
+  private static final Pattern PTX_NOTE =
+      Pattern.compile("//## File \"\\.nv_debug_ptx_txt[^\"]*\", line (\\d+)");
 
   private final Python python;
   private final CacheFolder cache;
@@ -52,6 +57,9 @@ final class TritonCompiler {
       boolean lasting,
       String compiler,
       List<String> inputs) {}
+
+  /** The user's line for the PTX from {@code ptxLine} on. */
+  record Place(int ptxLine, String file, int line) {}
 
   record Built(TritonKernel kernel, Binary binary) {}
 
@@ -166,9 +174,13 @@ final class TritonCompiler {
           for (TritonKernel kernel : answer.kernel) {
             byte[] image = Files.readAllBytes(work.file(at + ".cubin"));
             String name = Path.of(module.source()).getFileName().toString();
+            Place[] places =
+                SealedJson.MAPPER.readValue(work.file(at + ".lines").toFile(), Place[].class);
             Binary binary =
                 byImage.computeIfAbsent(
-                    Digests.of(image), digest -> Binary.of(name, target, answer.compiler, image));
+                    Digests.of(image),
+                    digest ->
+                        Binary.of(name, target, answer.compiler, image, listing(image, places)));
             built.add(new Built(kernel, binary));
           }
           results.put(left.get(at), keep(left.get(at), answer, built));
@@ -178,6 +190,22 @@ final class TritonCompiler {
       }
     }
     return results;
+  }
+
+  /** The disassembly, with the user's lines in place of the PTX's. */
+  private static String listing(byte[] image, Place[] places) {
+    TreeMap<Integer, String> notes = new TreeMap<>();
+    for (Place place : places) {
+      notes.put(place.ptxLine, "//## File \"" + place.file + "\", line " + place.line);
+    }
+    // The prologue comes before any place, and counts as the first.
+    notes.put(0, places.length == 0 ? "" : notes.getOrDefault(places[0].ptxLine, ""));
+    return PTX_NOTE
+        .matcher(new Cubin(image, "").listing())
+        .replaceAll(
+            note ->
+                Matcher.quoteReplacement(
+                    notes.floorEntry(Integer.parseInt(note.group(1))).getValue()));
   }
 
   private Result keep(TritonUnit unit, Answer answer, List<Built> built) {

@@ -26,6 +26,14 @@ record SourceReader(Entry root, Function<String, Path> beside) {
     if (triton && root.has("flags")) {
       throw root.get("flags").error("has no meaning for a .py source, which nvcc does not compile");
     }
+    for (Map.Entry<String, String> param : scope.params().entrySet()) {
+      // Triton would take it as a string, which counts as true.
+      if (triton && param.getValue().equals(Workload.TO_DO)) {
+        throw root.get("params")
+            .get(param.getKey())
+            .error("put a value in place of " + Workload.TO_DO);
+      }
+    }
     Variant.Source source =
         new Variant.Source(
             path,

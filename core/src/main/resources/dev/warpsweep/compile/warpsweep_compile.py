@@ -2,7 +2,8 @@
 
     python warpsweep_compile.py FOLDER
 
-FOLDER/request.json lists the launches. Launch N gets N.json, and N.cubin if it compiles.
+FOLDER/request.json lists the launches.
+Launch N gets N.json, and if it compiles N.cubin and N.lines.
 """
 
 from __future__ import annotations
@@ -20,13 +21,13 @@ import triton.language as tl
 import warpsweep_device as device
 import warpsweep_loader as loader
 from triton.compiler.errors import CompilationError
-from warpsweep_kernel import Kernel
+from warpsweep_kernel import OPTIONS, Kernel
+from warpsweep_lines import places
 
 Json = dict[str, Any]
 
 # The workload's names for the types whose names in triton.language differ.
 _RENAMED = {"float8_e4m3": "float8e4nv", "float8_e5m2": "float8e5"}
-_OPTIONS = ("num_warps", "num_stages", "num_ctas", "maxnreg", "enable_fp_fusion")
 
 
 class Mismatch(Exception):
@@ -109,11 +110,12 @@ def specialise(kernel: Kernel, values: Json, arguments: dict[str, Json]) -> Any:
         if whole and special and argument["value"] == 1 and not parameter.annotation_type:
             signature[name], constants[name] = "constexpr", 1
             continue
-        signature[name] = parameter.annotation_type or {
+        types = {
             "scalar": element,
             "buffer": ("*k" if parameter.is_const else "*") + element,
             "tensor_map": f"tensordesc<{element}{argument['block']}>",
-        }.get(kind)
+        }
+        signature[name] = parameter.annotation_type or types[kind]
         aligned = kind == "buffer" or (whole and argument["value"] % 16 == 0)
         if aligned and special and not parameter.do_not_specialize_on_alignment:
             hints[parameter.num,] = [["tt.divisibility", 16]]
@@ -123,14 +125,16 @@ def specialise(kernel: Kernel, values: Json, arguments: dict[str, Json]) -> Any:
 def compile_launch(kernel: Kernel, launch: Json, target: Any, cubin: Path) -> Json:
     values = {name: constant(value) for name, value in launch["params"].items()}
     given = [each.name for each in kernel.function.params if each.is_constexpr]
-    literals = {name: literal(values[name]) for name in [*given, *_OPTIONS] if name in values}
+    literals = {name: literal(values[name]) for name in [*given, *OPTIONS] if name in values}
     arguments = match_arguments(kernel, values, launch["arguments"])
     apply_heuristics(kernel, values, arguments)
     source = specialise(kernel, values, arguments)
-    options = {name: values[name] for name in _OPTIONS if name in values}
+    options = {name: values[name] for name in OPTIONS if name in values}
     options["maxnreg"] = options.get("maxnreg") or None
     compiled = triton.compile(source, target=target, options=options)
     cubin.write_bytes(compiled.asm["cubin"])
+    lines = places(compiled.asm["ptx"], [*sorted(loader.inputs), kernel.source.path])
+    cubin.with_suffix(".lines").write_text(json.dumps(lines))
     metadata = compiled.metadata
     return {
         "entry": metadata.name,
@@ -177,7 +181,8 @@ def place_of(error: Any, kernel: Kernel) -> str:
         if path.endswith(".py") and Path(path).is_file() and error.src:
             before, found, _ = Path(path).read_text(errors="replace").partition(error.src.strip())
             if found:
-                return f"{Path(path).name}:{before.count(chr(10)) + getattr(error.node, 'lineno', 1)}: "
+                line = before.count("\n") + getattr(error.node, "lineno", 1)
+                return f"{Path(path).name}:{line}: "
     return ""
 
 

@@ -10,7 +10,10 @@ from typing import Any
 import triton
 from triton.runtime.autotuner import Autotuner, Heuristics
 from warpsweep_loader import LoadError, Source
-from warpsweep_statements import last_name
+from warpsweep_statements import CONFIGS_OF, last_name
+
+# The parameters of a workload that go to the compiler.
+OPTIONS = ("num_warps", "num_stages", "num_ctas", "maxnreg", "enable_fp_fusion")
 
 
 def definitions(source: Source) -> dict[str, ast.FunctionDef]:
@@ -45,10 +48,5 @@ class Kernel:
         self.function: Any = function
 
     def configs(self) -> list[Any]:
-        """Those of @triton.autotune. Raises whatever the code that lists them raises."""
-        definition = definitions(self.source).get(self.name)
-        for decorator in definition.decorator_list if definition else []:
-            if isinstance(decorator, ast.Call) and last_name(decorator) == "autotune":
-                named = [each.value for each in decorator.keywords if each.arg == "configs"]
-                return list(self.source.evaluate([*named, *decorator.args][0]))
-        return self._configs
+        """Those of @triton.autotune. Raises a LoadError if the code that lists them fails."""
+        return list(getattr(self.source.module, CONFIGS_OF + self.name, self._configs))

@@ -21,7 +21,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from warpsweep_statements import Statement, names_read, statements_of
+from warpsweep_statements import Statement, statements_of
 
 # What the loaded code depends on: the paths of files, and "$NAME" for environment variables.
 inputs: set[str] = set()
@@ -61,11 +61,6 @@ class Source:
         if name not in vars(self.module):
             raise AttributeError(f"{self.name} does not define {name}")
         return vars(self.module)[name]
-
-    def evaluate(self, expression: ast.expr) -> Any:
-        code = compile(ast.Expression(expression), self.path, "eval")
-        self.need(names_read(code))
-        return eval(code, vars(self.module))
 
     def need(self, names: Iterable[str]) -> None:
         """Runs what gives these names their final values, in the order of the file."""

@@ -1,7 +1,6 @@
 """Splits a module into statements that can run alone, with the names that each reads and writes."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -10,6 +9,9 @@ import dis
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CodeType
+
+# With a kernel's name, the variable that holds its configurations.
+CONFIGS_OF = "_configs_of_"
 
 _MUTATORS = {"add", "append", "extend", "insert", "pop", "remove", "setdefault", "sort", "update"}
 
@@ -59,14 +61,14 @@ def statements_of(tree: ast.Module, path: str) -> list[Statement]:
         else:
             writes = writes.union(*(globals_set_by.get(name, ()) for name in at_once))
         sets_up = bool(changed & {"os", "sys"})
-        reads = names_read(code) - private
+        reads = _names_read(code) - private
         statements.append(Statement(node.lineno, code, reads, at_once, writes, sets_up))
     return statements
 
 
-def names_read(code: CodeType) -> set[str]:
+def _names_read(code: CodeType) -> set[str]:
     """The global names that the code or a function inside it reads."""
-    inner = (names_read(each) for each in code.co_consts if isinstance(each, CodeType))
+    inner = (_names_read(each) for each in code.co_consts if isinstance(each, CodeType))
     return _names(code, "LOAD_NAME").union(_names(code, "LOAD_GLOBAL"), *inner)
 
 
@@ -103,11 +105,19 @@ def _split(body: list[ast.stmt]) -> Iterator[ast.stmt]:
                     yield ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node)
         else:
             if isinstance(node, ast.FunctionDef):
-                # The workload lists the configurations, so those of the file need not load.
-                node.decorator_list = [
-                    each for each in node.decorator_list if last_name(each) != "autotune"
-                ]
+                yield from _take_configs(node)
             yield node
+
+
+def _take_configs(function: ast.FunctionDef) -> Iterator[ast.stmt]:
+    """Makes a statement of @triton.autotune's list, so that the kernel loads even if that fails."""
+    for decorator in list(function.decorator_list):
+        if isinstance(decorator, ast.Call) and last_name(decorator) == "autotune":
+            function.decorator_list.remove(decorator)
+            named = [each.value for each in decorator.keywords if each.arg == "configs"]
+            for configs in [*named, *decorator.args][:1]:
+                target = ast.Name(CONFIGS_OF + function.name, ast.Store())
+                yield ast.copy_location(ast.Assign([target], configs), decorator)
 
 
 def _at_top(node: ast.AST) -> Iterator[ast.AST]:

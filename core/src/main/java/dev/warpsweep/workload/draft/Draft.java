@@ -134,17 +134,29 @@ public final class Draft {
     CONSTANT.matcher(code).results().forEach(each -> fixed.put(each.group(1), each.group(2)));
   }
 
-  /** The file's text. {@code relative} spells a path as seen from that file. */
-  public String yaml(Variant.Source source, UnaryOperator<String> relative) {
+  /** The first lines of a draft. {@code relative} spells a path as seen from its file. */
+  public static List<String> heading(
+      String kernel, Variant.Source source, UnaryOperator<String> relative) {
     UnaryOperator<String> quoted = path -> "'" + relative.apply(path).replace("'", "''") + "'";
     List<String> lines = new ArrayList<>();
     lines.add(
         "# A first guess from the kernel's code. Check the sizes and the grid against your launch.");
-    lines.add("kernel: " + name(template));
+    lines.add("kernel: " + kernel);
     lines.add("source: " + quoted.apply(source.path()));
     if (!source.include().isEmpty()) {
       lines.add("include: " + source.include().stream().map(quoted).toList());
     }
+    return lines;
+  }
+
+  /** The kernel as the workload names it. */
+  public String kernel() {
+    return name(template);
+  }
+
+  /** The lines that follow the {@link #heading}. */
+  public List<String> lines() {
+    List<String> lines = new ArrayList<>();
     lines.add("params:  # a list is a sweep axis");
     params.forEach((name, values) -> lines.add("  " + name + ": " + values));
     lines.add("defines: " + macros + "  # the parameters that the source reads as macros");
@@ -160,7 +172,7 @@ public final class Draft {
     for (int index = 0; index < kernel.parameters().size(); index++) {
       arguments.lines(index).forEach(line -> lines.add("  " + line));
     }
-    return String.join("\n", lines) + "\n";
+    return lines;
   }
 
   /** A parameter that is declared with one of the template's types follows it through a sweep. */

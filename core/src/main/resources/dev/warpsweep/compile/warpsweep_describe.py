@@ -1,1 +1,0 @@
-"""Describes kernels."""
