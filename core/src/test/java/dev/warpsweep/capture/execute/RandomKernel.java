@@ -236,9 +236,10 @@ final class RandomKernel {
     for (int at = 0; at < statements; at++) {
       text.append(statement(isBody ? 2 : choose.below(2))).append('\n');
     }
+    // With small factors CUDA 13.0 makes a 32-bit dot product of this sum, and gets its sign wrong.
     return text
         + IntStream.range(0, variables)
-            .mapToObj(at -> "(u64)v" + at + " * " + (2 * at + 1))
+            .mapToObj(at -> "(u64)v" + at + " * " + (1_000_003 + 2000 * at))
             .collect(Collectors.joining(" + ", "return ", ";\n"));
   }
 

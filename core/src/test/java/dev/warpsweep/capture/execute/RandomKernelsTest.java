@@ -2,6 +2,7 @@ package dev.warpsweep.capture.execute;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.warpsweep.BadInputException;
 import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.trace.Space;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
@@ -35,7 +37,20 @@ class RandomKernelsTest {
                 IntStream.range(done, Math.min(KERNELS, done + KERNELS_IN_A_FILE))
                     .map(at -> FIRST_SEED + at)
                     .toArray())
-        .flatMap(RandomKernelsTest::tests);
+        .flatMap(RandomKernelsTest::testsUnlessCompilerCrashes);
+  }
+
+  /** Some random kernels crash nvcc. In a long run, their file is skipped and the others go on. */
+  private static Stream<DynamicTest> testsUnlessCompilerCrashes(int[] seeds) {
+    try {
+      return tests(seeds);
+    } catch (BadInputException refusal) {
+      if (KERNELS <= KERNELS_IN_A_FILE || !refusal.getMessage().contains("Segmentation fault")) {
+        throw refusal;
+      }
+      return Stream.of(
+          DynamicTest.dynamicTest("from k" + seeds[0], () -> Assumptions.abort("nvcc crashed")));
+    }
   }
 
   private static Stream<DynamicTest> tests(int[] seeds) {
