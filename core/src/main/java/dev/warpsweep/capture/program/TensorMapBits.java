@@ -20,6 +20,7 @@ public final class TensorMapBits {
   private static final Field TYPE = new Field(71, 4);
   private static final Field INTERLEAVE = new Field(75, 2);
   private static final Field SWIZZLE = new Field(77, 2);
+  private static final Field NAN_FILL_AND_TF32 = new Field(79, 2);
   private static final Field PROMOTION = new Field(81, 2);
 
   // These have one for each dimension. Strides count 16 bytes, and start with the second.
@@ -124,6 +125,11 @@ public final class TensorMapBits {
         PROMOTION_BYTES.get((int) PROMOTION.of(words)),
         im2col ? corner(words, 0, rank) : List.of(),
         im2col ? corner(words, 1, rank) : List.of());
+  }
+
+  /** Whether a copy fills with NaN or rounds to TF32, and so delivers other bits than it reads. */
+  public static boolean changesValues(int[] words) {
+    return NAN_FILL_AND_TF32.of(words) != 0;
   }
 
   private static Field cornerField(int which, int rank) {
