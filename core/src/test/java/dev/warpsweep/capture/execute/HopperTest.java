@@ -263,6 +263,11 @@ class HopperTest {
   }
 
   @Test
+  void bitsBesideAValueThatSteersDoNotSteer() {
+    assertThat(marks(run("beside_a_sum", "grid: 1; block: 128", OUT, 3))).containsExactly(0L, 3L, 6L);
+  }
+
+  @Test
   void aBlockKnowsItsPlaceInItsCluster() {
     Program program = ready(launch("places", "grid: [4, 6]; block: 1", OUT));
     assertThat(marks(Outcome.sliced(program, 0)))

@@ -190,6 +190,19 @@ __global__ void steered_by_product(int* out) {
   out[int(d.w)] = 1;
 }
 
+// A register holds a counter that steers beside half of a sum.
+__global__ void beside_a_sum(int* out, int trips) {
+  __shared__ __align__(128) int tile[256];
+  float4 d = {};
+  int packed = 0;
+#pragma unroll 1
+  for (int k = 0; k < trips; k++) {
+    product(d, tile);
+    if (threadIdx.x == 0) out[packed & 0xff] = packed;
+    packed = __byte_perm(packed + 3, __float_as_int(d.w), 0x7610);
+  }
+}
+
 __global__ void __cluster_dims__(2, 3, 1) places(int* out) {
   cg::cluster_group cluster = cg::this_cluster();
   out[100 * cg::this_grid().cluster_rank() + 10 * cluster.block_index().y + cluster.block_rank()] = 1;

@@ -109,6 +109,14 @@ final class BitDecoder {
     if (!sliding && fixed.isPresent() && (fixed.getAsInt() & 0x8888) == 0) {
       out.result(destination, gatherBytes(low, high, fixed.getAsInt()));
       return;
+    } else if (!sliding && fixed.isPresent()) {
+      // The bytes that it leaves out must not seem to steer.
+      long chosen = 0;
+      for (int at = 0; at < Integer.BYTES; at++) {
+        chosen |= 0xffL << (((fixed.getAsInt() >> (4 * at)) & 7) * Byte.SIZE);
+      }
+      low = out.and(low, (int) chosen);
+      high = out.and(high, (int) (chosen >> Integer.SIZE));
     }
     LaneFormula.Definition permutation =
         (a, choices, b) -> {

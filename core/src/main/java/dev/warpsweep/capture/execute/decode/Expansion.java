@@ -201,9 +201,7 @@ final class Expansion {
 
   /** The value of a variable that is an immediate. */
   OptionalInt valueOf(int variable) {
-    return variables.all().get(variable) instanceof Variables.Immediate immediate
-        ? OptionalInt.of(immediate.value())
-        : OptionalInt.empty();
+    return variables.valueOf(variable);
   }
 
   int special(SpecialRegister register) {

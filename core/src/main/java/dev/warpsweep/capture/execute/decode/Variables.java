@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.execute.decode;
 
+import java.util.OptionalInt;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -48,5 +49,10 @@ public final class Variables {
 
   public boolean isUniform(int number) {
     return all.get(number) instanceof Storage storage && storage.uniform;
+  }
+
+  /** The value of a variable that is an immediate. */
+  public OptionalInt valueOf(int number) {
+    return all.get(number) instanceof Immediate immediate ? OptionalInt.of(immediate.value()) : OptionalInt.empty();
   }
 }

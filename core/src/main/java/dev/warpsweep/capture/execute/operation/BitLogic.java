@@ -1,5 +1,7 @@
 package dev.warpsweep.capture.execute.operation;
 
+import java.util.function.IntFunction;
+import java.util.OptionalInt;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.affine.Strides;
 import dev.warpsweep.capture.execute.state.WarpState;
@@ -109,6 +111,21 @@ public final class BitLogic extends WordOp {
       strides.keepLowBitsLinear(
           word, strides.slopes(register, lane, 1), Integer.numberOfTrailingZeros(edges));
     }
+  }
+
+  @Override
+  public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
+    int[] words = new int[3];
+    int matter = at < words.length ? 0 : -1;
+    for (int others = 0; at < words.length && others < 1 << words.length; others++) {
+      for (int each = 0; each < words.length; each++) {
+        words[each] = constants.apply(reads[each]).orElse(entry(others, each));
+      }
+      int before = apply(table, words[0], words[1], words[2]);
+      words[at] = ~words[at];
+      matter |= before ^ apply(table, words[0], words[1], words[2]);
+    }
+    return matter & resultBits;
   }
 
   private static int entry(int table, int index) {

@@ -1,5 +1,7 @@
 package dev.warpsweep.capture.execute.operation;
 
+import java.util.function.IntFunction;
+import java.util.OptionalInt;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.affine.Strides;
 import dev.warpsweep.capture.execute.state.WarpState;
@@ -11,6 +13,11 @@ public final class IntegerOps {
 
   private IntegerOps() {}
 
+  /** Some bits and all below them, from which a carry may come. */
+  private static int andBelow(int bits) {
+    return -1 >>> Integer.numberOfLeadingZeros(bits);
+  }
+
   /** A copy. */
   public static final class Move extends WordOp {
     public Move(int result, int a) {
@@ -21,12 +28,22 @@ public final class IntegerOps {
     void compute(int[] x, int[] y, int[] z, int[] w, int mask, int[] out) {
       System.arraycopy(x, 0, out, 0, Lanes.COUNT);
     }
+
+    @Override
+    public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
+      return resultBits;
+    }
   }
 
   /** a + b + c, plus 1 where a literal holds. */
   public static final class Add extends WordOp {
     public Add(int result, int a, int b, int c, int carry) {
       super(result, carry, a, b, c);
+    }
+
+    @Override
+    public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
+      return andBelow(resultBits);
     }
 
     @Override
@@ -44,6 +61,12 @@ public final class IntegerOps {
   public static final class MultiplyAdd extends WordOp {
     public MultiplyAdd(int result, int a, int b, int c) {
       super(result, WarpState.TRUE, a, b, c);
+    }
+
+    @Override
+    public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
+      int otherFactor = at < 2 ? constants.apply(reads[1 - at]).orElse(1) : 1;
+ return andBelow(resultBits) >>> Integer.numberOfTrailingZeros(otherFactor);
     }
 
     @Override
@@ -154,6 +177,12 @@ public final class IntegerOps {
       }
     }
 
+    @Override
+    public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
+      int distance = at == 0 ? constants.apply(b).orElse(-1) : -1;
+      return clamped(distance) == Integer.SIZE ? -1 : (resultBits << distance) | (valueMask < 0 ? Integer.MIN_VALUE : 0);
+    }
+
     private static int clamped(int distance) {
       return (distance & -Integer.SIZE) == 0 ? distance : Integer.SIZE;
     }
@@ -163,6 +192,11 @@ public final class IntegerOps {
   public static final class Select extends WordOp {
     public Select(int result, int a, int b, int literal) {
       super(result, literal, a, b);
+    }
+
+    @Override
+    public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
+      return resultBits;
     }
 
     @Override

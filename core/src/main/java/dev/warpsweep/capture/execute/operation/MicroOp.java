@@ -1,5 +1,7 @@
 package dev.warpsweep.capture.execute.operation;
 
+import java.util.function.IntFunction;
+import java.util.OptionalInt;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.state.WarpState;
 
@@ -46,6 +48,15 @@ public abstract class MicroOp {
     for (int variable : writes) {
       warp.strides.clear(variable, written(warp, lanes));
     }
+  }
+
+  /**
+   * The bits of {@code reads[at]} on which some bits of its results depend.
+   *
+   * @param constants gives the value of a variable that is an immediate
+   */
+  public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
+    return -1;
   }
 
   /** Whether it must run even if nothing needs what it writes. */

@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
  * The operations that some others depend on, found by following what is needed backward through the
  * code. A variable is needed in all lanes, or only in those where one literal holds. That keeps an
  * earlier use of a register out of the slice when a guarded write and a guarded read go together.
+ * And only some of its bits may be needed: the assembler leaves whatever was there beside a 16-bit value.
  */
 final class Slice {
   private static final int NEVER = 0;
@@ -35,8 +36,10 @@ final class Slice {
   private final Predicate<MicroOp> wanted;
   private final boolean wantsGuards;
 
-  /** For each run, how each variable is needed where it starts. */
+  /** For each run, in which lanes each variable is needed where it starts; and then which bits of each. */
   private final int[][] needs;
+
+  private final int variables;
 
   /** The variables that called functions use, and for each function where its callers go on. */
   private final BitSet usedByCallees = new BitSet();
@@ -49,7 +52,8 @@ final class Slice {
     this.wantsGuards = wantsGuards;
     runs = kernel.kernel.flow().runs();
     needs = new int[runs.size()][];
-    Arrays.fill(needs, new int[kernel.variables.all().size()]);
+    variables = kernel.variables.all().size();
+ Arrays.fill(needs, new int[2 * variables]);
     for (int run = 0; run < runs.size(); run++) {
       ControlFlow.Run own = runs.get(run);
       for (int callee : own.callees()) {
@@ -88,7 +92,7 @@ final class Slice {
 
   /** The variables that are needed where a run starts. */
   IntStream neededAt(int run) {
-    return IntStream.range(1, needs[run].length).filter(variable -> needs[run][variable] != NEVER);
+    return IntStream.range(1, variables).filter(variable -> needs[run][variable] != NEVER);
   }
 
   private static BitSet everything(DecodedKernel kernel) {
@@ -138,7 +142,7 @@ final class Slice {
           .forEach(site -> join(needed, needs[site], usedByCallees::get));
     }
     // A predicate may change on the way through a call.
-    for (int variable = 0; own.callees().length > 0 && variable < needed.length; variable++) {
+    for (int variable = 0; own.callees().length > 0 && variable < variables; variable++) {
       needed[variable] = needed[variable] == NEVER ? NEVER : ALWAYS;
     }
     return needed;
@@ -155,34 +159,44 @@ final class Slice {
       return;
     }
     ops.add(op);
+    int resultBits = isWanted ? -1 : 0;
     for (int variable : op.writes) {
+      resultBits |= needed[variables + variable];
       if (op.guard == WarpState.TRUE || op.temporary || needed[variable] == op.guard) {
         needed[variable] = NEVER;
+ needed[variables + variable] = 0;
       } else if (needed[variable] == ALWAYS && op.guard != WarpState.FALSE) {
         needed[variable] = opposite;
       }
     }
     for (int variable : op.writes) {
       for (int other = 0;
-          kernel.variables.isPredicate(variable) && other < needed.length;
+          kernel.variables.isPredicate(variable) && other < variables;
           other++) {
         needed[other] =
             needed[other] > 0 && needed[other] >> 1 == variable ? ALWAYS : needed[other];
       }
     }
     boolean guarded = op.guard != WarpState.TRUE && (wantsGuards || !isWanted);
-    for (int variable : op.reads) {
-      needed[variable] = joined(needed[variable], guarded ? op.guard : ALWAYS);
+    for (int at = 0; at < op.reads.length; at++) {
+      int variable = op.reads[at];
+      int bits = kernel.variables.isPredicate(variable) ? -1 : op.bitsRead(at, resultBits, kernel.variables::valueOf);
+      if (bits != 0) {
+        needed[variable] = joined(needed[variable], guarded ? op.guard : ALWAYS);
+        needed[variables + variable] |= bits;
+      }
     }
     if (guarded) {
       needed[op.guard >> 1] = ALWAYS;
+      needed[variables + (op.guard >> 1)] = -1;
     }
   }
 
-  private static void join(int[] needed, int[] more, IntPredicate which) {
-    for (int variable = 0; variable < needed.length; variable++) {
+  private void join(int[] needed, int[] more, IntPredicate which) {
+    for (int variable = 0; variable < variables; variable++) {
       if (more[variable] != NEVER && which.test(variable)) {
         needed[variable] = joined(needed[variable], more[variable]);
+ needed[variables + variable] |= more[variables + variable];
       }
     }
   }
