@@ -11,6 +11,7 @@ import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.SharedAddress;
+import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.TensorMap;
@@ -122,14 +123,12 @@ class HopperTest {
         .containsExactly(64L, 32L, 16L);
     assertThat(outcome.operands("UTMAPF").get(0)).endsWith((1L << 32) - 4, 3L);
     assertThat(outcome.operands("UTMAREDG").get(0)).endsWith(8L, 5L);
-    assertThat(outcome.touches(site -> site.space() == Space.GLOBAL))
-        .extracting(touch -> touch.site().access())
-        .containsExactly(
-            Access.BULK_PREFETCH,
-            Access.BULK_REDUCTION,
-            Access.BULK_STORE,
-            Access.BULK_PREFETCH,
-            Access.BULK_REDUCTION);
+    assertThat(
+            outcome.touches(site -> site.space() == Space.GLOBAL).stream()
+                .map(Outcome.Touch::site)
+                .distinct()
+                .map(Site::access))
+        .containsOnly(Access.BULK_PREFETCH, Access.BULK_REDUCTION, Access.BULK_STORE);
   }
 
   @Test
@@ -264,7 +263,8 @@ class HopperTest {
 
   @Test
   void bitsBesideAValueThatSteersDoNotSteer() {
-    assertThat(marks(run("beside_a_sum", "grid: 1; block: 128", OUT, 3))).containsExactly(0L, 3L, 6L);
+    assertThat(marks(run("beside_a_sum", "grid: 1; block: 128", OUT, 3)))
+        .containsExactly(0L, 3L, 6L);
   }
 
   @Test

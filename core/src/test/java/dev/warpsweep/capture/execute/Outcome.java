@@ -13,12 +13,14 @@ import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.WarpCursor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** What some launches of a program did when they were executed over fresh memory. */
 final class Outcome {
@@ -123,22 +125,25 @@ final class Outcome {
   List<List<Long>> operands(String opcode) {
     List<List<Long>> executions = new ArrayList<>();
     for (Chunk chunk : chunks) {
-      List<Instruction> ofSite =
-          chunk.code().stretches().stream()
-              .flatMap(List::stream)
-              .flatMap(each -> each.sites().stream().map(site -> each))
-              .toList();
-      chunk.visit(
-          (site, pattern, base) -> {
-            Instruction own = ofSite.get(site);
-            if (own.opcode().startsWith(opcode)) {
-              if (executions.isEmpty()
-                  || executions.get(executions.size() - 1).size() == own.sites().size()) {
-                executions.add(new ArrayList<>());
-              }
-              executions.get(executions.size() - 1).add(base);
+      Code code = chunk.code();
+      for (long index = chunk.firstBlock() * chunk.warpsPerBlock();
+          index < chunk.endBlock() * chunk.warpsPerBlock();
+          index++) {
+        WarpCursor cursor =
+            chunk.cursor(index / chunk.warpsPerBlock(), (int) (index % chunk.warpsPerBlock()));
+        while (cursor.nextStep()) {
+          int site = code.firstSite(cursor.stretch());
+          for (Instruction each : code.stretches().get(cursor.stretch())) {
+            int end = site + each.sites().size();
+            if (each.opcode().startsWith(opcode)
+                && site < end
+                && cursor.pattern(site).mask() != 0) {
+              executions.add(IntStream.range(site, end).mapToObj(cursor::base).toList());
             }
-          });
+            site = end;
+          }
+        }
+      }
     }
     return executions;
   }

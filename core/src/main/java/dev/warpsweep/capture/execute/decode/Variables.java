@@ -1,10 +1,10 @@
 package dev.warpsweep.capture.execute.decode;
 
-import java.util.OptionalInt;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /** Numbers a kernel's registers, predicates and constants together, as they are first met. */
 public final class Variables {
@@ -53,6 +53,8 @@ public final class Variables {
 
   /** The value of a variable that is an immediate. */
   public OptionalInt valueOf(int number) {
-    return all.get(number) instanceof Immediate immediate ? OptionalInt.of(immediate.value()) : OptionalInt.empty();
+    return all.get(number) instanceof Immediate immediate
+        ? OptionalInt.of(immediate.value())
+        : OptionalInt.empty();
   }
 }

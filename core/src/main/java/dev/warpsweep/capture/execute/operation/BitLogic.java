@@ -1,10 +1,10 @@
 package dev.warpsweep.capture.execute.operation;
 
-import java.util.function.IntFunction;
-import java.util.OptionalInt;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.affine.Strides;
 import dev.warpsweep.capture.execute.state.WarpState;
+import java.util.OptionalInt;
+import java.util.function.IntFunction;
 
 /** Any function of three bits, applied to each bit of three words, as {@code LOP3} does. */
 public final class BitLogic extends WordOp {

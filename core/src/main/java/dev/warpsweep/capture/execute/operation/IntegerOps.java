@@ -1,11 +1,11 @@
 package dev.warpsweep.capture.execute.operation;
 
-import java.util.function.IntFunction;
-import java.util.OptionalInt;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.affine.Strides;
 import dev.warpsweep.capture.execute.state.WarpState;
 import java.util.Arrays;
+import java.util.OptionalInt;
+import java.util.function.IntFunction;
 
 /** The integer operations that addresses are made of. */
 public final class IntegerOps {
@@ -66,7 +66,7 @@ public final class IntegerOps {
     @Override
     public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
       int otherFactor = at < 2 ? constants.apply(reads[1 - at]).orElse(1) : 1;
- return andBelow(resultBits) >>> Integer.numberOfTrailingZeros(otherFactor);
+      return andBelow(resultBits) >>> Integer.numberOfTrailingZeros(otherFactor);
     }
 
     @Override
@@ -180,7 +180,9 @@ public final class IntegerOps {
     @Override
     public int bitsRead(int at, int resultBits, IntFunction<OptionalInt> constants) {
       int distance = at == 0 ? constants.apply(b).orElse(-1) : -1;
-      return clamped(distance) == Integer.SIZE ? -1 : (resultBits << distance) | (valueMask < 0 ? Integer.MIN_VALUE : 0);
+      return clamped(distance) == Integer.SIZE
+          ? -1
+          : (resultBits << distance) | (valueMask < 0 ? Integer.MIN_VALUE : 0);
     }
 
     private static int clamped(int distance) {

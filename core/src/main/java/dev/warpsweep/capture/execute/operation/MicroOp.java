@@ -1,9 +1,9 @@
 package dev.warpsweep.capture.execute.operation;
 
-import java.util.function.IntFunction;
-import java.util.OptionalInt;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.state.WarpState;
+import java.util.OptionalInt;
+import java.util.function.IntFunction;
 
 /** A part of a machine instruction, over the variables of a {@link WarpState}. */
 public abstract class MicroOp {

@@ -200,9 +200,11 @@ public final class TensorRequest extends CopyRequest {
 
   /** A swizzle moves each 16 bytes within their row by the low bits of the row's number. */
   private void move(WarpState warp, TensorMap map, long shared) {
-    if (TensorMapBits.changesValues(bits) || map.swizzleBytes() > map.box().get(0) * map.elementBytes()) {
+    if (TensorMapBits.changesValues(bits)
+        || map.swizzleBytes() > map.box().get(0) * map.elementBytes()) {
       throw new LaneFault(
-          0, "copies values that steer through a map with NaN fill, TF32 or rows narrower than its swizzle, which warpsweep cannot compute");
+          0,
+          "copies values that steer through a map with NaN fill, TF32 or rows narrower than its swizzle, which warpsweep cannot compute");
     }
     long swizzled = Math.max(0, map.swizzleBytes() - ALIGNMENT_BYTES);
     long[] next = {shared};

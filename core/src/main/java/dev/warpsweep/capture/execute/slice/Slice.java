@@ -23,7 +23,8 @@ import java.util.stream.IntStream;
  * The operations that some others depend on, found by following what is needed backward through the
  * code. A variable is needed in all lanes, or only in those where one literal holds. That keeps an
  * earlier use of a register out of the slice when a guarded write and a guarded read go together.
- * And only some of its bits may be needed: the assembler leaves whatever was there beside a 16-bit value.
+ * And only some of its bits may be needed: the assembler leaves whatever was there beside a 16-bit
+ * value.
  */
 final class Slice {
   private static final int NEVER = 0;
@@ -36,7 +37,10 @@ final class Slice {
   private final Predicate<MicroOp> wanted;
   private final boolean wantsGuards;
 
-  /** For each run, in which lanes each variable is needed where it starts; and then which bits of each. */
+  /**
+   * For each run, in which lanes each variable is needed where it starts; and then which bits of
+   * each.
+   */
   private final int[][] needs;
 
   private final int variables;
@@ -53,7 +57,7 @@ final class Slice {
     runs = kernel.kernel.flow().runs();
     needs = new int[runs.size()][];
     variables = kernel.variables.all().size();
- Arrays.fill(needs, new int[2 * variables]);
+    Arrays.fill(needs, new int[2 * variables]);
     for (int run = 0; run < runs.size(); run++) {
       ControlFlow.Run own = runs.get(run);
       for (int callee : own.callees()) {
@@ -164,15 +168,13 @@ final class Slice {
       resultBits |= needed[variables + variable];
       if (op.guard == WarpState.TRUE || op.temporary || needed[variable] == op.guard) {
         needed[variable] = NEVER;
- needed[variables + variable] = 0;
+        needed[variables + variable] = 0;
       } else if (needed[variable] == ALWAYS && op.guard != WarpState.FALSE) {
         needed[variable] = opposite;
       }
     }
     for (int variable : op.writes) {
-      for (int other = 0;
-          kernel.variables.isPredicate(variable) && other < variables;
-          other++) {
+      for (int other = 0; kernel.variables.isPredicate(variable) && other < variables; other++) {
         needed[other] =
             needed[other] > 0 && needed[other] >> 1 == variable ? ALWAYS : needed[other];
       }
@@ -180,7 +182,10 @@ final class Slice {
     boolean guarded = op.guard != WarpState.TRUE && (wantsGuards || !isWanted);
     for (int at = 0; at < op.reads.length; at++) {
       int variable = op.reads[at];
-      int bits = kernel.variables.isPredicate(variable) ? -1 : op.bitsRead(at, resultBits, kernel.variables::valueOf);
+      int bits =
+          kernel.variables.isPredicate(variable)
+              ? -1
+              : op.bitsRead(at, resultBits, kernel.variables::valueOf);
       if (bits != 0) {
         needed[variable] = joined(needed[variable], guarded ? op.guard : ALWAYS);
         needed[variables + variable] |= bits;
@@ -196,7 +201,7 @@ final class Slice {
     for (int variable = 0; variable < variables; variable++) {
       if (more[variable] != NEVER && which.test(variable)) {
         needed[variable] = joined(needed[variable], more[variable]);
- needed[variables + variable] |= more[variables + variable];
+        needed[variables + variable] |= more[variables + variable];
       }
     }
   }
