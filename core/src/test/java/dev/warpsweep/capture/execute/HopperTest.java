@@ -288,7 +288,7 @@ class HopperTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 2})
+  @ValueSource(ints = {0, 1, 2, 3, 4})
   void theBlocksOfAClusterSteerOneAnother(int way) {
     assertThat(marks(run("neighbours", "grid: 8; block: 1; cluster: 4", OUT, way)))
         .containsExactly(11L, 12L, 13L, 10L, 15L, 16L, 17L, 14L);

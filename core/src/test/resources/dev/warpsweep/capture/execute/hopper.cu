@@ -208,13 +208,14 @@ __global__ void __cluster_dims__(2, 3, 1) places(int* out) {
   out[100 * cg::this_grid().cluster_rank() + 10 * cluster.block_index().y + cluster.block_rank()] = 1;
 }
 
-// Each block tells the one before it a number: by a store, by st.async, or by letting it look.
+// Each block tells the one before it a number: by a store, st.async, letting it look, red.async or a bulk copy.
 __global__ void neighbours(int* out, int way) {
-  __shared__ int told, own;
+  __shared__ __align__(16) int inbox[4], outbox[4];
+  int &told = inbox[0], &own = outbox[0];
   __shared__ Word full;
   cg::cluster_group cluster = cg::this_cluster();
   int rank = cluster.block_rank(), before = (rank + 3) % 4;
-  init(full, 1), expect(full, 4), own = 10 + blockIdx.x;
+  init(full, 1), expect(full, way == 4 ? 16 : 4), told = 0, own = 10 + blockIdx.x;
   cluster.sync();
   if (way == 0) *cluster.map_shared_rank(&told, before) = own;
   if (way == 1) {
@@ -222,6 +223,15 @@ __global__ void neighbours(int* out, int way) {
     wait(full, 0);
   }
   if (way == 2) told = *cluster.map_shared_rank(&own, (rank + 1) % 4);
+  if (way == 3) {
+    ASM("red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [%0], %1, [%2];",
+        "r"(in_rank(&told, before)), "r"(own), "r"(in_rank(&full, before)));
+  }
+  if (way == 4) {
+    ASM("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];",
+        "r"(in_rank(inbox, before)), "r"(at(outbox)), "r"(in_rank(&full, before)));
+  }
+  if (way > 2) wait(full, 0);
   cluster.sync();
   out[told] = 1;
 }
