@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ExportCommand.class,
       InitCommand.class,
       CaptureCommand.class,
+      RecordCommand.class,
       InspectCommand.class,
       ImportCommand.class,
       ValidateCommand.class,

@@ -1,6 +1,7 @@
 package dev.warpsweep.cli;
 
 import dev.warpsweep.TextTable;
+import dev.warpsweep.results.ProgramProfile;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.Run;
@@ -24,6 +25,13 @@ final class RankingPrinter {
     Map<String, List<Ranking>> jobs =
         Ranking.of(results).stream()
             .collect(Collectors.groupingBy(Ranking::job, LinkedHashMap::new, Collectors.toList()));
+    for (ProgramProfile program : ProgramProfile.of(results)) {
+      ProgramPrinter.print(program, out);
+      // With no rival there is nothing to rank.
+      jobs.computeIfPresent(
+          program.job(),
+          (job, all) -> all.get(0).places().size() + all.get(0).failed().size() > 1 ? all : null);
+    }
     jobs.forEach(
         (job, all) -> {
           List<Ranking> rankings = all.stream().filter(one -> !one.places().isEmpty()).toList();

@@ -1,6 +1,7 @@
 package dev.warpsweep.compile;
 
 import dev.warpsweep.Digests;
+import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.isa.ptx.PtxModule;
 import dev.warpsweep.isa.ptx.SourceMap;
 import dev.warpsweep.isa.sass.Listing;
@@ -8,8 +9,11 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * All that the CUDA tools made of one unit.
@@ -38,6 +42,35 @@ public record Binary(
         "",
         Map.of(),
         MachineCode.of(image, listing),
+        sourcesOf(Listing.parse(listing)));
+  }
+
+  /**
+   * Disassembles one kernel of a cubin, with the functions that it may call: a library's whole
+   * cubin can take half a minute. The result has no image.
+   */
+  public static Binary ofKernel(Path file, CubinFile cubin, String kernel) {
+    List<CubinFile.Symbol> symbols = cubin.symbols();
+    String functions =
+        IntStream.range(0, symbols.size())
+            .filter(
+                index -> {
+                  String name = symbols.get(index).name();
+                  return symbols.get(index).section().equals(".text." + name)
+                      && (name.equals(kernel) || !cubin.kernels().containsKey(name));
+                })
+            .mapToObj(Integer::toString)
+            .collect(Collectors.joining(","));
+    String listing =
+        Tool.NVDISASM.run(
+            Path.of(""), List.of("-gi", "-c", "-hex", "-fun", functions, file.toString()));
+    return new Binary(
+        "its cubin",
+        "sm_" + cubin.generation(),
+        "",
+        "",
+        Map.of(),
+        MachineCode.of(new byte[0], listing),
         sourcesOf(Listing.parse(listing)));
   }
 

@@ -50,6 +50,11 @@ public enum Tool {
     return Stream.concat(onPath(program()), inToolkit).findFirst();
   }
 
+  /** The same, for a tool that must be there. */
+  public Path require() {
+    return find().orElseThrow(this::missing);
+  }
+
   /** The programs that a shell would try for a name or a path. */
   static Stream<Path> onPath(String name) {
     Stream<Path> places =
@@ -75,7 +80,7 @@ public enum Tool {
    */
   String run(Path folder, List<String> arguments) {
     List<String> command = new ArrayList<>(arguments);
-    command.add(0, find().orElseThrow(this::missing).toString());
+    command.add(0, require().toString());
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.directory(folder.toAbsolutePath().toFile()).environment().put("LC_ALL", "C");
     try {

@@ -41,7 +41,7 @@ final class Residency {
       return Optional.of(
           String.format(
               Locale.ROOT,
-              "its blocks talk through memory and were traced %,d at once, but this GPU holds %,d; sweep the workload, or capture it for this GPU alone",
+              "its blocks talk through memory and were traced %,d at once, but this GPU holds %,d; sweep the workload, or capture or record it for this GPU alone",
               launch.residentBlocks(),
               room));
     }

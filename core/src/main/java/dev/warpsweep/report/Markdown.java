@@ -2,11 +2,14 @@ package dev.warpsweep.report;
 
 import dev.warpsweep.TextTable;
 import dev.warpsweep.advice.Advice;
+import dev.warpsweep.results.ProgramProfile;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -34,13 +37,21 @@ final class Markdown {
     if (summary.hardwareStudy() != null) {
       page.study(summary.hardwareStudy());
     }
-    page.text.append("\n## Best variants\n");
-    page.paragraph("Times within " + Words.number(summary.tiePct()) + " % of the best are ties.");
-    int shown = 0;
-    for (; shown < summary.jobs().size() && page.text.length() < MOST_CHARACTERS; shown++) {
-      page.job(summary.jobs().get(shown));
+    List<ProgramProfile> programs = summary.programs();
+    page.text.append(programs.isEmpty() ? "" : "\n## Programs\n");
+    page.sections(programs, page::program);
+    // A program with no rival has nothing to add to its own section.
+    Set<String> recorded = programs.stream().map(ProgramProfile::job).collect(Collectors.toSet());
+    List<Job> jobs =
+        summary.jobs().stream()
+            .filter(
+                job -> job.answers().get(0).variants().size() > 1 || !recorded.contains(job.name()))
+            .toList();
+    if (!jobs.isEmpty()) {
+      page.text.append("\n## Best variants\n");
+      page.paragraph("Times within " + Words.number(summary.tiePct()) + " % of the best are ties.");
+      page.sections(jobs, page::job);
     }
-    page.more(summary.jobs().size() - shown);
     page.advice(summary.advice());
     page.text.append("\n## Basis\n");
     page.paragraph(
@@ -100,6 +111,37 @@ final class Markdown {
     if (!study.hint().isEmpty()) {
       paragraph(study.hint());
     }
+  }
+
+  private <T> void sections(List<T> all, Consumer<T> section) {
+    int shown = 0;
+    for (; shown < all.size() && text.length() < MOST_CHARACTERS; shown++) {
+      section.accept(all.get(shown));
+    }
+    more(all.size() - shown);
+  }
+
+  private void program(ProgramProfile program) {
+    text.append("\n### ").append(escape(program.name())).append('\n');
+    table(
+        List.of("GPU", "Time", "Speed-up over " + escape(program.baseline()), ""),
+        program.totals(),
+        total ->
+            List.of(
+                total.hardware(),
+                Words.time((double) total.timeNs()),
+                total.speedup() == null ? "" : times(total.speedup()),
+                total.shortfall()));
+    table(
+        List.of("Kernel", "Share", "Time", "Launches"),
+        program.onBaseline().kernels(),
+        kernel ->
+            List.of(
+                kernel.label(),
+                Words.percent(kernel.sharePct()),
+                Words.time((double) kernel.timeNs()),
+                Words.count(kernel.launches())));
+    program.notes().forEach(this::paragraph);
   }
 
   private void job(Job job) {

@@ -7,6 +7,7 @@ import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Hardware;
 import dev.warpsweep.results.LineCost;
+import dev.warpsweep.results.ProgramProfile;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Results;
@@ -124,7 +125,8 @@ final class PageData {
       for (Run run :
           runs.subList(block * BLOCK_RUNS, Math.min(runs.size(), (block + 1) * BLOCK_RUNS))) {
         out.writeStartArray();
-        for (ResultRow launch : run.launches()) {
+        for (ResultRow launch :
+            run.subject().isRecorded() ? ProgramProfile.longestOfEachKernel(run) : run.launches()) {
           writeLaunch(out, launch);
         }
         out.writeEndArray();
@@ -140,7 +142,8 @@ final class PageData {
 
   private static void writeLaunch(JsonGenerator out, ResultRow launch) throws IOException {
     out.writeStartObject();
-    out.writeStringField("kernel", launch.kernel());
+    out.writeNumberField("launch", launch.launch());
+    out.writeStringField("kernel", Words.kernel(launch.kernel()));
     out.writeStringField("bottleneck", launch.bottleneck());
     out.writeArrayFieldStart("figures");
     for (double figure : launch.figures()) {

@@ -4,6 +4,7 @@ import dev.warpsweep.advice.Advice;
 import dev.warpsweep.advice.Review;
 import dev.warpsweep.model.CacheState;
 import dev.warpsweep.results.Figure;
+import dev.warpsweep.results.ProgramProfile;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.Results;
 import dev.warpsweep.results.SweepInfo;
@@ -26,6 +27,7 @@ public record Summary(
     @Nullable HardwareStudy hardwareStudy,
     List<Advice> advice,
     List<String> notes,
+    List<ProgramProfile> programs,
     List<Job> jobs) {
 
   /** An architecture, and how far its predictions were checked. */
@@ -58,6 +60,7 @@ public record Summary(
         HardwareStudy.of(results),
         review.advice(),
         notes,
+        ProgramProfile.of(results),
         Job.of(results, rankings));
   }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * and arrays alone, so that it travels through Kryo. A {@link RowMaker} makes them.
  *
  * @param settings the swept hardware keys, as {@link Hardware#settingsText} gives them
+ * @param part the NVTX ranges around a recorded launch
  * @param status {@link #OK}, or why there is no result
  * @param figures indexed by {@link Figure}; NaN where not known
  * @param counters indexed by {@link Counter}; empty unless the launch ran
@@ -21,6 +22,7 @@ public record ResultRow(
     String settings,
     int launch,
     String kernel,
+    String part,
     String status,
     String bottleneck,
     double[] figures,
@@ -54,6 +56,7 @@ public record ResultRow(
         hardware.settingsText(),
         0,
         "",
+        "",
         reason,
         "",
         unknownFigures(),
@@ -76,6 +79,7 @@ public record ResultRow(
         settings,
         launch,
         kernel,
+        part,
         status,
         bottleneck,
         figures,

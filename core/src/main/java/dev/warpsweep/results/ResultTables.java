@@ -45,6 +45,7 @@ public final class ResultTables {
             "shared_wavefronts, under its name in measured tables",
             row -> row.known(Counter.SHARED_WAVEFRONTS))
         .text("kernel", "The launched function", row -> orNull(row.kernel()))
+        .text("part", "The NVTX ranges around a recorded launch", row -> orNull(row.part()))
         .text("group", "Workloads of one group are ranked together", row -> row.subject().group())
         .text(
             "problem",
@@ -92,7 +93,14 @@ public final class ResultTables {
             "trace_digest",
             "The digest in its manifest",
             row -> orNull(row.subject().traceDigest()))
-        .text("backend", "gpu, cpu or an imported format", row -> orNull(row.subject().backend()))
+        .text(
+            "backend",
+            "gpu, cpu, record or an imported format",
+            row -> orNull(row.subject().backend()))
+        .text(
+            "notes",
+            "What a recorded program's trace leaves out",
+            row -> orNull(row.subject().notes()))
         .text("kernel_hash", "Equal for equal code", row -> orNull(row.subject().kernelHash()))
         .add(
             "rejected",

@@ -15,6 +15,8 @@ import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +82,19 @@ public final class RowMaker {
                     launch ->
                         trace.code(launch).sites().stream()
                             .noneMatch(site -> site.space().reachesBuffers()));
+    // For each launch that has come since the last new one: a repeat of it changes no total.
+    Map<Integer, Integer> settled = new HashMap<>();
     for (int launch = 0; launch < launches; launch++) {
+      if (trace.firstEqual(launch) == launch) {
+        settled.clear();
+      }
+      Integer same = settled.putIfAbsent(trace.firstEqual(launch), launch);
+      if (same != null) {
+        written.add(written.get(same));
+        read.add(read.get(same));
+        mixes.add(mixes.get(same));
+        continue;
+      }
       InstructionMix mix = new InstructionMix(trace.code(launch));
       trace
           .chunks(launch)
@@ -94,12 +108,15 @@ public final class RowMaker {
   /** A row for each launch. */
   public List<ResultRow> rows(Hardware hardware, List<LaunchResult> results) {
     List<ResultRow> rows = new ArrayList<>();
+    // Launches that were replayed once share their lists of counters.
+    IdentityHashMap<List<Counters>, LineCost[]> lines = new IdentityHashMap<>();
     for (int index = 0; index < results.size(); index++) {
       Launch launch = trace.manifest().launches().get(index);
       double[] figures = shape(launch);
       LaunchResult result =
           doesNothing ? new LaunchResult.Refused(DOES_NOTHING) : results.get(index);
       if (result instanceof LaunchResult.Ran ran) {
+        Code code = trace.code(index);
         fill(figures, ran);
         mixes
             .get(index)
@@ -113,11 +130,12 @@ public final class RowMaker {
                 hardware.settingsText(),
                 index,
                 launch.kernel(),
+                trace.manifest().partOf(index),
                 ResultRow.OK,
                 ran.bottleneck().label(),
                 figures,
                 ran.total().values(),
-                lines(trace.code(index), ran),
+                lines.computeIfAbsent(ran.sites(), unused -> lines(code, ran)),
                 buffers(index, ran)));
       } else {
         rows.add(
@@ -127,6 +145,7 @@ public final class RowMaker {
                 hardware.settingsText(),
                 index,
                 launch.kernel(),
+                trace.manifest().partOf(index),
                 ((LaunchResult.Refused) result).reason(),
                 "",
                 figures,

@@ -48,6 +48,11 @@ final class RowReader {
       return column.isNull(row) ? "" : column.texts()[row];
     }
 
+    /** From a column that older results lack. */
+    String textOrEmpty(String name, int row) {
+      return has(name) ? text(name, row) : "";
+    }
+
     long whole(String name, int row) {
       return column(name).longs()[row];
     }
@@ -122,7 +127,8 @@ final class RowReader {
               // Older results say so only in words.
               provenance.has("rejected")
                   ? provenance.column("rejected").booleans()[row]
-                  : group.text("status", row).startsWith("does not compile"));
+                  : group.text("status", row).startsWith("does not compile"),
+              provenance.textOrEmpty("notes", row));
       double[] figures = new double[FIGURES.length];
       for (int figure = 0; figure < figures.length; figure++) {
         figures[figure] =
@@ -137,6 +143,7 @@ final class RowReader {
               group.text("hardware", row),
               (int) group.whole("launch", row),
               group.text("kernel", row),
+              group.textOrEmpty("part", row),
               status,
               group.text("bottleneck", row),
               figures,

@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
  * @param trace where the trace was read from; empty, like the rest, if capture made none
  * @param target what the code was compiled for
  * @param rejected whether the compiler refused the variant
+ * @param notes those of a recorded program's trace, a line each
  */
 public record Subject(
     String workload,
@@ -30,7 +31,8 @@ public record Subject(
     String backend,
     String target,
     String kernelHash,
-    boolean rejected)
+    boolean rejected,
+    String notes)
     implements Serializable {
 
   public static Subject of(Manifest manifest, String trace, String traceDigest) {
@@ -46,7 +48,8 @@ public record Subject(
         capture.backend(),
         capture.target(),
         capture.kernelHash(),
-        false);
+        false,
+        String.join("\n", manifest.notes()));
   }
 
   /** A variant that has no trace. The arguments are those of a {@link Manifest}. */
@@ -58,7 +61,7 @@ public record Subject(
       Map<String, String> params) {
     String json = SealedJson.MAPPER.valueToTree(params).toString();
     return new Subject(
-        workload, variant, group, label(problem, params), json, "", "", "", "", "", false);
+        workload, variant, group, label(problem, params), json, "", "", "", "", "", false, "");
   }
 
   /** The same variant, as one that the compiler refused. */
@@ -74,7 +77,13 @@ public record Subject(
         backend,
         target,
         kernelHash,
-        true);
+        true,
+        notes);
+  }
+
+  /** Whether it is a whole program, from {@code record}. */
+  public boolean isRecorded() {
+    return backend.equals(Manifest.Capture.RECORDED);
   }
 
   public Map<String, String> parameters() {

@@ -22,6 +22,7 @@ public final class Words {
           new Scale(1024, List.of("bytes", "KiB", "MiB", "GiB", "TiB")),
           1.5);
 
+  private static final int KERNEL_CHARACTERS = 90;
   private static final MathContext THREE_DIGITS = new MathContext(3);
 
   private Words() {}
@@ -48,6 +49,14 @@ public final class Words {
     return Math.abs(value) < 100
         ? new BigDecimal(value).round(THREE_DIGITS).stripTrailingZeros().toPlainString()
         : String.format(Locale.ROOT, "%.0f", value);
+  }
+
+  /** A kernel's name without namespaces, and with no more of its template arguments than fits. */
+  public static String kernel(String name) {
+    String plain = name.replaceAll("\\w++::", "");
+    return plain.length() <= KERNEL_CHARACTERS
+        ? plain
+        : plain.substring(0, KERNEL_CHARACTERS - 1) + "…";
   }
 
   public static String percent(double pct) {

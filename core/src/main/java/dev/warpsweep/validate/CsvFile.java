@@ -108,10 +108,12 @@ record CsvFile(Path file, List<String> header, List<Row> rows) {
                   .map(name -> name.toLowerCase(Locale.ROOT))
                   .map(name -> profiled ? name : name.replaceAll("[ -]+", "_"))
                   .toList();
-          if (!profiled && !header.containsAll(List.of("workload", "variant"))) {
+          if (!profiled
+              && !header.containsAll(List.of("workload", "variant"))
+              && !header.containsAll(List.of("launch", "kernel"))) {
             throw new BadInputException(
                 location
-                    + ": expected a header with the columns workload and variant, or the output of ncu --csv");
+                    + ": expected a header with the columns workload and variant, or for a program launch and kernel, or the output of ncu --csv");
           }
         } else if (cells.size() > header.size()
             || (cells.size() < header.size() && !header.contains("metric name"))) {

@@ -5,6 +5,7 @@ import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Run;
 import dev.warpsweep.results.Subject;
+import dev.warpsweep.results.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -77,6 +78,33 @@ final class NsightTable {
     repeats.forEach(
         (row, all) ->
             pairs.add(Pair.of(new Run(List.of(row)), lone.contains(row.subject()), medians(all))));
+    return pairs;
+  }
+
+  /** A recorded program's launches are matched by their order, which must be the same. */
+  static List<Pair> matchInOrder(CsvFile table, Run program, List<String> unmatched) {
+    List<Profiled> profiled = List.copyOf(launches(table));
+    if (profiled.size() != program.launches().size()) {
+      throw new BadInputException(
+          "%s: found %d launches, expected the %d that were recorded; give ncu the same choice, such as --profile-from-start off"
+              .formatted(table.file(), profiled.size(), program.launches().size()));
+    }
+    List<Pair> pairs = new ArrayList<>();
+    for (ResultRow row : program.launches()) {
+      Profiled launch = profiled.get(row.launch());
+      if (!launch.fits(row)) {
+        throw new BadInputException(
+            "%s: launch %d is %s %s %s, and in the trace %s"
+                .formatted(
+                    table.file(),
+                    row.launch(),
+                    launch.kernel,
+                    launch.grid,
+                    launch.block,
+                    Words.kernel(row.kernel())));
+      }
+      Pair.ofLaunch(row, launch.values, unmatched).ifPresent(pairs::add);
+    }
     return pairs;
   }
 

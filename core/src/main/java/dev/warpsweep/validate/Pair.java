@@ -2,10 +2,12 @@ package dev.warpsweep.validate;
 
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.Figure;
+import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Run;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A prediction and its measurement, both by the column names of a measured table. */
@@ -58,6 +60,16 @@ record Pair(
             .min()
             .orElseThrow());
     return pair;
+  }
+
+  /** One launch of a program. If it has no result, it is added to {@code unmatched}. */
+  static Optional<Pair> ofLaunch(
+      ResultRow row, Map<String, Double> measured, List<String> unmatched) {
+    if (!row.ok()) {
+      unmatched.add("launch " + row.launch() + ", " + row.status());
+      return Optional.empty();
+    }
+    return Optional.of(of(new Run(List.of(row)), false, measured));
   }
 
   private void derive(String column, double value) {

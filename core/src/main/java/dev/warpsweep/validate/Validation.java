@@ -4,6 +4,7 @@ import dev.warpsweep.BadInputException;
 import dev.warpsweep.TextTable;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Run;
+import dev.warpsweep.results.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -28,6 +30,7 @@ public final class Validation {
 
   private final String hardware;
   private final boolean failed;
+  private final boolean isProgram;
   private final List<Pair> pairs;
   private final List<String> unmatched = new ArrayList<>();
   private final Map<String, List<Pair>> byWorkload;
@@ -45,15 +48,29 @@ public final class Validation {
               + "; say with --arch or --where which was measured");
     }
     hardware = labels.get(0);
-    List<Run> runs = Run.of(rows).stream().filter(Run::ok).toList();
-    if (runs.isEmpty()) {
+    List<Run> all = Run.of(rows);
+    List<Run> runs = all.stream().filter(Run::ok).toList();
+    // With --where, a program may have lost some of its launches, and their order with them.
+    isProgram =
+        all.size() == 1
+            && all.get(0).subject().isRecorded()
+            && rows.get(rows.size() - 1).launch() == rows.size() - 1;
+    if (runs.isEmpty() && !isProgram) {
       throw new BadInputException("no variant has a result on " + hardware);
     }
     CsvFile table = CsvFile.read(measurements);
-    pairs =
-        table.isNsight()
-            ? NsightTable.match(table, runs, unmatched)
-            : MeasuredTable.match(table, runs, warmCaches, unmatched);
+    boolean byLaunch = isProgram && table.header().contains("launch");
+    if (table.isNsight()) {
+      pairs =
+          isProgram
+              ? NsightTable.matchInOrder(table, all.get(0), unmatched)
+              : NsightTable.match(table, runs, unmatched);
+    } else {
+      pairs =
+          byLaunch
+              ? MeasuredTable.matchLaunches(table, all.get(0), warmCaches, unmatched)
+              : MeasuredTable.match(table, runs, warmCaches, unmatched);
+    }
     if (pairs.isEmpty()) {
       throw new BadInputException(
           measurements
@@ -68,10 +85,11 @@ public final class Validation {
               + " and no counter that results have");
     }
     failed =
-        Run.of(rows).stream()
-            .filter(run -> !run.ok())
-            .map(run -> run.subject().workload() + " " + run.subject().variant())
-            .anyMatch(unmatched::contains);
+        (isProgram && !unmatched.isEmpty())
+            || all.stream()
+                .filter(run -> !run.ok())
+                .map(run -> run.subject().workload() + " " + run.subject().variant())
+                .anyMatch(unmatched::contains);
     byWorkload =
         pairs.stream()
             .collect(
@@ -101,7 +119,9 @@ public final class Validation {
     figures.values().removeIf(figure -> Double.isNaN(overall(figure)));
     TextTable table =
         new TextTable(
-            Stream.concat(Stream.of("workload", "variants"), figures.keySet().stream())
+            Stream.concat(
+                    Stream.of("workload", isProgram ? "launches" : "variants"),
+                    figures.keySet().stream())
                 .toArray(String[]::new));
     byWorkload.forEach(
         (workload, own) ->
@@ -124,9 +144,23 @@ public final class Validation {
         + TextTable.plain(hardware)
         + "\n"
         + table
+        + programTotal()
         + "\nLargest misses\n"
         + misses()
         + missing;
+  }
+
+  private String programTotal() {
+    double predictedNs = pairs.stream().mapToDouble(pair -> pair.predicted("time_ns")).sum();
+    double measuredNs = pairs.stream().mapToDouble(pair -> pair.measured("time_ns")).sum();
+    return isProgram && measuredNs > 0
+        ? String.format(
+            Locale.ROOT,
+            "\nThese launches take %s in all, against %s measured: %+.1f %%\n",
+            Words.time(predictedNs),
+            Words.time(measuredNs),
+            100 * (predictedNs / measuredNs - 1))
+        : "";
   }
 
   private TextTable misses() {

@@ -12,12 +12,16 @@ function showAnswers() {
   if (summary.comparison) showComparison(summary.comparison);
   if (summary.hardware_study) showStudy(summary.hardware_study);
 
+  // A program with no rival has nothing to add to its own card.
+  const ranked = jobs.filter(
+    (job) => job.answers[0].variants.length > 1 || !summary.programs.some((program) => program.job === job.name),
+  );
   const list = el("div");
   const show = (text) =>
     list.replaceChildren(
       ...paged(
         el("div"),
-        jobs.filter((job) => job.name.toLowerCase().includes(text.toLowerCase())),
+        ranked.filter((job) => job.name.toLowerCase().includes(text.toLowerCase())),
         jobCard,
         40,
       ),
@@ -34,6 +38,7 @@ function showAnswers() {
     list,
     el("p.dim", `Times within ${summary.tie_pct} % of the best are ties.`),
   );
+  if (!ranked.length) fill("answers");
 
   fill(
     "advice",

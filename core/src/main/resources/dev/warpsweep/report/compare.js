@@ -87,7 +87,7 @@ async function compare(entries, a, b, launchIndex) {
           "Launch",
           [...longest.keys()],
           launchIndex,
-          (index) => `${index}: ${longest[index].kernel}`,
+          (index) => `${longest[index].launch}: ${longest[index].kernel}`,
           (next) => compare(entries, a, b, next),
         ),
     ),

@@ -1,3 +1,4 @@
+showPrograms();
 showAnswers();
 explore(jobs[0], null).then(() => {
   document.body.dataset.ready = "true";

@@ -115,6 +115,20 @@ class ReportPageTest {
   }
 
   @Test
+  void aProgramOpensAsAProfileWithAClickToEachKernel() throws Exception {
+    ProgramSweepTest.sweepWithGap(folder);
+    assertThat(read(folder.resolve("results")))
+        .contains(
+            "Programs",
+            "without 1 of 21 launches",
+            "Kernel on t4",
+            "NVTX range on h100",
+            "not traced: a test says so",
+            "In detail: pagerank on ")
+        .doesNotContain("Best variants");
+  }
+
+  @Test
   void aHardwareStudyOfTwoParametersShowsEveryPartAndKeepsNamesText() throws Exception {
     for (int index = 0; index < 4; index++) {
       MemoryTrace copy = SampleTraces.copy(8, 1 + index, null);

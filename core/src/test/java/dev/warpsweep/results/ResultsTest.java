@@ -105,6 +105,7 @@ class ResultsTest {
             "",
             1,
             "copy",
+            "",
             "ok",
             "dram",
             first.figures(),

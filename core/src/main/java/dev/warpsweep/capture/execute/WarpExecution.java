@@ -14,6 +14,7 @@ import dev.warpsweep.capture.execute.state.LaneFault;
 import dev.warpsweep.capture.execute.state.WarpState;
 import dev.warpsweep.capture.program.CodeAddresses;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -302,6 +303,9 @@ final class WarpExecution {
   }
 
   private void checkLimits() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
+    }
     int lane = Lanes.first(state.alive) % Lanes.COUNT;
     if (state.instructions > limits.warpInstructions()) {
       throw new LaneFault(

@@ -189,7 +189,7 @@ public final class TracedModule implements AutoCloseable {
                         InstrumentedLaunch.constantOffset(module.cubin(), constant).isPresent());
     try {
       return inPlace
-          ? Optional.of(new Lowering(ptx, kernel, executor::addressOf))
+          ? Optional.of(new Lowering(ptx, kernel, executor.executor::addressOf))
           : Optional.empty();
     } catch (NotLowerable inexact) {
       return Optional.empty();

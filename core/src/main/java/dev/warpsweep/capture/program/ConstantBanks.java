@@ -12,6 +12,8 @@ public final class ConstantBanks {
   private final List<ByteBuffer> banks;
   private final BitSet knownDriverBytes;
   private final int parameterBase;
+  private final BitSet parameterBytesRead = new BitSet();
+  private boolean variablesRead;
 
   /** Takes the banks by number, and the bytes before the parameters whose meaning is known. */
   ConstantBanks(List<ByteBuffer> banks, BitSet knownDriverBytes, int parameterBase) {
@@ -46,11 +48,25 @@ public final class ConstantBanks {
 
   /** Reads 1, 2 or 4 bytes. As on a GPU, what lies past the end of a bank is zero. */
   public int read(int bank, long offset, int bytes) {
+    if (bank == PARAMETERS && offset >= parameterBase && offset < bytes(bank)) {
+      parameterBytesRead.set((int) offset - parameterBase, (int) offset - parameterBase + bytes);
+    }
+    variablesRead |= bank == VARIABLES;
     int value = 0;
     for (int at = 0; at < bytes && offset >= 0 && offset + at < bytes(bank); at++) {
       value |= Byte.toUnsignedInt(banks.get(bank).get((int) offset + at)) << (Byte.SIZE * at);
     }
     return value;
+  }
+
+  /** The bytes of the parameters that have been read. No other has steered the launch. */
+  public BitSet parameterBytesRead() {
+    return parameterBytesRead;
+  }
+
+  /** Whether any {@code __constant__} variable has been read. */
+  public boolean variablesRead() {
+    return variablesRead;
   }
 
   /** Where a bank's first byte lies in a trace, which has the variables and then the parameters. */

@@ -26,8 +26,13 @@ public final class MachineModule {
   private @Nullable CodeAddresses addresses;
 
   public MachineModule(Binary binary) {
+    this(binary, CubinFile.parse(binary.code().image(), binary.fileName()));
+  }
+
+  /** For a cubin that has been read already. */
+  public MachineModule(Binary binary, CubinFile cubin) {
     this.binary = binary;
-    cubin = CubinFile.parse(binary.code().image(), binary.fileName());
+    this.cubin = cubin;
     source = new SourceFacts(cubin, binary.ptx().isEmpty() ? null : binary.module());
   }
 

@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class ExitCleanup {
   private static final int ATTEMPTS = 5;
   private static final Set<Closeable> PENDING = ConcurrentHashMap.newKeySet();
+  private static final Set<Runnable> FIRST = ConcurrentHashMap.newKeySet();
   private static volatile boolean exiting;
 
   private ExitCleanup() {}
@@ -37,6 +38,12 @@ public final class ExitCleanup {
     return deletion;
   }
 
+  /** Until the result is closed, a signal runs {@code work} before anything is deleted. */
+  public static Closeable finishing(Runnable work) {
+    FIRST.add(work);
+    return () -> FIRST.remove(work);
+  }
+
   /**
    * Threads go on while Java ends. This stops one that would make files, or report missing ones.
    */
@@ -47,6 +54,7 @@ public final class ExitCleanup {
   }
 
   private static void run() {
+    FIRST.forEach(Runnable::run);
     exiting = true;
     for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
       for (Closeable deletion : PENDING) {

@@ -15,6 +15,7 @@ import dev.warpsweep.trace.Trace;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -29,7 +30,7 @@ public final class HostMemory {
   private static final int FAULTS_PER_BATCH = 256;
 
   private final Architecture gpu;
-  private final Manifest manifest;
+  private final double[] transferNs;
   private final BufferIndex buffers;
 
   /** For each 2 MiB region, a bit for each of its pages that is on the GPU. */
@@ -40,8 +41,12 @@ public final class HostMemory {
 
   public HostMemory(Architecture gpu, Manifest manifest, BufferIndex buffers) {
     this.gpu = gpu;
-    this.manifest = manifest;
     this.buffers = buffers;
+    int last = manifest.launches().size() - 1;
+    transferNs = new double[last + 1];
+    for (Copy copy : last < 0 ? List.<Copy>of() : manifest.copies()) {
+      transferNs[Math.min(copy.beforeLaunch(), last)] += copyNs(gpu, copy);
+    }
   }
 
   public static double copyNs(Architecture gpu, Copy copy) {
@@ -52,12 +57,7 @@ public final class HostMemory {
 
   /** The copies before a launch, and after it if it is the last. */
   public long transferNs(int launch) {
-    boolean last = launch == manifest.launches().size() - 1;
-    return Math.round(
-        manifest.copies().stream()
-            .filter(copy -> copy.beforeLaunch() == launch || (last && copy.beforeLaunch() > launch))
-            .mapToDouble(copy -> copyNs(gpu, copy))
-            .sum());
+    return Math.round(transferNs[launch]);
   }
 
   /** Faults from the blocks that run at once are serviced together, while the GPU waits. */

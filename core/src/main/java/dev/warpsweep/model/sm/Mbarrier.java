@@ -38,12 +38,13 @@ final class Mbarrier {
     phasesOfWarps = new long[warps];
   }
 
+  /** Bit 31 of {@code arrivals} is the parity of the first phase. */
   void init(long arrivals) {
     isInitialised = true;
-    expectedArrivals = arrivals;
-    pendingArrivals = arrivals;
+    expectedArrivals = arrivals & Integer.MAX_VALUE;
+    pendingArrivals = expectedArrivals;
     pendingBytes = 0;
-    phasesOver = 0;
+    phasesOver = (arrivals >>> (Integer.SIZE - 1)) & 1;
   }
 
   /** Notes that a warp of its own block is about to arrive. */
@@ -70,7 +71,7 @@ final class Mbarrier {
     }
   }
 
-  /** Whether the phase of a parity is over. At the start, that of parity 1 is. */
+  /** Whether the phase of a parity is over. At the start, that before the first is. */
   boolean isOver(int parity, Warp warp) {
     return isInitialised
         && (parity == OWN_PHASE

@@ -42,6 +42,10 @@ record Contents(
         folder.resolve(FILE),
         root -> {
           root.putIfAbsent("launch_order", root.arrayNode());
+          if (root.path("trace") instanceof ObjectNode trace) {
+            trace.putIfAbsent("parts", root.arrayNode());
+            trace.putIfAbsent("notes", root.arrayNode());
+          }
           for (JsonNode each : root.path("trace").path("launches")) {
             if (each instanceof ObjectNode launch) {
               launch.putIfAbsent("resident_blocks", root.numberNode(0));

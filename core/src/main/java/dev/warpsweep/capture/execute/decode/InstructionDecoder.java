@@ -214,6 +214,7 @@ public final class InstructionDecoder {
           LDGDEPBAR,
           ENDCOLLECTIVE,
           PMTRIG,
+          USETSHMSZ,
           PREEXIT,
           ACQBULK,
           CCTLL,

@@ -63,10 +63,11 @@ final class MbarrierDecoder {
     out.makeUniform();
     Expansion.require(out.next().number() == SassOperand.FIXED);
     int address = out.nextSharedAddress();
-    int negated = out.shiftRight(out.nextPair().high(), out.constant(COUNT_SHIFT), false);
-    out.add(
-        new MbarrierOps.Init(
-            address, out.and(out.multiplyAdd(negated, out.constant(-1), out.zero), COUNT_MASK)));
+    int high = out.nextPair().high();
+    int negated = out.shiftRight(high, out.constant(COUNT_SHIFT), false);
+    int arrivals = out.and(out.multiplyAdd(negated, out.constant(-1), out.zero), COUNT_MASK);
+    int parity = out.and(high, Integer.MIN_VALUE);
+    out.add(new MbarrierOps.Init(address, out.multiplyAdd(arrivals, out.constant(1), parity)));
   }
 
   /**

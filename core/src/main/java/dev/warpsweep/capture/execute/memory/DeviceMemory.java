@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers, textures and surfaces of one pass through a program's launches. */
@@ -17,21 +18,31 @@ public final class DeviceMemory {
   private final List<GlobalBuffer> buffers = new ArrayList<>();
   private final TreeMap<Long, GlobalBuffer> byAddress = new TreeMap<>();
   private final Map<Integer, GlobalBuffer> imagesByHandle = new HashMap<>();
+  private final LongFunction<@Nullable Placement> finder;
   private final long maxPages;
   private long heldPages;
 
   /** Holds at most {@code heldBytes} of contents at a time. */
   public DeviceMemory(List<Placement> placements, long heldBytes) {
+    this(address -> null, heldBytes);
+    placements.forEach(this::place);
+  }
+
+  /** The same, for buffers that are found as kernels reach them. */
+  public DeviceMemory(LongFunction<@Nullable Placement> finder, long heldBytes) {
+    this.finder = finder;
     maxPages = heldBytes / GlobalBuffer.PAGE_BYTES;
-    for (Placement placement : placements) {
-      GlobalBuffer buffer = new GlobalBuffer(this, placement);
-      buffers.add(buffer);
-      if (placement.image() == null) {
-        byAddress.put(buffer.start, buffer);
-      } else {
-        imagesByHandle.put((int) placement.address(), buffer);
-      }
+  }
+
+  private GlobalBuffer place(Placement placement) {
+    GlobalBuffer buffer = new GlobalBuffer(this, placement);
+    buffers.add(buffer);
+    if (placement.image() == null) {
+      byAddress.put(buffer.start, buffer);
+    } else {
+      imagesByHandle.put((int) placement.address(), buffer);
     }
+    return buffer;
   }
 
   /** In the order in which they were placed. */
@@ -42,7 +53,11 @@ public final class DeviceMemory {
   /** The buffer that holds an address, if one does. */
   public @Nullable GlobalBuffer at(long address) {
     Map.Entry<Long, GlobalBuffer> below = byAddress.floorEntry(address);
-    return below != null && address < below.getValue().end ? below.getValue() : null;
+    if (below != null && address < below.getValue().end) {
+      return below.getValue();
+    }
+    Placement found = finder.apply(address);
+    return found == null ? null : place(found);
   }
 
   /** The texture or surface whose object has this low word, which is all that machine code uses. */

@@ -23,7 +23,7 @@ public final class MbarrierOps {
 
   private MbarrierOps() {}
 
-  /** Sets a barrier up for a number of arrivals. */
+  /** Sets a barrier up for a number of arrivals, whose top bit is the parity of its first phase. */
   public static final class Init extends AsyncRequest {
     public Init(int address, int arrivals) {
       super(2, address, arrivals);

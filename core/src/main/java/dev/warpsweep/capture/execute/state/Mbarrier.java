@@ -7,9 +7,11 @@ public final class Mbarrier {
   private long pendingBytes;
   private int parity;
 
+  /** The top bit of {@code arrivals} is the parity of the first phase. */
   Mbarrier(int arrivals) {
-    expectedArrivals = arrivals;
-    pendingArrivals = arrivals;
+    expectedArrivals = arrivals & Integer.MAX_VALUE;
+    pendingArrivals = expectedArrivals;
+    parity = arrivals >>> (Integer.SIZE - 1);
   }
 
   /** The parity of the phase that is not yet complete. */

@@ -1,0 +1,36 @@
+package dev.warpsweep.capture;
+
+import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.Copy;
+import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Manifest;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** What a run of a program is called. Runs of one workload are ranked together. */
+public record ProgramName(String workload, Map<String, String> params) {
+  public ProgramName {
+    params = new TreeMap<>(params);
+  }
+
+  /** The manifest of such a run. */
+  public Manifest manifest(
+      Manifest.Capture capture,
+      List<Buffer> buffers,
+      List<Copy> copies,
+      List<Launch> launches,
+      Map<String, String> sources,
+      List<Manifest.Part> parts,
+      List<String> notes) {
+    String variant =
+        params.isEmpty()
+            ? "default"
+            : params.entrySet().stream().map(Object::toString).collect(Collectors.joining(";"));
+    List<String> swept = List.copyOf(params.keySet());
+    return new Manifest(
+        workload, variant, params, swept, List.of(), workload, capture, buffers, copies, launches,
+        sources, parts, notes);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.warpsweep.capture.record;
+
+import dev.warpsweep.trace.Buffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Gives the allocations that a program uses their places in its trace. They keep their distances,
+ * so that memory which is freed and used again still hits in L2. But each process, and each far
+ * part of its addresses, is moved to a place that does not depend on where Linux happened to put
+ * it.
+ */
+final class TraceAddresses {
+  private static final long ZONE_BYTES = 1L << 40;
+  private static final long PAGE_BYTES = 2 << 20;
+
+  /** What the executor makes up lies above all real addresses, so zones pass this one over. */
+  private static final long MADE_UP_ZONE = Extent.END_OF_ADDRESSES / ZONE_BYTES;
+
+  private final Map<Object, List<Zone>> zonesByProcess = new HashMap<>();
+  private final TreeMap<Long, Buffer> buffers = new TreeMap<>();
+  private long lastZone;
+  private int unnamed;
+
+  /** The real addresses around {@code anchor} move by {@code shift}. */
+  private record Zone(long anchor, long shift) {}
+
+  /**
+   * Notes that the trace uses some memory, and returns it as it lies there.
+   *
+   * @param name empty for an allocation, which is numbered
+   */
+  Buffer use(Object process, String name, long start, long bytes, Buffer.Memory memory) {
+    long base = start >= Extent.END_OF_ADDRESSES ? start : start + shift(process, start);
+    Map.Entry<Long, Buffer> below = buffers.floorEntry(base);
+    long from = below != null && end(below.getValue()) > base ? below.getKey() : base;
+    Collection<Buffer> overlapped = buffers.subMap(from, base + bytes).values();
+    long to =
+        Math.max(base + bytes, overlapped.stream().mapToLong(TraceAddresses::end).max().orElse(0));
+    // A copy to a variable comes before a kernel shows its name.
+    boolean names = !name.isEmpty() && from == base && to == base + bytes;
+    String known =
+        names
+            ? name
+            : overlapped.stream()
+                .map(Buffer::name)
+                .findFirst()
+                .orElseGet(() -> "buffer" + unnamed++);
+    overlapped.clear();
+    buffers.put(from, new Buffer(known, from, to - from, memory, null));
+    return new Buffer(known, base, bytes, memory, null);
+  }
+
+  /** Allocations that have overlapped, one after another, are one buffer. */
+  List<Buffer> buffers() {
+    return List.copyOf(buffers.values());
+  }
+
+  private long shift(Object process, long address) {
+    List<Zone> zones = zonesByProcess.computeIfAbsent(process, unused -> new ArrayList<>());
+    for (Zone zone : zones) {
+      if (Math.abs(address - zone.anchor) < ZONE_BYTES / 4) {
+        return zone.shift;
+      }
+    }
+    lastZone += lastZone + 1 == MADE_UP_ZONE ? 2 : 1;
+    long anchor = address & -PAGE_BYTES;
+    zones.add(new Zone(anchor, lastZone * ZONE_BYTES + ZONE_BYTES / 4 - anchor));
+    return zones.get(zones.size() - 1).shift;
+  }
+
+  private static long end(Buffer buffer) {
+    return buffer.base() + buffer.bytes();
+  }
+}
