@@ -178,7 +178,7 @@ def reason(error: BaseException, kernel: Kernel) -> str:
 def place_of(error: Any, kernel: Kernel) -> str:
     """Triton counts lines from the `def` of a function, and names no file."""
     for path in [kernel.source.path, *sorted(loader.inputs)]:
-        if path.endswith(".py") and Path(path).is_file() and error.src:
+        if path.lower().endswith(".py") and Path(path).is_file() and error.src:
             before, found, _ = Path(path).read_text(errors="replace").partition(error.src.strip())
             if found:
                 line = before.count("\n") + getattr(error.node, "lineno", 1)
