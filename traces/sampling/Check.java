@@ -1,115 +1,104 @@
-import dev.warpsweep.Parallel;
-import dev.warpsweep.arch.Architecture;
-import dev.warpsweep.arch.Architectures;
-import dev.warpsweep.capture.Backends;
-import dev.warpsweep.io.files.Caches;
-import dev.warpsweep.capture.Compiled;
-import dev.warpsweep.capture.Sampling;
-import dev.warpsweep.capture.TraceCache;
-import dev.warpsweep.compile.Toolchain;
 import dev.warpsweep.model.Counter;
-import dev.warpsweep.model.LaunchResult;
-import dev.warpsweep.model.Replay;
-import dev.warpsweep.model.ReplayOptions;
-import dev.warpsweep.trace.store.StoredTrace;
-import dev.warpsweep.workload.Variant;
-import dev.warpsweep.workload.Workload;
+import dev.warpsweep.results.Figure;
+import dev.warpsweep.results.ResultFiles;
+import dev.warpsweep.results.ResultRow;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Replays each workload given, sampled and whole, on two GPUs with three sizes of L2, and prints
- * how far the sample is off. See docs/sampling.md.
+ * Holds the results of a sweep against those of the same sweep with {@code --exact}, and prints how
+ * far they are off for each configuration and workload. See docs/sampling.md.
  */
 public class Check {
-  /** Far below the default, so that workloads which can also be replayed whole are sampled. */
-  private static final long BUDGET_REQUESTS = 4_000_000;
+  /** Traffic is compared against 2 MiB at least. */
+  private static final double LEAST_SECTORS = 65_536;
 
-  private static final TraceCache CACHE = new TraceCache(Caches.home());
-
-  private record Case(Compiled.Ready compiled, Architecture gpu) {
-    Path trace(Sampling sampling) {
-      return CACHE.get(compiled, Backends.ANY.open(gpu.target()), sampling);
+  private record Pair(ResultRow estimate, ResultRow exact) {
+    double timePct() {
+      return 100 * Math.abs((double) estimate.timeNs() / exact.timeNs() - 1);
     }
 
-    Path sample() {
-      return trace(Sampling.of(List.of(gpu), BUDGET_REQUESTS));
+    double addressesPct() {
+      return Stream.of(
+              Counter.GLOBAL_LOAD_SECTORS,
+              Counter.GLOBAL_STORE_SECTORS,
+              Counter.GLOBAL_ATOMIC_SECTORS,
+              Counter.LOCAL_LOAD_SECTORS,
+              Counter.TEXTURE_REQUESTS,
+              Counter.SHARED_WAVEFRONTS)
+          .mapToDouble(counter -> offPct(1, counter))
+          .max()
+          .orElseThrow();
     }
 
-    LaunchResult.Ran replay(Path trace) {
-      return (LaunchResult.Ran)
-          Replay.run(StoredTrace.open(trace), gpu, ReplayOptions.DEFAULT).get(0);
+    double dramPct() {
+      return offPct(LEAST_SECTORS, Counter.DRAM_READ_SECTORS, Counter.DRAM_WRITE_SECTORS);
+    }
+
+    private double offPct(double least, Counter... counters) {
+      double off =
+          Stream.of(counters).mapToLong(each -> Math.abs(estimate.get(each) - exact.get(each))).sum();
+      return 100 * off / Math.max(least, Stream.of(counters).mapToLong(exact::get).sum());
     }
   }
 
-  public static void main(String[] files) {
-    List<Variant> variants =
-        Stream.of(files)
-            .map(file -> Workload.read(Path.of(file)).variants(Map.of()).get(0))
-            .toList();
-    List<Case> cases = new ArrayList<>();
-    for (Architecture stock : Stream.of("h200", "t4").map(Architectures::load).toList()) {
-      for (Compiled each : Compiled.all(variants, stock.target(), new Toolchain(Caches.home()))) {
-        for (double factor : new double[] {0.25, 1, 4}) {
-          String sizeMib = String.valueOf(factor * stock.l2Bytes() / (1 << 20));
-          cases.add(new Case((Compiled.Ready) each, stock.with(Map.of("l2.size_mib", sizeMib))));
-        }
-      }
-    }
-    // Samples come first, as the cache would serve a whole trace in their place.
-    List<Path> samples = Parallel.map(cases, Case::sample);
-    Parallel.map(
-        cases.stream().filter(each -> cases.indexOf(each) % 3 == 0).toList(),
-        each -> each.trace(Sampling.EXACT));
-    System.out.println("workload, GPU, L2 MiB, sampled fraction, % off: addresses, time, DRAM");
-    Parallel.map(cases, each -> compare(each, samples.get(cases.indexOf(each))));
+  public static void main(String[] folders) {
+    Map<List<Object>, ResultRow> exact =
+        rowsOf(folders[1]).collect(Collectors.toMap(Check::keyOf, row -> row));
+    Map<String, Map<String, List<Pair>>> pairs = new TreeMap<>();
+    rowsOf(folders[0])
+        .filter(row -> exact.containsKey(keyOf(row)))
+        .forEach(
+            row ->
+                pairs
+                    .computeIfAbsent(row.hardwareLabel(), label -> new TreeMap<>())
+                    .computeIfAbsent(row.subject().workload(), name -> new ArrayList<>())
+                    .add(new Pair(row, exact.get(keyOf(row)))));
+    System.out.println("% off in time, address counters and DRAM traffic");
+    pairs.forEach(
+        (hardware, workloads) -> {
+          workloads.forEach((name, own) -> print(hardware + " " + name, List.of(own)));
+          print(hardware + " mean", List.copyOf(workloads.values()));
+          List<Pair> all = workloads.values().stream().flatMap(List::stream).toList();
+          long within =
+              all.stream()
+                  .filter(pair -> pair.timePct() <= pair.estimate.get(Figure.SAMPLING_ERROR_PCT))
+                  .count();
+          System.out.println(within + " of " + all.size() + " rows are within sampling_error_pct");
+        });
   }
 
-  private static Case compare(Case each, Path sample) {
-    String line =
-        each.compiled.variant().workload()
-            + " "
-            + each.gpu.name()
-            + " "
-            + (each.gpu.l2Bytes() >> 20);
-    Path exact = each.trace(Sampling.EXACT);
-    if (sample.equals(exact)) {
-      System.out.println(line + " whole");
-      return each;
-    }
-    LaunchResult.Ran part = each.replay(sample);
-    LaunchResult.Ran whole = each.replay(exact);
-    double addresses =
-        Stream.of(
-                Counter.GLOBAL_LOAD_REQUESTS,
-                Counter.GLOBAL_LOAD_SECTORS,
-                Counter.GLOBAL_STORE_SECTORS,
-                Counter.SHARED_WAVEFRONTS)
-            .mapToDouble(
-                counter -> Math.abs(offPct(part.total().get(counter), whole.total().get(counter))))
-            .max()
-            .orElseThrow();
-    System.out.println(
-        String.format(
-            Locale.ROOT,
-            "%s %.2f %.1f %+.1f %+.1f",
-            line,
-            part.sampledFraction(),
-            addresses,
-            offPct(part.timeNs(), whole.timeNs()),
-            offPct(dramSectors(part), dramSectors(whole))));
-    return each;
+  private static Stream<ResultRow> rowsOf(String folder) {
+    return ResultFiles.read(Path.of(folder)).rows().stream().filter(ResultRow::ok);
   }
 
-  private static long dramSectors(LaunchResult.Ran ran) {
-    return ran.total().get(Counter.DRAM_READ_SECTORS) + ran.total().get(Counter.DRAM_WRITE_SECTORS);
+  private static List<Object> keyOf(ResultRow row) {
+    return List.of(
+        row.subject().workload(), row.subject().variant(), row.launch(), row.hardwareLabel());
   }
 
-  private static double offPct(double value, double exact) {
-    return value == exact ? 0 : 100 * (value / exact - 1);
+  private static void print(String name, List<List<Pair>> workloads) {
+    System.out.printf(
+        Locale.ROOT,
+        "%-48s %5.1f %5.1f %5.1f%n",
+        name,
+        mean(workloads, Pair::timePct),
+        mean(workloads, Pair::addressesPct),
+        mean(workloads, Pair::dramPct));
+  }
+
+  /** First within each workload, so that a long sweep weighs no more than a short one. */
+  private static double mean(List<List<Pair>> workloads, ToDoubleFunction<Pair> error) {
+    return workloads.stream()
+        .mapToDouble(own -> own.stream().mapToDouble(error).average().orElseThrow())
+        .average()
+        .orElseThrow();
   }
 }

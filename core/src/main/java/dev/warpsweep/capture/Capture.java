@@ -2,6 +2,7 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.capture.program.Backend;
 import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.BlockSurvey;
 import dev.warpsweep.capture.program.LaunchSink;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.capture.program.Program;
@@ -31,9 +32,6 @@ public final class Capture {
   private final Backend.Runner runner;
   private final Sampling sampling;
 
-  /** For each launch that is known to be over the budget. */
-  private final Map<KernelCall, SamplePlan> plans = new HashMap<>();
-
   private Capture(Compiled.Ready compiled, Backend backend, Sampling sampling) {
     program = compiled.program();
     runner = backend.open(program);
@@ -59,24 +57,32 @@ public final class Capture {
   /** Returns nothing if the pass has shown how the next must differ. */
   private Optional<TraceSummary> attempt(Path folder) {
     List<Launch> launches = new ArrayList<>();
+    Map<List<Object>, Integer> firstOfItsKind = new HashMap<>();
     HostCopies copies = new HostCopies(program);
     try (TraceWriter writer = new TraceWriter(folder);
         Backend.Execution execution = runner.load()) {
       for (KernelCall call : program.variant().launches()) {
+        int number = launches.size();
         LaunchCapture launch =
-            new LaunchCapture(program.kernels().get(launches.size()), call, writer, copies);
-        try {
-          execution.run(launches.size(), launch);
-          launch.watch.end();
-        } catch (Watch.Replan replan) {
-          plans.put(call, replan.plan);
-          return Optional.empty();
-        } catch (Backend.StartAgain again) {
-          return Optional.empty();
+            new LaunchCapture(program.kernels().get(number), call, writer, copies);
+        execution.run(number, launch);
+        if (launch.code == null) {
+          writer.repeatLaunch(launch.repeated);
+          launches.add(launches.get(launch.repeated));
+          continue;
         }
-        launches.add(launch.described);
+        launches.add(launch.finished());
+        Integer equal =
+            firstOfItsKind.putIfAbsent(
+                List.of(launches.get(number), launch.code, launch.fingerprint), number);
+        if (equal != null) {
+          writer.discardLaunch();
+          writer.repeatLaunch(equal);
+        }
       }
       return Optional.of(writer.finish(manifest(copies.copies(), launches)));
+    } catch (Backend.StartAgain again) {
+      return Optional.empty();
     }
   }
 
@@ -84,17 +90,37 @@ public final class Capture {
     private final KernelCall call;
     private final TraceWriter writer;
     private final HostCopies copies;
-    private final @Nullable SamplePlan plan;
     private Launch described;
-    private boolean begun;
-    private Watch watch = chunk -> {};
+
+    /** Null until it begins, and for a launch that is not traced as it repeats another. */
+    private @Nullable Code code;
+
+    private int repeated;
+
+    /** Null if its blocks advance in turns, and so are all recorded. */
+    private @Nullable BlockSampler sampler;
+
+    private long fingerprint;
+    private long instructions;
+    private long stoodInInstructions;
 
     LaunchCapture(MachineKernel kernel, KernelCall call, TraceWriter writer, HostCopies copies) {
       this.call = call;
       this.writer = writer;
       this.copies = copies;
-      plan = plans.get(call);
       described = kernel.describe(call, List.of());
+    }
+
+    Launch finished() {
+      List<Launch.Run> runs = sampler == null ? List.of() : sampler.runs();
+      if (stoodInInstructions > 0) {
+        long blocks = call.grid().count();
+        double share = (double) stoodInInstructions / (double) instructions;
+        runs =
+            (runs.isEmpty() ? List.of(new Launch.Run(0, 0, blocks, blocks)) : runs)
+                .stream().map(run -> run.withStandIns(share)).toList();
+      }
+      return described.withSample(runs);
     }
 
     @Override
@@ -108,23 +134,42 @@ public final class Capture {
     }
 
     @Override
-    public List<BlockRange> begin(Code code, long residentBlocks) {
-      if (begun) {
+    public List<BlockRange> begin(Code itsCode, long residentBlocks) {
+      if (code != null) {
         writer.discardLaunch();
       }
-      begun = true;
-      writer.beginLaunch(code);
+      code = itsCode;
+      fingerprint = 0;
+      instructions = 0;
+      writer.beginLaunch(itsCode);
       if (residentBlocks > 0) {
-        described =
-            described.withSample(List.of()).withResidentBlocks(residentBlocks, call.cooperative());
-        watch = chunk -> {};
-      } else if (plan == null) {
-        watch = new BudgetWatch(sampling, described, code, program.buffers());
-      } else {
-        described = described.withSample(plan.runs());
-        watch = new SampleReview(plan);
+        described = described.withResidentBlocks(residentBlocks, call.cooperative());
+        sampler = null;
+        return Launches.ranges(described);
       }
-      return Launches.ranges(described);
+      sampler = new BlockSampler(sampling, described, itsCode, program.buffers());
+      return sampler.first();
+    }
+
+    @Override
+    public List<BlockRange> more(BlockSurvey survey) {
+      return sampler == null ? List.of() : sampler.more(survey);
+    }
+
+    @Override
+    public StandIns standIns() {
+      return sampling.standIns(described);
+    }
+
+    @Override
+    public void stoodIn(long allInstructions) {
+      stoodInInstructions = allInstructions;
+    }
+
+    @Override
+    public boolean repeats(int earlierLaunch) {
+      repeated = earlierLaunch;
+      return true;
     }
 
     @Override
@@ -137,7 +182,11 @@ public final class Capture {
       copies.note(chunk);
       EncodedChunk encoded = new EncodedChunk(chunk);
       return () -> {
-        watch.see(chunk);
+        if (sampler != null) {
+          sampler.see(chunk);
+        }
+        instructions += chunk.instructions();
+        fingerprint = program.kernels().size() == 1 ? 0 : chunk.fingerprint(fingerprint);
         writer.add(encoded);
       };
     }

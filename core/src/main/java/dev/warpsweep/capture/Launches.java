@@ -13,7 +13,11 @@ public final class Launches {
     if (launch.sample().isEmpty()) {
       return List.of(new BlockRange(0, launch.grid().count()));
     }
-    return launch.sample().stream()
+    return ranges(launch.sample());
+  }
+
+  static List<BlockRange> ranges(List<Launch.Run> runs) {
+    return runs.stream()
         .map(
             run ->
                 new BlockRange(

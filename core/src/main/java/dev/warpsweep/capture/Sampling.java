@@ -2,6 +2,7 @@ package dev.warpsweep.capture;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
+import dev.warpsweep.capture.program.LaunchSink;
 import dev.warpsweep.model.SmCapacity;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Launch;
@@ -11,14 +12,15 @@ import java.util.List;
 /**
  * When a launch is sampled, and the hardware that its sample must be long enough for.
  *
- * @param budgetRequests a launch that makes no more warp requests than this is captured whole
+ * @param budgetRequests a launch is captured whole if it costs no more than this many warp requests
+ *     that must be executed one by one
  * @param sms the most of any GPU that will replay the trace
  * @param sm as roomy as the SMs of any of them
  * @param l2Bytes the distinct sizes of their L2s
  */
 public record Sampling(long budgetRequests, int sms, SmCapacity sm, List<Long> l2Bytes)
     implements Serializable {
-  public static final long BUDGET_REQUESTS = 100_000_000;
+  public static final long BUDGET_REQUESTS = 2_000_000;
 
   /** Every block, with an H100's waves for a launch whose blocks advance in turns. */
   public static final Sampling EXACT = of(List.of(Architectures.load("h100")), Long.MAX_VALUE);
@@ -39,6 +41,20 @@ public record Sampling(long budgetRequests, int sms, SmCapacity sm, List<Long> l
   /** The same, with the waves of one GPU. */
   public Sampling withSmsOf(Architecture gpu) {
     return new Sampling(budgetRequests, gpu.sms(), SmCapacity.of(gpu), l2Bytes);
+  }
+
+  /** The budget, in warp instructions to execute. */
+  public double budgetInstructions() {
+    return (double) budgetRequests * BlockSampler.REQUEST_INSTRUCTIONS;
+  }
+
+  LaunchSink.StandIns standIns(Launch launch) {
+    return budgetRequests == Long.MAX_VALUE
+        ? LaunchSink.StandIns.NEVER
+        : new LaunchSink.StandIns(
+            budgetInstructions() / 4,
+            l2Bytes.get(l2Bytes.size() - 1),
+            waveBlocks(launch) * launch.warpsPerBlock());
   }
 
   long bytesToWarm(List<Buffer> buffers) {

@@ -3,13 +3,10 @@ package dev.warpsweep.capture;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
-import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import java.util.BitSet;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** The distinct cache lines of global memory that blocks have touched, near enough. */
 final class TouchedLines {
@@ -17,7 +14,7 @@ final class TouchedLines {
 
   private final Code code;
   private final BitSet lines = new BitSet();
-  private final IdentityHashMap<LanePattern, long[]> lineOffsets = new IdentityHashMap<>();
+
   private long bytes;
 
   TouchedLines(Code code) {
@@ -25,16 +22,12 @@ final class TouchedLines {
   }
 
   void add(Chunk chunk, long block) {
-    if (block == chunk.firstBlock()) {
-      lineOffsets.clear();
-    }
+
     List<Site> sites = code.sites();
     Chunk.Visitor visitor =
         (site, pattern, base) -> {
           if (sites.get(site).space() == Space.GLOBAL) {
-            for (long offset : lineOffsets.computeIfAbsent(pattern, TouchedLines::oneLaneALine)) {
-              touch(base + offset);
-            }
+            pattern.forEachRange(base, sites.get(site).widthBytes(), this::touch);
           }
         };
     chunk.visit(block, visitor);
@@ -44,18 +37,13 @@ final class TouchedLines {
     return bytes;
   }
 
-  private void touch(long address) {
-    int line = (int) ((address - Buffer.FIRST_BASE) >> LINE_SHIFT);
-    if (line >= 0 && !lines.get(line)) {
-      lines.set(line);
-      bytes += 1 << LINE_SHIFT;
+  private void touch(long address, long length) {
+    for (long at = address >> LINE_SHIFT; at <= (address + length - 1) >> LINE_SHIFT; at++) {
+      int line = (int) (at - (Buffer.FIRST_BASE >> LINE_SHIFT));
+      if (line >= 0 && !lines.get(line)) {
+        lines.set(line);
+        bytes += 1 << LINE_SHIFT;
+      }
     }
-  }
-
-  private static long[] oneLaneALine(LanePattern pattern) {
-    return IntStream.range(0, pattern.activeLanes())
-        .mapToLong(rank -> pattern.offsetOfRank(rank) >> LINE_SHIFT << LINE_SHIFT)
-        .distinct()
-        .toArray();
   }
 }

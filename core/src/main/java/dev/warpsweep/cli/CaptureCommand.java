@@ -93,7 +93,8 @@ final class CaptureCommand implements Callable<Integer> {
   @Option(
       names = "--budget",
       paramLabel = "REQUESTS",
-      description = "A launch with more warp requests is sampled. Default: ${DEFAULT-VALUE}.")
+      description =
+          "A launch with more warp requests to execute one by one is sampled. Default: ${DEFAULT-VALUE}.")
   long budget = Sampling.BUDGET_REQUESTS;
 
   @Option(

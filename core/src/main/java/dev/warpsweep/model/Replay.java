@@ -248,7 +248,7 @@ public final class Replay {
             ? Bottleneck.HOST_BUS
             : busy.bottleneck(clock.toNs(overheadTicks) / runNs),
         busy.busyPct(),
-        fraction,
+        new SampleScaling(setup.launch()).capturedFraction(),
         estimate.errorPct(),
         occupancy,
         Math.min(100, 100.0 * warpTicks / Math.max(1, activeTicks) / gpu.whole(Key.SM_MAX_WARPS)),

@@ -26,6 +26,9 @@ final class TouchedBytes {
 
   private static final int SECTOR_SHIFT = 5;
 
+  /** Stands for a page that is all marked. Its own bits stay clear. */
+  private static final BitSet FULL_PAGE = new BitSet();
+
   /** Reads are only a check, so they are given up past 64 MiB of marks. */
   private static final int MOST_READ_PAGES = 512;
 
@@ -106,7 +109,7 @@ final class TouchedBytes {
       markedBytes[index] += newBytes;
       markedSectors[index] += newSectors;
       boolean even =
-          scale == 1
+          trace.manifest().launches().get(launch).sample().isEmpty()
               || (double) newBytes >= EVEN_SHARE * mostBytesOfABlock[index] * (double) blocks;
       totals[index] =
           new Total(
@@ -124,13 +127,16 @@ final class TouchedBytes {
   }
 
   private long units(int index) {
-    return pages.get(index).values().stream().mapToLong(BitSet::cardinality).sum();
+    return pages.get(index).values().stream()
+        .mapToLong(marks -> isFull(marks) ? PAGE_UNITS : marks.cardinality())
+        .sum();
   }
 
   private long sectors(int index) {
     int shift = SECTOR_SHIFT - unitShift;
     long sectors = 0;
     for (BitSet marks : pages.get(index).values()) {
+      sectors += isFull(marks) ? PAGE_UNITS >> shift : 0;
       for (int from = marks.nextSetBit(0); from >= 0; ) {
         int endSector = ((marks.nextClearBit(from) - 1) >> shift) + 1;
         sectors += endSector - (from >> shift);
@@ -194,17 +200,31 @@ final class TouchedBytes {
     long room = buffers.get(buffer).base() + buffers.get(buffer).bytes() - address;
     for (long left = (Math.min(bytes, room) + (1 << unitShift) - 1) >> unitShift;
         left > 0 && pagesLeft > 0; ) {
+      boolean isWhole = (unit & (PAGE_UNITS - 1)) == 0 && left >= PAGE_UNITS;
       if (unit >> PAGE_SHIFT != pageNumber) {
         pageNumber = unit >> PAGE_SHIFT;
-        page = pages.get(buffer).computeIfAbsent(pageNumber, unused -> newPage());
+        page =
+            pages
+                .get(buffer)
+                .computeIfAbsent(pageNumber, unused -> isWhole ? FULL_PAGE : newPage());
         touched[buffer] = true;
       }
       int from = (int) (unit & (PAGE_UNITS - 1));
       int count = (int) Math.min(left, PAGE_UNITS - from);
-      page.set(from, from + count);
+      if (isWhole) {
+        page = FULL_PAGE;
+        pages.get(buffer).put(pageNumber, page);
+      } else if (!isFull(page)) {
+        page.set(from, from + count);
+      }
       unit += count;
       left -= count;
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean isFull(BitSet marks) {
+    return marks == FULL_PAGE;
   }
 
   private BitSet newPage() {

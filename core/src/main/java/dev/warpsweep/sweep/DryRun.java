@@ -160,7 +160,7 @@ public final class DryRun {
               seen.requests(),
               seen.warpInstructions(),
               options.effort());
-      return new Tried(new Work(1, seen.warpInstructions(), seen.requests(), cost), "");
+      return new Tried(new Work(1, seen.executedInstructions(), seen.requests(), cost), "");
     } catch (BadInputException e) {
       return new Tried(Work.NONE, subject.variant().name() + ": " + e.getMessage());
     }

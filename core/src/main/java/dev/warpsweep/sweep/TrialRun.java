@@ -18,11 +18,14 @@ import java.util.Map;
 /** The likely size of a variant's trace, from the first blocks of each launch, run on the CPU. */
 final class TrialRun {
   private static final int BLOCKS = 4;
-  private static final int LEAST_SAMPLE_WAVES = 3;
 
   private double blocks;
   private double requests;
   private double warpInstructions;
+  private double executedInstructions;
+
+  /** Whether the blocks were proved to repeat one another. */
+  private boolean areAlike;
 
   private TrialRun() {}
 
@@ -37,8 +40,13 @@ final class TrialRun {
         (call, times) -> {
           long blocks = Math.min(BLOCKS, call.grid().count());
           TrialRun first = run(compiled, call, blocks, sampling);
-          double scale =
-              times * capturedBlocks(call, first.requests / first.blocks, sampling) / first.blocks;
+          double scale = times * (double) call.grid().count() / first.blocks;
+          double budgetShare =
+              sampling.budgetInstructions() / (scale / times * first.warpInstructions);
+          whole.executedInstructions +=
+              first.areAlike
+                  ? first.warpInstructions / first.blocks
+                  : Math.min(1, budgetShare) * scale * first.warpInstructions;
           whole.requests += scale * first.requests;
           whole.warpInstructions += scale * first.warpInstructions;
         });
@@ -47,6 +55,11 @@ final class TrialRun {
 
   double requests() {
     return requests;
+  }
+
+  /** Those that capture must execute one by one. */
+  double executedInstructions() {
+    return executedInstructions;
   }
 
   double warpInstructions() {
@@ -96,16 +109,9 @@ final class TrialRun {
   }
 
   private void add(Chunk chunk) {
+    areAlike |= chunk.runs().stream().anyMatch(run -> run.count() > 1);
     blocks += (double) chunk.blocks();
     requests += (double) chunk.requests();
     warpInstructions += (double) chunk.instructions();
-  }
-
-  private static double capturedBlocks(KernelCall call, double blockRequests, Sampling sampling) {
-    double waveBlocks = (double) sampling.sms() * sampling.sm().byWarps(call.warpsPerBlock());
-    return Math.min(
-        (double) call.grid().count(),
-        Math.max(
-            LEAST_SAMPLE_WAVES * waveBlocks, (double) sampling.budgetRequests() / blockRequests));
   }
 }

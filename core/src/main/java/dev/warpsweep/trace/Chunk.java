@@ -1,5 +1,6 @@
 package dev.warpsweep.trace;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -116,6 +117,25 @@ public record Chunk(Code code, List<BlockRun> runs) {
         }
       }
     }
+  }
+
+  /** A hash of its blocks that goes on from that of the chunks before it. */
+  public long fingerprint(long before) {
+    long hash = before;
+    for (BlockRun run : runs) {
+      hash =
+          Script.mix(
+              Script.mix(Script.mix(hash, run.firstBlock()), run.count()), run.blockClass().id());
+      hash = Arrays.stream(run.template().origins()).reduce(hash, Script::mix);
+      BlockStrides strides = run.template().strides();
+      if (strides != null) {
+        hash =
+            Arrays.stream(strides.bySite())
+                .flatMapToLong(Arrays::stream)
+                .reduce(Script.mix(hash, strides.block()), Script::mix);
+      }
+    }
+    return hash;
   }
 
   /** About how much memory it takes. */

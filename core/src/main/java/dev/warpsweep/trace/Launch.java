@@ -203,14 +203,32 @@ public record Launch(
    * the counted ones, which stand for {@code representedBlocks} of the grid.
    *
    * @param warmUpBytes about how much memory a warm-up touches
+   * @param standInShare the share of the instructions that are in trips which were not executed,
+   *     and which repeat earlier trips where data steers an address
    */
   public record Run(
       long firstBlock,
       long warmUpBlocks,
       long countedBlocks,
       long representedBlocks,
-      long warmUpBytes)
+      long warmUpBytes,
+      double standInShare)
       implements Serializable {
+    /** A run in which every trip of every loop has its own addresses. */
+    public Run(
+        long firstBlock,
+        long warmUpBlocks,
+        long countedBlocks,
+        long representedBlocks,
+        long warmUpBytes) {
+      this(firstBlock, warmUpBlocks, countedBlocks, representedBlocks, warmUpBytes, 0);
+    }
+
+    public Run withStandIns(double share) {
+      return new Run(
+          firstBlock, warmUpBlocks, countedBlocks, representedBlocks, warmUpBytes, share);
+    }
+
     /** A run that suits any cache. */
     public Run(long firstBlock, long warmUpBlocks, long countedBlocks, long representedBlocks) {
       this(firstBlock, warmUpBlocks, countedBlocks, representedBlocks, Long.MAX_VALUE);

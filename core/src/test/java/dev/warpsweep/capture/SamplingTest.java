@@ -1,31 +1,24 @@
 package dev.warpsweep.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Architectures;
 import dev.warpsweep.capture.execute.ExecutingBackend;
+import dev.warpsweep.model.Counter;
 import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayOptions;
-import dev.warpsweep.trace.ChunkBuilder;
-import dev.warpsweep.trace.Code;
-import dev.warpsweep.trace.Dim3;
-import dev.warpsweep.trace.Instruction;
-import dev.warpsweep.trace.Launch;
-import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Trace;
-import dev.warpsweep.trace.WarpRecorder;
 import dev.warpsweep.trace.store.StoredTrace;
 import dev.warpsweep.trace.store.TraceSummary;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.LongUnaryOperator;
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,81 +34,95 @@ class SamplingTest {
 
   @TempDir Path folder;
 
-  @Test
-  void theRunsOfAPlanAreInOrderAndStandForEachBlockOnce() {
-    List<Launch.Run> runs =
-        SamplePlan.of(new Dim3(10, 100, 1), 25, 40, 1 << 20).withStrata(2).runs();
+  private Trace capture(String source, String workload, Sampling sampling) throws IOException {
+    Files.writeString(folder.resolve("k.cu"), source);
+    Path file = Files.writeString(folder.resolve("k.yaml"), "kernel: k\nsource: k.cu\n" + workload);
+    Compiled.Ready compiled = FeatureKernels.compiled(file, "default");
+    return StoredTrace.open(
+        new TraceCache(folder.resolve("cache")).get(compiled, new ExecutingBackend(), sampling));
+  }
 
-    assertThat(runs)
-        .containsExactly(
-            new Launch.Run(0, 0, 40, 40),
-            new Launch.Run(217, 40, 30, 465, 1 << 20),
-            new Launch.Run(682, 40, 30, 465, 1 << 20),
-            new Launch.Run(970, 0, 30, 30));
+  private static LaunchResult.Ran replay(Trace trace) {
+    return (LaunchResult.Ran)
+        Replay.run(trace, SMALL, ReplayOptions.DEFAULT.withEffort(0.1)).get(0);
   }
 
   @Test
-  void theShortestSampleIsKeptOnlyIfItsScoutsFindTheGridEven() {
-    SamplePlan plan = SamplePlan.of(new Dim3(1000, 1, 1), 50, 50, 0).within(0);
-    Code code =
-        new Code(
-            List.of(
-                List.of(
-                    new Instruction(
-                        "NOP",
-                        1,
-                        -1,
-                        -1,
-                        0,
-                        0,
-                        -1,
-                        0,
-                        Instruction.Reads.NONE,
-                        List.of(),
-                        SourceLine.UNKNOWN))));
-    Consumer<LongUnaryOperator> review =
-        work -> {
-          SampleReview watch = new SampleReview(plan);
-          ChunkBuilder chunks = new ChunkBuilder(code, 1, watch::see);
-          for (Launch.Run run : plan.runs()) {
-            for (long block = run.firstBlock();
-                block < run.firstBlock() + run.countedBlocks();
-                block++) {
-              WarpRecorder warp = new WarpRecorder(code);
-              for (long left = work.applyAsLong(block); left > 0; left--) {
-                warp.step(0, -1);
-              }
-              chunks.beginBlock(block);
-              chunks.addWarp(warp.finish());
+  void blocksThatAreProvedAlikeCostNoBudgetAndEqualLaunchesAreStoredOnce() throws IOException {
+    Trace trace =
+        capture(
+            "__global__ void k(float* a, float by) { a[blockIdx.x * 256 + threadIdx.x] *= by; }",
+            """
+            grid: 1048576
+            block: 256
+            buffers: [{name: a, type: float32, count: 1048576 * 256}]
+            launches:
+              - {args: [a, {name: by, type: float32, value: 2}]}
+              - {repeat: 9, args: [a, {name: by, type: float32, value: 3}]}
+            """,
+            Sampling.of(List.of(SMALL), 1000));
+
+    assertThat(trace.manifest().launches())
+        .hasSize(10)
+        .allMatch(launch -> launch.sample().isEmpty());
+    assertThat(IntStream.range(0, 10).map(trace::firstEqual)).containsOnly(0);
+  }
+
+  @Test
+  void aNarrowBandOfHeavyBlocksIsFoundInAGather() throws IOException {
+    Trace trace =
+        capture(
+            """
+            __global__ void k(const int* index, const float* table, float* out) {
+              int i = blockIdx.x * 32 + threadIdx.x, at = index[i];
+              float sum = table[at];
+              if (blockIdx.x >= 50000 && blockIdx.x < 52000)
+                for (int j = 1; j <= 50; j++) sum += table[at + j];
+              out[i] = sum;
             }
-          }
-          chunks.flush();
-          watch.end();
-        };
+            """,
+            """
+            grid: 100000
+            block: 32
+            args:
+              - {name: index, type: int32, count: 3200000, fill: random, max: 4000}
+              - {name: table, type: float32, count: 4096}
+              - {name: out, type: float32, count: 3200000}
+            """,
+            Sampling.of(List.of(SMALL), 20_000));
 
-    assertThat(plan.runs().stream().mapToLong(Launch.Run::representedBlocks).sum()).isEqualTo(1000);
-    review.accept(block -> 10);
-    assertThatThrownBy(() -> review.accept(block -> block > 600 && block < 700 ? 20 : 10))
-        .isInstanceOfSatisfying(
-            Watch.Replan.class, replan -> assertThat(replan.plan.strata()).isEqualTo(4));
+    LaunchResult.Ran ran = replay(trace);
+    assertThat(ran.sampledFraction()).isLessThan(0.1);
+    assertThat(ran.total().get(Counter.GLOBAL_LOAD_REQUESTS))
+        .isCloseTo(2 * 100_000 + 50 * 2000, withinPercentage(1.5));
   }
 
   @Test
-  void spareBudgetMakesRunsLongerUpToFourTimes() {
-    SamplePlan plan = SamplePlan.of(new Dim3(100_000, 1, 1), 50, 50, 0).withStrata(9);
+  void someTripsStandInForTheRestOnlyWhereDataSteersNothingButAddresses() throws IOException {
+    String workload =
+        """
+        grid: 4
+        block: 32
+        args:
+          - {name: values, type: int32, count: 128 * 5000, fill: random, max: 4096}
+          - {name: bins, type: uint32, count: 4096}
+          - {name: n, type: int32, value: 128 * 5000}
+        """;
+    String source =
+        """
+        __global__ void k(const int* values, unsigned* bins, int n) {
+          for (int i = blockIdx.x * 32 + threadIdx.x; i < n; i += 128) { %s atomicAdd(&bins[values[i]], 1); }
+        }
+        """;
+    Sampling sampling = Sampling.of(List.of(SMALL), 1000);
 
-    assertThat(
-            LongStream.of(500, 1999, 3999, 50_000)
-                .map(room -> plan.lengthenedWithin(room).blocks()))
-        .containsExactly(1000L, 1000L, 2000L, 4000L);
-  }
+    LaunchResult.Ran plain = replay(capture(source.formatted(""), workload, sampling));
+    Trace searching = capture(source.formatted("if (values[i] == 77) break;"), workload, sampling);
 
-  @Test
-  void aSampleOfMoreThanHalfTheGridIsNone() {
-    SamplePlan plan = SamplePlan.of(new Dim3(1000, 1, 1), 50, 75, 0);
-
-    assertThat(plan.withStrata(3).runs()).hasSize(5);
-    assertThat(plan.withStrata(4).runs()).isEmpty();
+    assertThat(plain.sampledFraction()).isLessThan(0.1);
+    assertThat(plain.samplingErrorPct()).isPositive();
+    assertThat(plain.total().get(Counter.GLOBAL_ATOMIC_REQUESTS)).isEqualTo(4 * 5000);
+    assertThat(searching.manifest().launches().get(0).sample()).isEmpty();
   }
 
   @Test

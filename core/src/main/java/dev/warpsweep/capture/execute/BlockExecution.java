@@ -62,7 +62,7 @@ final class BlockExecution {
               registers(warp),
               new LocalMemory(entry.frameBytes(), makesCalls, shared.localWriters));
       state.warps.add(own);
-      warps.add(new WarpExecution(launch.kernel(), own, launch.limits()));
+      warps.add(new WarpExecution(launch.kernel(), own, launch.limits(), launch.dataSteered()));
       recorders.add(new WarpRecorder(launch.kernel().code, (int) residentBlocks * warpCount));
     }
   }
@@ -134,6 +134,11 @@ final class BlockExecution {
     clock += longest;
     hasRun = true;
     return progressed;
+  }
+
+  /** The warp instructions of the block, with those that were jumped over. */
+  long instructions() {
+    return warps.stream().mapToLong(warp -> warp.state.instructions).sum();
   }
 
   /** What the warps of a block that has ended did. */

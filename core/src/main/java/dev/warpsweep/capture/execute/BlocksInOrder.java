@@ -3,6 +3,7 @@ package dev.warpsweep.capture.execute;
 import dev.warpsweep.capture.execute.affine.IndexBox;
 import dev.warpsweep.capture.execute.state.LaunchState;
 import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.BlockSurvey;
 import dev.warpsweep.trace.BlockTemplate;
 import dev.warpsweep.trace.ChunkBuilder;
 import dev.warpsweep.trace.Dim3;
@@ -11,7 +12,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,11 @@ final class BlocksInOrder {
 
   /** The boxes that reach into later rows or planes, by their first column. */
   private final Map<Long, List<Box>> boxes = new HashMap<>();
+
+  /** The box of the last block recorded, if it had one, and where its blocks in a row end. */
+  private @Nullable Box current;
+
+  private long currentEnd;
 
   private int pauseBlocks;
   private int blocksToWait;
@@ -71,17 +79,49 @@ final class BlocksInOrder {
 
   void record(BlockRange range) {
     for (long block = range.first(); block < range.end(); ) {
-      long[] position = {
-        block % grid.x(), block / grid.x() % grid.y(), block / grid.x() / grid.y()
-      };
-      Box box = find(position);
-      box = box != null ? box : record(block, position);
-      long count = box == null ? 1 : Math.min(range.end() - block, consecutive(box, position));
-      if (box != null) {
-        chunks.addBlocks(block, count, box.template);
+      if (block >= currentEnd) {
+        long[] position = {
+          block % grid.x(), block / grid.x() % grid.y(), block / grid.x() / grid.y()
+        };
+        current = find(position);
+        current = current != null ? current : record(block, position);
+        currentEnd = block + (current == null ? 1 : consecutive(current, position));
+      }
+      long count = Math.min(range.end(), currentEnd) - block;
+      if (current != null) {
+        chunks.addBlocks(block, count, current.template);
       }
       block += count;
     }
+  }
+
+  /** {@code anyOrder} says that no block steers another, so that any may run before its turn. */
+  BlockSurvey survey(boolean anyOrder) {
+    return new BlockSurvey() {
+      @Override
+      public long executedInstructions(long handedOver) {
+        return launch.state().executedInstructions;
+      }
+
+      @Override
+      public void flush() {
+        chunks.flush();
+      }
+
+      @Override
+      public Optional<long[]> workOf(long[] blocks) {
+        return anyOrder
+            ? Optional.of(LongStream.of(blocks).map(block -> scout(block)).toArray())
+            : Optional.empty();
+      }
+    };
+  }
+
+  private long scout(long block) {
+    long stoodIn = launch.state().stoodInInstructions;
+    execute(block, false);
+    launch.state().stoodInInstructions = stoodIn;
+    return place.instructions();
   }
 
   /** Executes a block. Returns the box that it stands for, or null if it is added as itself. */

@@ -13,6 +13,7 @@ import dev.warpsweep.capture.execute.state.LaunchState;
 import dev.warpsweep.capture.execute.state.SkippedWaits;
 import dev.warpsweep.capture.program.Backend;
 import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.BlockSurvey;
 import dev.warpsweep.capture.program.ConstantBanks;
 import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.capture.program.LaunchSink;
@@ -92,7 +93,7 @@ public final class Executor {
   private void run(Task task, DecodedKernel decoded, LaunchState state, LaunchSink sink) {
     SlicedKernel kernel = decoded.sliced();
     KernelCall call = task.call;
-    KernelLaunch launch = KernelLaunch.of(kernel, call, task.index, state, limits);
+    KernelLaunch launch = KernelLaunch.of(kernel, call, task.index, state, limits, sink.standIns());
     long blocks = call.grid().count();
     if (call.cooperative() && blocks > sink.waveBlocks()) {
       throw new BadInputException(
@@ -114,19 +115,25 @@ public final class Executor {
       new BlocksInTurns(launch, chunks, resident).run();
     } else {
       try {
-        runInOrder(decoded, launch, ranges, chunks, task.isLast);
+        runInOrder(decoded, launch, ranges, sink, chunks, task.isLast);
       } catch (BlocksInOrder.BlockWaits waits) {
         decoded.blocksWait = true;
         throw new Backend.StartAgain();
       }
     }
     chunks.flush();
+    sink.stoodIn(state.stoodInInstructions);
     executedInstructions += state.executedInstructions;
   }
 
   /** The warp instructions of the finished launches that were executed, and not jumped over. */
   public long executedInstructions() {
     return executedInstructions;
+  }
+
+  /** Whether a kernel's stores are known to steer other blocks or launches. */
+  boolean steersOthers(MachineKernel kernel) {
+    return decoded(kernel).steersOthers();
   }
 
   private DecodedKernel decoded(MachineKernel kernel) {
@@ -136,7 +143,8 @@ public final class Executor {
   private static void runInOrder(
       DecodedKernel decoded,
       KernelLaunch launch,
-      List<BlockRange> ranges,
+      List<BlockRange> first,
+      LaunchSink sink,
       ChunkBuilder chunks,
       boolean isLast) {
     BlocksInOrder blocks = new BlocksInOrder(launch, chunks);
@@ -145,11 +153,14 @@ public final class Executor {
     boolean runsAll = steers && (!isLast || launch.kernel().seesOtherBlocks);
     long done = 0;
     long recorded = 0;
-    for (BlockRange range : ranges) {
-      blocks.runUnrecorded(runsAll ? done : range.first(), range.first());
-      blocks.record(range);
-      done = range.end();
-      recorded += range.end() - range.first();
+    BlockSurvey survey = blocks.survey(!runsAll);
+    for (List<BlockRange> ranges = first; !ranges.isEmpty(); ranges = sink.more(survey)) {
+      for (BlockRange range : ranges) {
+        blocks.runUnrecorded(runsAll ? done : range.first(), range.first());
+        blocks.record(range);
+        done = range.end();
+        recorded += range.end() - range.first();
+      }
     }
     blocks.runUnrecorded(runsAll && !isLast ? done : count, count);
     if (!runsAll && !isLast && recorded < count) {

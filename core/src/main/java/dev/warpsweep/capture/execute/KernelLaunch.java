@@ -7,6 +7,7 @@ import dev.warpsweep.capture.execute.memory.Writers;
 import dev.warpsweep.capture.execute.slice.SlicedKernel;
 import dev.warpsweep.capture.execute.state.LaunchState;
 import dev.warpsweep.capture.program.ConstantBanks;
+import dev.warpsweep.capture.program.LaunchSink;
 import dev.warpsweep.workload.KernelCall;
 import java.util.Arrays;
 
@@ -21,10 +22,16 @@ record KernelLaunch(
     LaunchState state,
     int[][] constants,
     Writers.Visibility wholeGrid,
-    ExecutionLimits limits) {
+    ExecutionLimits limits,
+    DataSteeredLoops dataSteered) {
 
   static KernelLaunch of(
-      SlicedKernel kernel, KernelCall call, int index, LaunchState state, ExecutionLimits limits) {
+      SlicedKernel kernel,
+      KernelCall call,
+      int index,
+      LaunchState state,
+      ExecutionLimits limits,
+      LaunchSink.StandIns standIns) {
     int[][] constants = new int[kernel.variables.all().size()][];
     Arrays.fill(constants, Lanes.ZEROS);
     for (int variable : kernel.used.stream().toArray()) {
@@ -41,7 +48,13 @@ record KernelLaunch(
       }
     }
     return new KernelLaunch(
-        kernel, call, state, constants, new Writers.Visibility(index, -1, true), limits);
+        kernel,
+        call,
+        state,
+        constants,
+        new Writers.Visibility(index, -1, true),
+        limits,
+        new DataSteeredLoops(standIns, call.grid().count() * call.warpsPerBlock()));
   }
 
   /** Whether the blocks of a cluster must run together. */

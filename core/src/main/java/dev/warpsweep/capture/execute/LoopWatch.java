@@ -34,6 +34,7 @@ final class LoopWatch {
   private final WarpState warp;
   private final Variables variables;
   private final boolean jumps;
+  private final DataSteeredLoops dataSteered;
   private final List<Attempt> attempts = new ArrayList<>();
   private @Nullable LoopSnapshot poll;
 
@@ -53,14 +54,20 @@ final class LoopWatch {
     /** For each outer dimension and register, its strides where the second period starts. */
     int[][][] outerStrides = new int[0][][];
 
-    Attempt(LoopSnapshot start, int dimension) {
+    /** Whether its trips will stand in for others: see {@link DataSteeredLoops}. */
+    final boolean standsIn;
+
+    /** {@code standInPeriod} is 0 unless they will. */
+    Attempt(LoopSnapshot start, int dimension, int standInPeriod) {
+      standsIn = standInPeriod > 0;
       this.start = start;
       this.dimension = dimension;
-      period = start.loop.period();
+      period = standsIn ? standInPeriod : start.loop.period();
     }
   }
 
-  LoopWatch(WarpState warp, Variables variables, boolean jumps) {
+  LoopWatch(WarpState warp, Variables variables, DataSteeredLoops dataSteered, boolean jumps) {
+    this.dataSteered = dataSteered;
     this.jumps = jumps;
     this.warp = warp;
     this.variables = variables;
@@ -113,8 +120,12 @@ final class LoopWatch {
     } else if (!attempts.isEmpty() && innermost().start.loop == loop) {
       return ++innermost().trips < innermost().period || endPeriod(innermost());
     } else if (isNextTrip && attempts.size() < MAX_DEPTH && loop.isWorthTrying()) {
+      int standInPeriod = attempts.isEmpty() ? dataSteered.periodOf(head) : 0;
       attempts.add(
-          new Attempt(new LoopSnapshot(loop, warp), IndexBox.BLOCK_DIMENSIONS + attempts.size()));
+          new Attempt(
+              new LoopSnapshot(loop, warp),
+              IndexBox.BLOCK_DIMENSIONS + attempts.size(),
+              standInPeriod));
     }
     return true;
   }
@@ -168,6 +179,8 @@ final class LoopWatch {
     Strides strides = warp.strides;
     strides.forget(1 << attempt.dimension);
     strides.sites.open(attempt.dimension, MAX_PERIODS);
+    warp.launch.standInDimensions &= ~(1 << attempt.dimension);
+    warp.launch.standInDimensions |= attempt.standsIn ? 1 << attempt.dimension : 0;
     attempt.outerStrides = new int[attempt.dimension][growth.length][];
     for (int at = 0; at < growth.length; at++) {
       int register = loop.registers[at];
@@ -201,6 +214,13 @@ final class LoopWatch {
     LoopSnapshot start = attempt.start;
     IndexBox box = warp.launch.box;
     long periods = box.extent(attempt.dimension) - 1;
+    if (attempt.standsIn) {
+      long instructions = periods * (warp.instructions - start.instructions);
+      if (periods < WORTHWHILE_PERIODS || !dataSteered.isWorthIt((double) instructions)) {
+        return 0;
+      }
+      warp.launch.stoodInInstructions += instructions;
+    }
     for (int at = 0; at < growth.length; at++) {
       int register = start.loop.registers[at];
       for (int lane = 0; lane < Lanes.COUNT; lane++) {

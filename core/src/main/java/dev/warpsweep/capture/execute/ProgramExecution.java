@@ -9,6 +9,10 @@ import dev.warpsweep.capture.program.Loader;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.capture.program.Program;
 import dev.warpsweep.workload.KernelCall;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 
 /** One pass through a workload's launches. */
 final class ProgramExecution implements Backend.Execution {
@@ -17,6 +21,13 @@ final class ProgramExecution implements Backend.Execution {
   private final Program program;
   private final Loader loader;
   private final Executor executor;
+  private final Set<KernelCall> seen = new HashSet<>();
+
+  /**
+   * The calls that would do again just what a launch did. Since that one, no store that steers has
+   * been made, and none that it has not checked its own loads against.
+   */
+  private final Map<KernelCall, Integer> repeatable = new HashMap<>();
 
   ProgramExecution(Program program, Loader loader, Executor executor, ExecutionLimits limits) {
     this.program = program;
@@ -29,6 +40,9 @@ final class ProgramExecution implements Backend.Execution {
   public void run(int launch, LaunchSink sink) {
     MachineKernel kernel = program.kernels().get(launch);
     KernelCall call = program.variant().launches().get(launch);
+    if (repeatable.containsKey(call) && sink.repeats(repeatable.get(call))) {
+      return;
+    }
     ConstantBanks banks = loader.banks(kernel, call, sink.sms());
     GlobalBuffer parameters = memory.at(loader.parameterBankAddress());
     for (int at = 0; parameters != null && at < banks.bytes(ConstantBanks.PARAMETERS); at++) {
@@ -38,6 +52,11 @@ final class ProgramExecution implements Backend.Execution {
         new Executor.Task(kernel, call, banks, launch, launch + 1 == program.kernels().size()),
         memory,
         sink);
+    if (seen.add(call) || executor.steersOthers(kernel)) {
+      repeatable.clear();
+    } else {
+      repeatable.put(call, launch);
+    }
   }
 
   @Override

@@ -39,12 +39,13 @@ final class WarpExecution {
   /** The instructions that were really executed, and not jumped over. */
   private long executed;
 
-  WarpExecution(SlicedKernel kernel, WarpState state, ExecutionLimits limits) {
+  WarpExecution(
+      SlicedKernel kernel, WarpState state, ExecutionLimits limits, DataSteeredLoops dataSteered) {
     this.kernel = kernel;
     this.state = state;
     this.limits = limits;
     divergence = new Divergence(state);
-    loops = new LoopWatch(state, kernel.variables, limits.jumps());
+    loops = new LoopWatch(state, kernel.variables, dataSteered, limits.jumps());
     stretch = kernel.stretches.get(0);
     previous = stretch;
   }

@@ -2,6 +2,7 @@ package dev.warpsweep.capture.instrument;
 
 import dev.warpsweep.capture.instrument.lower.NotLowerable;
 import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.BlockSurvey;
 import dev.warpsweep.capture.program.ConstantBanks;
 import dev.warpsweep.isa.cubin.CubinFile;
 import dev.warpsweep.isa.cubin.CubinKernel;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** One launch of an instrumented kernel. Each pass starts from the buffers as they first were. */
@@ -70,11 +72,17 @@ final class InstrumentedLaunch implements AutoCloseable {
     regionTable = scratch.holding(regions.table());
   }
 
-  /** Hands the logs of some blocks to {@code parts}. */
-  void log(List<BlockRange> ranges, Supplier<LogReader.Part> parts, long logBytes) {
+  /** Hands to {@code parts} the logs of some blocks, and then of those that {@code more} gives. */
+  void log(
+      List<BlockRange> first,
+      Function<BlockSurvey, List<BlockRange>> more,
+      Supplier<LogReader.Part> parts,
+      long logBytes) {
     try (LogReader reader =
-        new LogReader(module.gpu, context.call(), ranges, parts, logBytes, this::pass)) {
-      reader.read();
+        new LogReader(module.gpu, context.call(), parts, logBytes, this::pass)) {
+      for (List<BlockRange> ranges = first; !ranges.isEmpty(); ranges = more.apply(reader)) {
+        reader.read(ranges);
+      }
     }
   }
 

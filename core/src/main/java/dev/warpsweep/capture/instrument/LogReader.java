@@ -4,10 +4,12 @@ import com.carrotsearch.hppc.IntArrayList;
 import dev.warpsweep.Parallel;
 import dev.warpsweep.capture.instrument.lower.NotLowerable;
 import dev.warpsweep.capture.program.BlockRange;
+import dev.warpsweep.capture.program.BlockSurvey;
 import dev.warpsweep.workload.KernelCall;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -17,7 +19,7 @@ import java.util.stream.IntStream;
  * Gets a launch's log off the GPU. One pass counts each warp's words; further passes each log as
  * many blocks as fit, which the host then decodes on all its cores.
  */
-final class LogReader implements AutoCloseable {
+final class LogReader implements AutoCloseable, BlockSurvey {
   /** The most warps that one pass counts. */
   private static final int TABLE_WARPS = 1 << 22;
 
@@ -29,7 +31,7 @@ final class LogReader implements AutoCloseable {
       new Semaphore(Runtime.getRuntime().availableProcessors());
 
   private final Gpu gpu;
-  private final List<BlockRange> ranges;
+  private List<BlockRange> ranges = List.of();
   private final Supplier<Part> parts;
   private final Consumer<Control> pass;
   private final long logWords;
@@ -64,20 +66,13 @@ final class LogReader implements AutoCloseable {
   }
 
   /**
-   * Prepares to read the blocks in {@code ranges}.
+   * Prepares to read.
    *
    * @param parts is asked in the order of the blocks, and its parts are then filled side by side
    * @param pass runs the launch from its start, with a control block that says what to log
    */
-  LogReader(
-      Gpu gpu,
-      KernelCall call,
-      List<BlockRange> ranges,
-      Supplier<Part> parts,
-      long logBytes,
-      Consumer<Control> pass) {
+  LogReader(Gpu gpu, KernelCall call, Supplier<Part> parts, long logBytes, Consumer<Control> pass) {
     this.gpu = gpu;
-    this.ranges = ranges;
     this.parts = parts;
     this.pass = pass;
     logWords = logBytes / Integer.BYTES;
@@ -90,8 +85,9 @@ final class LogReader implements AutoCloseable {
     startTable = usedTable + tableBytes;
   }
 
-  void read() {
-
+  /** Reads some blocks, which must come after any that it has read. */
+  void read(List<BlockRange> wanted) {
+    ranges = wanted;
     long next = 0;
     for (BlockRange range : ranges) {
       next = Math.max(next, range.first());
@@ -102,6 +98,24 @@ final class LogReader implements AutoCloseable {
         next = end;
       }
     }
+  }
+
+  /** The words that each would log. */
+  @Override
+  public Optional<long[]> workOf(long[] blocks) {
+    long[] words = new long[blocks.length];
+    for (int at = 0; at < blocks.length; ) {
+      long first = blocks[at];
+      BlockRange counted =
+          new BlockRange(
+              first, Math.min(first + TABLE_WARPS / warpsPerBlock, blocks[blocks.length - 1] + 1));
+      int[] used = run(counted, new int[(int) counted.blocks() * warpsPerBlock + 1]).used;
+      for (; at < blocks.length && blocks[at] < counted.end(); at++) {
+        int warp = (int) (blocks[at] - first) * warpsPerBlock;
+        words[at] = Arrays.stream(used, warp, warp + warpsPerBlock).asLongStream().sum();
+      }
+    }
+    return Optional.of(words);
   }
 
   @Override

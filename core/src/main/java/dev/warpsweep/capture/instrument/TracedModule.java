@@ -166,6 +166,7 @@ public final class TracedModule implements AutoCloseable {
     try {
       launch.log(
           sink.begin(lowering.code(), 0),
+          sink::more,
           new LoweredRecording(lowering, launch.context, sink),
           logBytes);
       return true;

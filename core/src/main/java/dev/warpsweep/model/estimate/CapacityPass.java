@@ -11,6 +11,7 @@ import dev.warpsweep.model.l2.L2Contents;
 import dev.warpsweep.model.l2.UntimedL2;
 import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.Launch;
+import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,14 +29,19 @@ final class CapacityPass {
   private static final double SEEN_LINES = 100_000;
 
   /** In one turn, the resident blocks touch at most this share of L2. */
-  private static final double TURN_SHARE = 0.25;
+  private static final double TURN_SHARE = 0.5;
+
+  /** A warp issues a few requests in a row before another gets its turn. */
+  private static final int LEAST_LEG_REQUESTS = 4;
 
   // L2 has settled after so many waves, if it has also been filled so often or is hardly filling.
   private static final double SETTLED_WAVES = 3;
   private static final double SETTLED_FILLS = 3;
 
+  private static final double STEADY_RATE = 0.9;
+
   /** From this share of the work on, it is better to finish. */
-  private static final double NEARLY_DONE = 0.5;
+  private static final double NEARLY_DONE = 0.3;
 
   /** The budget may be passed by this factor in order to settle or finish. */
   private static final int MOST_OVERRUN = 6;
@@ -60,6 +66,7 @@ final class CapacityPass {
   private final L2Contents contents;
   private final int legRequests;
   private final int allColumns;
+  private final double drift;
   private final List<Forecast.Stage> stages = new ArrayList<>();
   private long lastTick;
 
@@ -87,7 +94,11 @@ final class CapacityPass {
     double requests = census.total(Tally.INSTRUCTIONS, site -> site.space().isCached());
     double bytesPerRequest = Sectors.BYTES * sectors / Math.max(1, requests);
     double leg = TURN_SHARE * (double) setup.gpu().l2Bytes() / warps / bytesPerRequest;
-    legRequests = (int) Math.max(1, leg);
+    legRequests = (int) Math.max(LEAST_LEG_REQUESTS, leg);
+    // Stacks keep an SM's queues full, and it then serves its blocks one behind another.
+    boolean mostlyStacks =
+        2 * census.total(Tally.SECTORS, site -> site.space() == Space.LOCAL) > sectors;
+    drift = mostlyStacks ? 1 : profile.drift();
     allColumns = new AddressMap(setup.gpu()).columns();
 
     double lines = Math.max(census.total(Tally.TAGS), sectors / 4);
@@ -129,7 +140,7 @@ final class CapacityPass {
 
   private UntimedGpu gpuWith(int columns) {
     return new UntimedGpu(
-        trace, setup, new UntimedL2(setup, contents, columns), legRequests, profile.drift());
+        trace, setup, new UntimedL2(setup, contents, columns), legRequests, drift);
   }
 
   /** The runs of a sample, or else the strata of the grid. */
@@ -190,7 +201,7 @@ final class CapacityPass {
               (double) (gpu.instructions() - instructions)));
       fills += fillsOf(counts);
       double done = (double) (gpu.instructions() - firstInstruction) / stretch.heldInstructions;
-      boolean neverFull = fills / done < 0.5;
+      boolean neverFull = fills / done < 0.5 && !isStillWarming(measured);
       boolean settled =
           (done * waves >= SETTLED_WAVES || waves < SETTLED_WAVES)
               && (fills >= SETTLED_FILLS || neverFull);
@@ -200,6 +211,20 @@ final class CapacityPass {
       }
     }
     return measured;
+  }
+
+  /** Whether the last quarter of what was run brought in fewer lines than the quarter before. */
+  private boolean isStillWarming(List<Measured> measured) {
+    int quarter = measured.size() / 4;
+    int last = measured.size() - quarter;
+    return quarter == 0
+        || fillRate(measured.subList(last, measured.size()))
+            < STEADY_RATE * fillRate(measured.subList(last - quarter, last));
+  }
+
+  private double fillRate(List<Measured> some) {
+    return some.stream().mapToDouble(stage -> fillsOf(stage.byFlow)).sum()
+        / some.stream().mapToDouble(Measured::instructions).sum();
   }
 
   /** How often some traffic fills L2. */
@@ -213,7 +238,8 @@ final class CapacityPass {
     Measured last = measured.get(measured.size() - 1);
     double done = last.firstInstruction + last.instructions;
     double left = stretch.instructions;
-    double steadyFrom = done / 2;
+    double steadyFrom =
+        isStillWarming(measured) ? Math.min(0.75 * done, last.firstInstruction) : done / 2;
     if (stretch.warmUpShare > 0) {
       steadyFrom = Math.min(stretch.warmUpShare * stretch.heldInstructions, 0.75 * done);
     } else if (stretch.instructions > 2 * stretch.heldInstructions) {

@@ -8,11 +8,14 @@ import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.l2.FlowCounts;
 import dev.warpsweep.model.l2.Forecast;
 import dev.warpsweep.model.l2.L2Contents;
+import dev.warpsweep.model.l2.SliceActivity;
 import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.model.sm.Arbiter;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
+import dev.warpsweep.trace.BufferIndex;
 import dev.warpsweep.trace.LanePattern;
+import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
 import java.util.Arrays;
@@ -20,6 +23,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Chooses how much of a launch to replay, and makes an {@link Estimate} of the whole. In order, it
@@ -30,7 +34,7 @@ public final class Estimator {
   // The budget for timing, in requests: a share of the launch's cost, within bounds.
   private static final double BUDGET_SHARE = 1.0 / 16;
   private static final double LEAST_BUDGET = 600_000;
-  private static final double MOST_BUDGET = 4_000_000;
+  private static final double MOST_BUDGET = 3_000_000;
 
   /** A launch that costs no more than this many budgets is replayed whole. */
   private static final double WHOLE_BUDGETS = 1.5;
@@ -39,13 +43,21 @@ public final class Estimator {
   private static final double RANGES_PER_REQUEST = 5;
 
   /** Looking up a line costs this share of what a request does. */
-  private static final double LINE_COST = 0.75;
+  private static final double LINE_COST = 1;
 
   /** A further cut is made only if the timing would cost more than this many budgets. */
   private static final double MOST_OVERRUN = 2;
 
   /** More SMs are timed only once there is room for this many waves. */
   private static final int AMPLE_WAVES = 24;
+
+  // The parts of the doubt, chosen so that nine rows in ten lie within it: see docs/sampling.md.
+  private static final double LEAST_ERROR_PCT = 0.8;
+  private static final double WAITING_ERROR_PCT = 7;
+  private static final double REFETCH_ERROR_PCT = 25;
+
+  /** SMs that idle for this share of the time depend wholly on memory. */
+  private static final double WAITING_SHARE = 0.3;
 
   private static final int LEAST_INNER_WAVES = 2;
   private static final int LEAST_SMS = 2;
@@ -179,7 +191,7 @@ public final class Estimator {
         blockDecides
             ? allInner
             : (long) Math.max(LEAST_INNER_WAVES, budget / sms / waveCostOfAnSm - outerWaves);
-    int leastSms = atomicsMayQueue() ? sms : LEAST_SMS;
+    int leastSms = atomicsMayQueue() ? evenSms(profile.sms / gpcs) : LEAST_SMS;
     while (true) {
       Selection selection = new Selection(trace, setup, profile, sms, inner);
       double heaviest =
@@ -199,7 +211,7 @@ public final class Estimator {
       if (sms <= leastSms || costOf(selection, shares) <= MOST_OVERRUN * budget) {
         return new Plan(sms, selection, shares);
       }
-      sms = evenSms(sms / 2);
+      sms = Math.max(leastSms, evenSms(sms / 2));
     }
   }
 
@@ -213,12 +225,7 @@ public final class Estimator {
    * hide. That is harmless if they could all queue at one and take a small part of the launch.
    */
   private boolean atomicsMayQueue() {
-    double atomics =
-        census.total(
-            Tally.SECTORS,
-            site ->
-                site.space() == Space.GLOBAL
-                    && (site.access() == Access.ATOMIC || site.access() == Access.REDUCTION));
+    double atomics = census.total(Tally.SECTORS, Estimator::isAtomic);
     double leastCycles =
         Math.max(
                 census.instructions / setup.gpu().whole(Key.SM_SCHEDULERS),
@@ -289,14 +296,26 @@ public final class Estimator {
     double[] shares = plan.tripShares;
     PartialReplay base =
         new PartialReplay(
-            setup, program, plan.selection, plan.sms, stages, cut(shares, NONE, inStep));
+            setup,
+            program,
+            plan.selection,
+            plan.sms,
+            atomicsMayQueue(),
+            stages,
+            cut(shares, NONE, inStep));
     PartialReplay longest = base;
     double ticks = base.ticks;
     double doubt = 0;
     for (int level = 0; level < shares.length; level++) {
       longest =
           new PartialReplay(
-              setup, program, plan.selection, plan.sms, stages, cut(shares, level, inStep));
+              setup,
+              program,
+              plan.selection,
+              plan.sms,
+              atomicsMayQueue(),
+              stages,
+              cut(shares, level, inStep));
       double[] whole = shares.clone();
       whole[level] = 1;
       double baseWork = launchWork(plan.selection, shares, NONE);
@@ -311,6 +330,60 @@ public final class Estimator {
       ticks *= straight / base.ticks;
       doubt += Math.abs(straight / proportional - 1);
     }
-    return new Timing(ticks, 2 + 100 * (doubt / 2 + 2 * longest.scatter), longest);
+    return new Timing(
+        Math.max(ticks, atomicTicks(longest) * plan.selection.share()),
+        errorPct(longest, stages) + 100 * (doubt / 2 + 2 * longest.scatter),
+        longest);
+  }
+
+  /**
+   * How long the replay's busiest slice would take for its share of all the atomics. Blocks do not
+   * wait for those that return nothing, so in a few waves their queue may not yet hold them up.
+   */
+  private double atomicTicks(PartialReplay replay) {
+    List<Site> sites = setup.code().sites();
+    double replayed =
+        IntStream.range(0, replay.replayedRows.length)
+            .filter(row -> isAtomic(sites.get(row % sites.size())))
+            .mapToDouble(row -> replay.replayedRows[row][Tally.SECTORS])
+            .sum();
+    long busiest =
+        replay.chip.sliceActivity().stream()
+            .mapToLong(SliceActivity::atomicTicks)
+            .max()
+            .orElseThrow();
+    return replayed == 0 || !atomicsMayQueue()
+        ? 0
+        : (double) busiest * census.total(Tally.SECTORS, Estimator::isAtomic) / replayed;
+  }
+
+  private static boolean isAtomic(Site site) {
+    return site.space() == Space.GLOBAL
+        && (site.access() == Access.ATOMIC || site.access() == Access.REDUCTION);
+  }
+
+  /**
+   * The doubt that the forecast leaves. It is small while the SMs set the pace. It grows as they
+   * wait for memory, and more where data is fetched again, since that turns on the order of warps.
+   */
+  private double errorPct(PartialReplay replay, List<Forecast.Stage> stages) {
+    double[][] byFlow = FlowCounts.overPhases(Forecast.sumOf(stages));
+    double sectors = 1;
+    double again = 0;
+    for (int flow = 0; flow < byFlow.length; flow++) {
+      int buffer = FlowCounts.bufferOf(flow);
+      double own =
+          byFlow[flow][FlowCounts.OWN_READ_SECTORS] + byFlow[flow][FlowCounts.OWN_WRITE_SECTORS];
+      double once =
+          buffer == BufferIndex.NONE
+              ? 1024.0 * setup.gpu().whole(Key.L2_LEFT_DIRTY_KIB)
+              : (double) setup.buffers().get(buffer).bytes();
+      sectors += own;
+      again += Math.max(0, own - once / Sectors.BYTES);
+    }
+    double waiting = Math.min(1, Math.max(0, 1 - replay.smBusyShare) / WAITING_SHARE);
+    double leastPct =
+        setup.launch().sample().isEmpty() ? LEAST_ERROR_PCT : SampleScaling.LEAST_ERROR_PCT;
+    return leastPct + waiting * (WAITING_ERROR_PCT + REFETCH_ERROR_PCT * again / sectors);
   }
 }

@@ -9,6 +9,7 @@ import dev.warpsweep.model.l2.FlowCounts;
 import dev.warpsweep.model.l2.UntimedL2;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.BufferIndex;
+import dev.warpsweep.trace.CacheOperator;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.RangeSink;
 import dev.warpsweep.trace.Site;
@@ -53,7 +54,11 @@ final class L2Addresses {
     if (spaceOf(site) == Space.GLOBAL && (access == Access.ATOMIC || access == Access.REDUCTION)) {
       return UntimedL2.Kind.ATOMIC;
     }
-    return access.writes() ? UntimedL2.Kind.WRITE : UntimedL2.Kind.READ;
+    CacheOperator cache = sites[site].cache();
+    boolean skipsL1 = cache == CacheOperator.L2_ONLY || cache == CacheOperator.VOLATILE;
+    return access.writes()
+        ? UntimedL2.Kind.WRITE
+        : skipsL1 ? UntimedL2.Kind.DIRECT_READ : UntimedL2.Kind.READ;
   }
 
   /** Those of a stack count from the block's first stack. */

@@ -2,6 +2,7 @@ package dev.warpsweep.model.estimate;
 
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
+import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.model.chip.Chip;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.Tally;
@@ -13,6 +14,7 @@ import dev.warpsweep.model.sm.BlockCosts;
 import dev.warpsweep.trace.BlockRun;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Times a {@link Selection} on some SMs, against their share of L2's slices, of DRAM and of the
@@ -28,8 +30,10 @@ final class PartialReplay {
   /** How far the steady parts disagree on the time, as a share of it. */
   final double scatter;
 
-  /** The share of that time which was not replayed. */
-  final double addedShare;
+  /**
+   * The share of its own time for which the busiest unit of an SM, or the start of blocks, worked.
+   */
+  final double smBusyShare;
 
   /** The rows of one part of a {@link Tally}, scaled up to the whole launch. */
   final double[][] rows;
@@ -45,11 +49,12 @@ final class PartialReplay {
       StepProgram program,
       Selection selection,
       int sms,
+      boolean allSlices,
       List<Forecast.Stage> stages,
       TripCut cut) {
     List<Selection.Part> parts = selection.parts;
     double share = selection.share();
-    gpu = shareOf(whole.gpu(), sms, share);
+    gpu = shareOf(whole.gpu(), sms, share, allSlices);
     LaunchSetup setup = whole.on(gpu, parts.size() * FlowCounts.PHASES);
 
     List<BlockRun> runs = new ArrayList<>();
@@ -85,18 +90,36 @@ final class PartialReplay {
       }
     }
     ticks = (double) replayedTicks + added;
-    addedShare = Math.max(0, added / ticks);
+    double pipeTicks =
+        (double) Stream.of(Pipe.values()).mapToLong(costs::pipeTicks).max().orElseThrow()
+            / gpu.whole(Key.SM_SCHEDULERS);
+    double unitTicks =
+        (double)
+            chip.smActivity().stream()
+                .mapToLong(
+                    sm ->
+                        Math.max(
+                            Math.max(sm.arrayTicks(), sm.textureTicks()),
+                            Math.max(sm.constantLookupTicks(), sm.constantFillTicks())))
+                .sum();
+    double startTicks = (double) blocks * (double) setup.clock().ns(Key.LAUNCH_BLOCK_NS);
+    smBusyShare =
+        Math.max(startTicks, Math.max(pipeTicks, unitTicks) / sms)
+            / (double) Math.max(1, replayedTicks);
     scatter = SampleScaling.scatter(steady) / ticks;
     rows =
         Tally.sum(chip.tallies(), setup.rowsPerPart(), part -> weights[part / FlowCounts.PHASES]);
     replayedRows = Tally.sum(chip.tallies(), setup.rowsPerPart(), part -> 1);
   }
 
-  /** The slices keep about their own speed, so that queues are as long as on the whole GPU. */
-  private static Architecture shareOf(Architecture gpu, int sms, double share) {
+  /**
+   * The slices keep about their own speed, so that queues are as long as on the whole GPU. With
+   * {@code allSlices}, each address keeps its slice instead, and all are slowed down.
+   */
+  private static Architecture shareOf(Architecture gpu, int sms, double share, boolean allSlices) {
     int partitions = gpu.whole(Key.L2_PARTITIONS);
     int allColumns = gpu.whole(Key.L2_SLICES) / partitions;
-    int columns = (int) Math.max(1, Math.round(share * allColumns));
+    int columns = allSlices ? allColumns : (int) Math.max(1, Math.round(share * allColumns));
     int gpcs = (int) Math.max(1, Math.round(share * gpu.whole(Key.SM_GPCS)));
     Architecture part =
         gpu.with(Key.SM_COUNT, sms)

@@ -69,6 +69,11 @@ public final class SampleScaling {
     return (double) blocksHeld() / (double) launch.grid().count();
   }
 
+  /** The share of the launch that has its own addresses in the trace. */
+  public double capturedFraction() {
+    return fraction() * (1 - (runs.isEmpty() ? 0 : runs.get(0).standInShare()));
+  }
+
   /** For a replay of all the blocks held. */
   public BlockCosts newCosts() {
     return new BlockCosts(parts(), this::partOf);

@@ -1,6 +1,8 @@
 package dev.warpsweep.model.estimate;
 
+import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.l2.FlowCounts;
 import dev.warpsweep.trace.Site;
@@ -29,6 +31,9 @@ final class ScaledRows {
         rows[site][Tally.STALL_TICKS] = replay.rows[site][Tally.STALL_TICKS];
       }
     }
+    double fillSectors =
+        Math.max(setup.gpu().real(Key.L2_FILL_BYTES), setup.gpu().real(Key.L2_SECTOR_BYTES))
+            / Sectors.BYTES;
     for (int flow = 0; flow < byFlow.length; flow++) {
       int own = flow;
       int[] members =
@@ -38,8 +43,18 @@ final class ScaledRows {
                       FlowCounts.flowOfRow(row, sites) == own
                           && sites.get(row % sites.size()).space().isCached())
               .toArray();
+      // A read cannot miss more than reaches L2, rounded up to what a miss fetches.
+      double mostSectors =
+          flow == FlowCounts.flowOf(FlowCounts.bufferOf(flow), true)
+              ? Double.POSITIVE_INFINITY
+              : fillSectors
+                  * IntStream.of(members).mapToDouble(row -> rows[row][Tally.L2_SECTORS]).sum();
       deal(
-          byFlow[flow][FlowCounts.OWN_READ_SECTORS], Tally.DRAM_READS, members, rows, sites.size());
+          Math.min(mostSectors, byFlow[flow][FlowCounts.OWN_READ_SECTORS]),
+          Tally.DRAM_READS,
+          members,
+          rows,
+          sites.size());
       deal(
           byFlow[flow][FlowCounts.OWN_WRITE_SECTORS],
           Tally.DRAM_WRITES,

@@ -159,7 +159,7 @@ final class UntimedGpu {
 
   /** Room for a block on an SM. */
   private final class Place implements BlockWalk.Visitor, RangeSink {
-    private final int gpc;
+    private final int sm;
     private final long stacks;
     private long block;
     private int leg;
@@ -175,7 +175,7 @@ final class UntimedGpu {
     private long shift;
 
     Place(int sm, int place) {
-      gpc = setup.gpcOf(sm);
+      this.sm = sm;
       stacks = setup.stacksAddress(sm, place * setup.launch().warpsPerBlock());
     }
 
@@ -232,7 +232,7 @@ final class UntimedGpu {
     @Override
     public void add(long address, long bytes) {
       effort += 1 + (bytes >> 9);
-      l2.access(flow, kind, gpc, address + shift, bytes);
+      l2.access(flow, kind, sm, address + shift, bytes);
     }
 
     private void open(int site, int itsFlow, long requests) {

@@ -6,6 +6,14 @@ import dev.warpsweep.model.common.Tally;
 
 /** A slice with the units of any other, and a {@link Forecast} in place of its tags. */
 final class ForecastSlice extends L2Slice {
+  /**
+   * The forecast and the replay may differ by this factor on what reaches L2 through chance alone.
+   */
+  private static final double MOST_CHANCE = 1.1;
+
+  /** A request that finds its line on the way waits for about this share of the fill. */
+  private static final double FOLLOWER_SHARE = 0.8;
+
   private final Forecast forecast;
 
   /** DRAM rows here are only numbers: the last one is open, and the next is not. */
@@ -42,7 +50,7 @@ final class ForecastSlice extends L2Slice {
           Math.max(0, dram.freeAt() - start)
               + timing.dramLatency
               + (number == request.home ? 0 : timing.farLatency);
-      room = Clock.later(room, start + wait);
+      room = Clock.later(room, start + (long) (FOLLOWER_SHARE * (double) wait));
     }
     if (lot >= missChance + farHitChance) {
       counts[hitPlace] += count;
@@ -86,7 +94,10 @@ final class ForecastSlice extends L2Slice {
   }
 
   private long readDram(L2Request request, long[] counts, double chance, long time) {
-    double sectors = forecast.expected(FlowCounts.READ_SECTORS) / Math.min(1, chance);
+    // Where the forecast expects more to miss than has got past L1, the rest is not fetched.
+    double sectors =
+        forecast.expected(FlowCounts.READ_SECTORS)
+            / Math.max(Math.min(1, chance), chance / MOST_CHANCE);
     lastReadSectors = forecast.rounded(sectors);
     counts[Tally.DRAM_READS] += lastReadSectors;
     return dram.read(rowFor(sectors), lastReadSectors, request.now, time);

@@ -1,5 +1,8 @@
 package dev.warpsweep.model.l2;
 
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.arch.Key;
+import dev.warpsweep.cache.Replacement;
 import dev.warpsweep.cache.SectoredCache;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
@@ -7,6 +10,7 @@ import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.dram.Dram;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Some columns of L2, for finding what hits and what DRAM must do when time is of no interest. A
@@ -16,15 +20,24 @@ public final class UntimedL2 {
   /** What a request does. */
   public enum Kind {
     READ,
+    /** A read that skips L1. */
+    DIRECT_READ,
     WRITE,
     ATOMIC
   }
+
+  private static final int L1_WAYS = 16;
 
   private final AddressMap map;
   private final L2Contents contents;
   private final L2Slice[] slices;
   private final int columns;
   private final int segmentShift;
+  private final int[] gpcs;
+
+  /** For each SM, the share of its L1 that the lines of these columns take. */
+  private final SectoredCache[] l1s;
+
   private final CrossbarPort port;
   private final Tally tally;
   private final L2Request request = new L2Request();
@@ -39,6 +52,13 @@ public final class UntimedL2 {
     this.columns = columns;
     map = new AddressMap(setup.gpu());
     segmentShift = setup.segmentShift();
+    Architecture gpu = setup.gpu();
+    gpcs = IntStream.range(0, gpu.sms()).map(setup::gpcOf).toArray();
+    long l1Bytes = (long) setup.l1Sets() * gpu.whole(Key.L1_WAYS) * gpu.whole(Key.L1_LINE_BYTES);
+    int l1Lines = (int) Math.max(1, (l1Bytes >> segmentShift) * columns / map.columns);
+    int l1Sets = (l1Lines + L1_WAYS - 1) / L1_WAYS;
+    l1s = new SectoredCache[gpu.sms()];
+    Arrays.setAll(l1s, sm -> new SectoredCache(l1Sets, l1Lines / l1Sets, Replacement.LRU));
     port = new CrossbarPort(setup.clock(), 1);
     // With two sites, one that reads and one that writes, a row of the tally is a flow.
     tally = new Tally(2, setup.buffers(), FlowCounts.PHASES);
@@ -50,15 +70,15 @@ public final class UntimedL2 {
     request.now = setup.startTick();
   }
 
-  /** Takes a range of bytes from an SM of a GPC. */
-  public void access(int flow, Kind kind, int gpc, long address, long bytes) {
+  /** Takes a range of bytes from an SM. */
+  public void access(int flow, Kind kind, int sm, long address, long bytes) {
     long end = address + bytes;
     for (long from = address; from < end; ) {
       long pieceEnd = Math.min(end, (from | (AddressMap.PIECE_BYTES - 1)) + 1);
       int column = map.columnOf(from >> segmentShift);
       while (column < columns && from < pieceEnd) {
         long segmentEnd = Math.min(pieceEnd, ((from >> segmentShift) + 1) << segmentShift);
-        serve(flow, kind, gpc, column, from, (int) (segmentEnd - from));
+        serve(flow, kind, sm, column, from, (int) (segmentEnd - from));
         from = segmentEnd;
       }
       from = pieceEnd;
@@ -95,15 +115,25 @@ public final class UntimedL2 {
     return scaled;
   }
 
-  private void serve(int flow, Kind kind, int gpc, int column, long address, int bytes) {
+  private void serve(int flow, Kind kind, int sm, int column, long address, int bytes) {
     long segment = address >> segmentShift;
     int firstByte = (int) (address - (segment << segmentShift));
     long low = Sectors.byteMask(firstByte, firstByte + bytes);
     long high = Sectors.byteMask(firstByte - Long.SIZE, firstByte + bytes - Long.SIZE);
     int sectors = Sectors.touched(low, high);
+    if (kind == Kind.READ || kind == Kind.WRITE) {
+      int slot = l1s[sm].use(segment, false);
+      int missing = sectors & ~l1s[sm].valid(slot);
+      l1s[sm].validate(slot, sectors);
+      sectors = kind == Kind.READ ? missing : sectors;
+    }
+    requests++;
+    if (sectors == 0) {
+      return;
+    }
     request.packet = Packet.write(flow, Sectors.pair(sectors, Sectors.whole(low, high)));
     request.levels = 0;
-    request.locate(map, segment, column, gpc, contents.slices[0]);
+    request.locate(map, segment, column, gpcs[sm], contents.slices[0]);
 
     L2Slice near = slices[request.near];
     long[] row = tally.row(flow);
@@ -116,7 +146,8 @@ public final class UntimedL2 {
     int shift = map.sectorShiftOf(segment);
     long done =
         switch (kind) {
-          case READ -> near.read(request, row, sectors << shift, request.now, Tally.L2_HITS);
+          case READ, DIRECT_READ ->
+              near.read(request, row, sectors << shift, request.now, Tally.L2_HITS);
           case ATOMIC -> near.atomic(request, row, sectors << shift, request.now);
           case WRITE -> {
             long number = port.addWrite(segment, (int) request.packet & 0xff, flow, 0, 0);
@@ -126,7 +157,6 @@ public final class UntimedL2 {
           }
         };
     lastTick = Math.max(lastTick, done);
-    requests++;
     count(byFlow[flow], Integer.bitCount(sectors), isOnItsWay);
   }
 

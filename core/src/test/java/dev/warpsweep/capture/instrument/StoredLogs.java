@@ -118,7 +118,11 @@ final class StoredLogs {
             execution.module.launchOf(
                 program.kernels().get(0), call, execution.parametersOf(call), execution.buffers)) {
       Objects.requireNonNull(launch).prepare(program.module().cubin());
-      launch.log(List.of(new BlockRange(0, call.grid().count())), () -> part, 1 << 20);
+      launch.log(
+          List.of(new BlockRange(0, call.grid().count())),
+          survey -> List.of(),
+          () -> part,
+          1 << 20);
     }
   }
 

@@ -21,6 +21,17 @@ public final class DataMoves {
     }
 
     @Override
+    public void derive(WarpState warp, int lanes) {
+      for (int variable : reads) {
+        warp.launch.box.close(
+            warp.strides.dimensionsOf(variable, lanes) & ~warp.launch.standInDimensions);
+      }
+      for (int variable : writes) {
+        warp.strides.clear(variable, written(warp, lanes));
+      }
+    }
+
+    @Override
     void move(WarpState warp, int lanes) {
       for (int word = 0; word < writes.length; word++) {
         int[] out = warp.rows[writes[word]];

@@ -24,6 +24,7 @@ import dev.warpsweep.trace.Space;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +95,15 @@ public final class MemoryRequest extends Requester {
 
   public boolean mayTouch(Space space) {
     return spaces.contains(space);
+  }
+
+  /** About how many lines of global memory its latest request touched. */
+  public long lastGlobalLines(int lineBytes) {
+    LanePattern pattern = mayTouch(Space.GLOBAL) ? shapes[0].pattern : LanePattern.EMPTY;
+    return IntStream.range(0, pattern.activeLanes())
+        .mapToLong(rank -> Math.floorDiv(pattern.offsetOfRank(rank), lineBytes))
+        .distinct()
+        .count();
   }
 
   /** Whether it has written to global memory in a launch. */

@@ -44,6 +44,12 @@ public final class LaunchState {
   /** The instructions of ended warps that were really executed, and not jumped over. */
   public long executedInstructions;
 
+  /** A bit for each dimension of the box along which loads are taken to find the same values. */
+  public int standInDimensions;
+
+  /** The warp instructions that were jumped over on that assumption. */
+  public long stoodInInstructions;
+
   public LaunchState(
       int launch, DeviceMemory memory, ConstantBanks banks, Clusters clusters, int sms, int sites) {
     this.clusters = clusters;

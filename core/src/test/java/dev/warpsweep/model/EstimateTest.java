@@ -1,0 +1,218 @@
+package dev.warpsweep.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.warpsweep.arch.Architecture;
+import dev.warpsweep.cache.Spread;
+import dev.warpsweep.model.estimate.RepeatedLaunches;
+import dev.warpsweep.trace.Access;
+import dev.warpsweep.trace.CacheOperator;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
+import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.Space;
+import dev.warpsweep.trace.Trace;
+import java.util.Iterator;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each cut is held against a replay of every request, with a budget far below the default. */
+class EstimateTest {
+  private static final double EFFORT = 0.02;
+
+  /** Four GPCs of four SMs, with their share of the rest and an L2 of 2 MiB. */
+  private static final Architecture SMALL =
+      Toy.h100(
+          "sm.count=16",
+          "sm.clusters=4",
+          "l2.slices=16",
+          "l2.size_mib=2",
+          "l2.fabric_gb_per_s=200",
+          "dram.gb_per_s=400",
+          "dram.activates_per_ns=4",
+          "launch.block_ns=2");
+
+  private record Both(LaunchResult.Ran estimate, LaunchResult.Ran exact) {
+    static Both of(Trace trace) {
+      return new Both(last(trace, EFFORT), last(trace, ReplayOptions.EXACT));
+    }
+
+    Both agreeOnTime() {
+      assertThat(estimate.timeNs())
+          .isCloseTo(exact.timeNs(), withinPercentage(Math.min(6, estimate.samplingErrorPct())));
+      assertThat(exact.samplingErrorPct()).isZero();
+      return this;
+    }
+
+    Both agreeOn(Counter counter, double pct) {
+      assertThat(estimate.total().get(counter))
+          .as(counter.column())
+          .isCloseTo(exact.total().get(counter), withinPercentage(pct));
+      return this;
+    }
+
+    double replayedShare() {
+      return (double) estimate.total().get(Counter.REQUESTS)
+          / (double) exact.total().get(Counter.REQUESTS);
+    }
+  }
+
+  private static LaunchResult.Ran last(Trace trace, double effort) {
+    List<LaunchResult> all = Replay.run(trace, SMALL, ReplayOptions.DEFAULT.withEffort(effort));
+    return (LaunchResult.Ran) all.get(all.size() - 1);
+  }
+
+  private static Toy.Lanes rows(long first, long warpBytes) {
+    return (warp, lane) -> Toy.DATA + first + warp * warpBytes + 4L * lane;
+  }
+
+  private static Toy copy(int blocks) {
+    return new Toy()
+        .grid(blocks, 8)
+        .load(Space.GLOBAL, 4, rows(0, 128))
+        .store(Space.GLOBAL, 4, rows(1 << 28, 128));
+  }
+
+  @Test
+  void aStreamIsTimedFromAFewWavesOfOneGpc() {
+    Both both =
+        Both.of(copy(8000).trace())
+            .agreeOnTime()
+            .agreeOn(Counter.GLOBAL_STORE_SECTORS, 0)
+            .agreeOn(Counter.DRAM_READ_SECTORS, 1)
+            .agreeOn(Counter.DRAM_WRITE_SECTORS, 3);
+
+    assertThat(both.replayedShare()).isLessThan(0.1);
+    assertThat(both.estimate.warpInstructions()).isEqualTo(both.exact.warpInstructions());
+    assertThat(both.estimate.bottleneck()).isEqualTo(both.exact.bottleneck());
+    assertThat(both.estimate.buffers().get(0).dramReadSectors())
+        .isEqualTo(both.estimate.total().get(Counter.DRAM_READ_SECTORS));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1 << 12, 1 << 17})
+  void aTableThatAllSmsShareIsJudgedAgainstTheWholeL2(int tableLines) {
+    Toy.Lanes randomLine =
+        (warp, lane) -> Toy.DATA + 128L * Spread.below(warp, tableLines) + 4L * lane;
+
+    Both both =
+        Both.of(new Toy().grid(8000, 8).load(Space.GLOBAL, 4, randomLine).trace())
+            .agreeOn(Counter.DRAM_READ_SECTORS, 5);
+
+    assertThat(both.estimate.timeNs()).isCloseTo(both.exact.timeNs(), withinPercentage(10));
+  }
+
+  @Test
+  void aBandOfHeavyBlocksIsNotMissed() {
+    Toy toy = new Toy().grid(20_000, 2).load(Space.SHARED, 4, (warp, lane) -> 128L * lane);
+
+    Both.of(toy.trips(warp -> warp >= 21_000 && warp < 22_600 ? 50 : 1).trace())
+        .agreeOnTime()
+        .agreeOn(Counter.SHARED_WAVEFRONTS, 0);
+  }
+
+  @Test
+  void oneBlockThatOutlastsAllOthersIsTimed() {
+    Toy toy =
+        new Toy()
+            .grid(20_000, 1)
+            .compute("FFMA", 20)
+            .load(Space.SHARED, 4, (warp, lane) -> 4L * lane);
+
+    Both.of(toy.trips(warp -> warp == 12_345 ? 20_000 : 1).trace()).agreeOnTime();
+  }
+
+  @Test
+  void aLongLoopWithABarrierKeepsFewTripsAndAllItsUnalignedSectors() {
+    Toy toy =
+        new Toy()
+            .grid(32, 8)
+            .striding(132)
+            .load(Space.GLOBAL, 4, rows(0, 1 << 20))
+            .barrier()
+            .compute("FFMA", 30);
+
+    Both both =
+        Both.of(toy.trips(warp -> 1000).trace())
+            .agreeOnTime()
+            .agreeOn(Counter.GLOBAL_LOAD_SECTORS, 0);
+
+    assertThat(both.replayedShare()).isLessThan(0.03);
+  }
+
+  @Test
+  void aLoopThatSweepsAStackKeepsAllItsTrips() {
+    Toy toy = new Toy().grid(32, 8).striding(4).load(Space.LOCAL, 4, (warp, lane) -> 0);
+
+    assertThat(Both.of(toy.trips(warp -> 250).trace()).replayedShare()).isEqualTo(2.0 / 16);
+  }
+
+  @Test
+  void atomicsOnOneLineStillQueueAtOneSlice() {
+    Toy toy =
+        new Toy()
+            .grid(8000, 8)
+            .access(Space.GLOBAL, Access.REDUCTION, 4, CacheOperator.ALL, rows(0, 0));
+
+    Both.of(toy.trace()).agreeOnTime();
+  }
+
+  @Test
+  void aLaunchWhoseWarpsWaitForOneAnotherIsReplayedWhole() {
+    Toy.Lanes flag = (warp, lane) -> lane == 0 ? Toy.DATA + (1L << 30) + 4 * warp : -1;
+    Toy toy =
+        copy(4000)
+            .signal(Space.GLOBAL, flag)
+            .poll(Space.GLOBAL, flag, (warp, lane) -> lane == 0 ? 1 : -1);
+
+    assertThat(last(toy.trace(), EFFORT).samplingErrorPct()).isZero();
+  }
+
+  @Test
+  void anEstimatedLaunchLeavesItsDataInL2ForTheNext() {
+    Toy toy =
+        new Toy()
+            .grid(8000, 8)
+            .load(Space.GLOBAL, 4, (warp, lane) -> rows(0, 128).address(warp % 4096, lane));
+
+    assertThat(last(toy.trace(), EFFORT).total().get(Counter.DRAM_READ_SECTORS))
+        .isCloseTo(4 * 4096, withinPercentage(2));
+    assertThat(last(toy.launches(2).trace(), EFFORT).total().get(Counter.DRAM_READ_SECTORS))
+        .isZero();
+  }
+
+  @Test
+  void onlyWholeTurnsOfARepeatedSequenceAreLeftOut() {
+    int[] kinds = {0, 1, 0, 1, 0, 1, 0, 1, 0, 9};
+    Trace all = copy(1).launches(kinds.length).trace();
+    Trace program =
+        new Trace() {
+          @Override
+          public Manifest manifest() {
+            return all.manifest();
+          }
+
+          @Override
+          public Code code(int launch) {
+            return all.code(launch);
+          }
+
+          @Override
+          public Iterator<Chunk> chunks(int launch) {
+            return all.chunks(launch);
+          }
+
+          @Override
+          public int firstEqual(int launch) {
+            return kinds[launch];
+          }
+        };
+
+    assertThat(RepeatedLaunches.standIns(program, false))
+        .containsExactly(0, 1, 2, 3, 2, 3, 2, 3, 8, 9);
+    assertThat(RepeatedLaunches.standIns(program, true)).isEqualTo(kinds);
+  }
+}
