@@ -65,7 +65,7 @@ final class Toy {
   private SourceLine source = SourceLine.UNKNOWN;
   private UnaryOperator<Launch> describe = launch -> launch;
   private List<Buffer> buffers =
-      List.of(new Buffer("data", DATA, 1L << 34, Buffer.Memory.DEVICE, null));
+      List.of(new Buffer("data", DATA, 1L << 33, Buffer.Memory.DEVICE, null));
   private List<Launch.Run> sample = List.of();
   private CacheState caches = CacheState.COLD;
   private int blocks = 1;

@@ -1,7 +1,7 @@
 package dev.warpsweep.capture.execute.operation;
 
 import dev.warpsweep.capture.execute.affine.Lanes;
-import dev.warpsweep.capture.execute.state.Mbarrier;
+import dev.warpsweep.capture.execute.state.MbarrierState;
 import dev.warpsweep.capture.execute.state.WarpState;
 import java.util.Arrays;
 
@@ -64,7 +64,7 @@ public final class MbarrierOps {
       Arrays.fill(warp.tokens, UNKNOWN_PHASE);
       for (int left = warp.launch.holdsWaits ? lanes : 0; left != 0; left &= left - 1) {
         int lane = Lanes.first(left);
-        Mbarrier barrier = warp.block.mbarrierAt(warp.addresses[lane], lane);
+        MbarrierState barrier = warp.block.mbarrierAt(warp.addresses[lane], lane);
         warp.tokens[lane] = barrier.parity() << PARITY_SHIFT;
         barrier.drop(drops ? warp.rows[reads[1]][lane] : 0);
         barrier.update(warp.rows[reads[1]][lane], warp.rows[reads[2]][lane]);

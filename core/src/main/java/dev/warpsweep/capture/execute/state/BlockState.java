@@ -41,7 +41,7 @@ public final class BlockState {
   public List<BlockState> cluster = List.of(this);
 
   private final List<RemoteShared> remote;
-  private final Map<Integer, Mbarrier> mbarriers = new HashMap<>();
+  private final Map<Integer, MbarrierState> mbarriers = new HashMap<>();
 
   final LongIntHashMap signals = new LongIntHashMap();
 
@@ -99,13 +99,13 @@ public final class BlockState {
   }
 
   public void initMbarrier(long address, int arrivals) {
-    mbarriers.put(SharedAddress.offset(address), new Mbarrier(arrivals));
+    mbarriers.put(SharedAddress.offset(address), new MbarrierState(arrivals));
   }
 
   /** The mbarrier at a generic address, in this block or another. */
-  public Mbarrier mbarrierAt(long address, int lane) {
+  public MbarrierState mbarrierAt(long address, int lane) {
     int other = SharedAddress.rank(Generic.inSpace(address));
-    Mbarrier barrier =
+    MbarrierState barrier =
         (other == SharedAddress.OWN ? this : peer(other))
             .mbarriers.get(SharedAddress.offset(address));
     if (barrier == null) {

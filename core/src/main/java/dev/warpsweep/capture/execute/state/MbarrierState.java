@@ -1,14 +1,14 @@
 package dev.warpsweep.capture.execute.state;
 
 /** The state of one mbarrier. There is none while waits are {@linkplain SkippedWaits skipped}. */
-public final class Mbarrier {
+public final class MbarrierState {
   private int expectedArrivals;
   private int pendingArrivals;
   private long pendingBytes;
   private int parity;
 
   /** The top bit of {@code arrivals} is the parity of the first phase. */
-  Mbarrier(int arrivals) {
+  MbarrierState(int arrivals) {
     expectedArrivals = arrivals & Integer.MAX_VALUE;
     pendingArrivals = expectedArrivals;
     parity = arrivals >>> (Integer.SIZE - 1);
