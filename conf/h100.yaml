@@ -100,7 +100,6 @@ tma:
   bytes: 88                  # [probe] probe-multicast
   fill_cycles: 4.3           # [probe] probe-tma-bounds
   l2_read_bytes: 54          # [probe] probe-tma-box
-  merge_cycles: 60           # [probe] probe-multicast: L2 reads without multicast
   in_flight: 1024            # [assumed] enough for tma.bytes from DRAM
   queue_copies: 32           # [assumed]
 wgmma:

@@ -160,7 +160,6 @@ public enum Key {
   TMA_BYTES(real(1, 4096), "88", "What TMA can bring into an SM in a cycle"),
   TMA_FILL_CYCLES(real(0, 100), "4.3", "What a line, or a part of one, takes to fill with zeros"),
   TMA_L2_READ_BYTES(real(1, 1024), "54", "What a slice can return to TMA in one of its cycles"),
-  TMA_MERGE_CYCLES(real(0, 10_000), "60", "As crossbar.merge_cycles, for TMA's reads"),
   TMA_IN_FLIGHT(whole(1, 1536), "1024", "Requests that TMA can have on their way to L2 and back"),
   TMA_QUEUE_COPIES(whole(1, 1024), "32", "Copies that can wait for TMA before warps must"),
   WGMMA_FMAS(real(1, 1 << 16), "2048", "Multiply-adds of halves a cycle, through wgmma"),

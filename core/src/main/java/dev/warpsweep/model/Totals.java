@@ -177,7 +177,7 @@ final class Totals {
                   Counter.CLUSTER_LOAD_SECTORS);
           case STORE, MATRIX_STORE ->
               List.of(
-                  Counter.SHARED_STORE_REQUESTS,
+ site.access() == Access.STORE ? Counter.SHARED_STORE_REQUESTS : Counter.SHARED_MATRIX_STORE_REQUESTS,
                   Counter.SHARED_STORE_WAVEFRONTS,
                   Counter.SHARED_STORE_BANK_CONFLICTS,
                   Counter.CLUSTER_STORE_SECTORS);

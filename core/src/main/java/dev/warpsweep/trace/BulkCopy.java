@@ -23,13 +23,16 @@ public final class BulkCopy {
   /** Every copy is aligned to this. */
   static final int LANE_BYTES = 16;
 
-  /** Rows of 1 to 32 lanes. */
+  /** TMA asks L2 for at most a line at a time. */
+  private static final int LINE_BYTES = 128;
+
+  /** The parts of a line, from one lane up. */
   private static final List<LanePattern> ROWS =
-      IntStream.rangeClosed(1, LanePattern.LANES)
+      IntStream.rangeClosed(1, LINE_BYTES / LANE_BYTES)
           .mapToObj(
               lanes ->
                   new LanePattern(
-                      -1 >>> -lanes,
+                      (1 << lanes) - 1,
                       LongStream.range(0, lanes).map(lane -> lane * LANE_BYTES).toArray()))
           .toList();
 
@@ -90,6 +93,12 @@ public final class BulkCopy {
     return isTensor ? map(requests).l2PromotionBytes() : 0;
   }
 
+  /** Whether it runs with a promotion to whole lines that its rows are no multiple of. */
+  public boolean promotesBeyondRows(SiteRequests requests) {
+    int bytes = runs(requests) ? l2PromotionBytes(requests) : 0;
+    return bytes >= LINE_BYTES && (map(requests).box().get(0) * map(requests).elementBytes()) % bytes != 0;
+  }
+
   /** The length of a copy that has no tensor map. */
   public long linearBytes(SiteRequests requests) {
     return operand(requests, SHAPE);
@@ -118,7 +127,7 @@ public final class BulkCopy {
   }
 
   /**
-   * Gives the bytes in bounds as if plain requests moved them, with {@link #LANE_BYTES} for each
+   * Gives the bytes in bounds as if a plain request moved each line, with {@link #LANE_BYTES} for each
    * lane.
    */
   public void requests(SiteRequests requests, ObjLongConsumer<LanePattern> sink) {
@@ -127,10 +136,9 @@ public final class BulkCopy {
 
   /** The same for one row. */
   public static void asRequests(long address, long bytes, ObjLongConsumer<LanePattern> sink) {
-    for (long at = 0; at < bytes; at += LanePattern.LANES * LANE_BYTES) {
-      sink.accept(
-          ROWS.get((int) Math.min(LanePattern.LANES - 1, (bytes - at - 1) / LANE_BYTES)),
-          address + at);
+    for (long from = address, to; from < address + bytes; from = to) {
+      to = Math.min(address + bytes, (from | (LINE_BYTES - 1)) + 1);
+      sink.accept(ROWS.get((int) (to - from - 1) / LANE_BYTES), from);
     }
   }
 

@@ -135,6 +135,18 @@ class TmaTest {
   }
 
   @Test
+  void aLargeLaunchOfCopiesIsEstimatedFromAPartOfIt() {
+    Toy toy = arrive(init(new Toy().grid(1320, 1).sharedBytes(100 << 10), BARRIER, 1), BARRIER, 64 << 10);
+    await(load(toy, (warp, lane) -> lane == 0 ? Toy.DATA + (warp << 16) : -1, BARRIER, 0, 64 << 10), BARRIER, 0);
+    LaunchResult.Ran whole = toy.run();
+    LaunchResult.Ran part = (LaunchResult.Ran) Replay.run(toy.trace(), Toy.H100, ReplayOptions.DEFAULT.withEffort(0.1)).get(0);
+    assertThat(part.total().get(Counter.REQUESTS)).isLessThan(whole.total().get(Counter.REQUESTS) / 2);
+    assertThat(part.total().get(Counter.TMA_LOAD_SECTORS)).isEqualTo(1320 * 2048);
+    assertThat(part.total().get(Counter.DRAM_READ_SECTORS)).isCloseTo(1320 * 2048, withinPercentage(3));
+    assertThat(part.timeNs()).isCloseTo(whole.timeNs(), withinPercentage(8));
+  }
+
+  @Test
   void aListenerHearsEachPieceWithItsLevel() {
     List<String> heard = new ArrayList<>();
     ReplayListener listener =

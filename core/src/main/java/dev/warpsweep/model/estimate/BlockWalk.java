@@ -107,7 +107,9 @@ final class BlockWalk {
     for (int given = 0; given < legRequests && sitesLeft[warp] > 0; given++) {
       int site = sites[sites.length - sitesLeft[warp]--];
       effort++;
-      if (cursor.pattern(site).mask() != 0) {
+      if (code.hasBulkCopies() && code.sites().get(site).access().isBulk()) {
+        code.bulkCopy(site).requests(cursor, (pattern, base) -> visitor.request(warp, phases[warp], site, pattern, base));
+      } else if (cursor.pattern(site).mask() != 0) {
         visitor.request(warp, phases[warp], site, cursor.pattern(site), cursor.base(site));
       }
     }

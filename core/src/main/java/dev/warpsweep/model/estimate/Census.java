@@ -1,5 +1,6 @@
 package dev.warpsweep.model.estimate;
 
+import dev.warpsweep.model.l1.CoalescedAccess;
 import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.Tally;
@@ -136,16 +137,20 @@ final class Census {
   }
 
   private void add(Chunk chunk, double scale, double allowedPerBlock) {
-    RepeatedRequests requests = new RepeatedRequests(chunk, site -> site.space() != Space.OPERAND);
+    RepeatedRequests requests = new RepeatedRequests(chunk, Census::isPlain);
+    RepeatedRequests copies = new RepeatedRequests(chunk, site -> site.access().isBulk());
+    RepeatedRequests.Visitor exactly = (site, pattern, base, repeats) -> count(folded, site, pattern, base, repeats);
     // These are in the order first met, so that sums do not depend on where objects lie.
     Map<BlockClass, ClassCounts> classes = new LinkedHashMap<>();
     for (BlockGroup group : BlockGroup.of(chunk.runs())) {
       ClassCounts counts = classes.computeIfAbsent(group.template().blockClass(), ClassCounts::new);
       counts.blocks += group.blocks();
       allowedRequests += allowedPerBlock * (double) group.blocks();
+      if (chunk.code().hasBulkCopies()) {
+        copies.visit(group, exactly);
+      }
       if (group.template().strides() != null) {
-        requests.visit(
-            group, (site, pattern, base, repeats) -> count(folded, site, pattern, base, repeats));
+        requests.visit(group, exactly);
       } else if (coalescedRequests < allowedRequests
           || (counts.singleBlocks == 0 && counts.hasNewSite())) {
         requests.visit(group, this::countSingle);
@@ -154,6 +159,10 @@ final class Census {
     }
     classes.values().forEach(counts -> counts.addTotals(scale));
   }
+
+  private static boolean isPlain(Site site) {
+ return site.space() != Space.OPERAND && !site.access().isBulk();
+}
 
   /** The blocks of one class in a chunk. */
   private final class ClassCounts {
@@ -180,7 +189,7 @@ final class Census {
       for (int site = 0; site < requestsBySite.length; site++) {
         if (requestsBySite[site] > 0
             && !coalescedSites[site]
-            && sites.get(site).space() != Space.OPERAND) {
+            && isPlain(sites.get(site))) {
           return true;
         }
       }
@@ -238,6 +247,11 @@ final class Census {
     if (isDirectCopy || access.space() == Space.TEXTURE || access.space() == Space.CONSTANT) {
       // These turn on more than the place in a line, and are scaled up from the replay.
       counts[Tally.INSTRUCTIONS] += times;
+    } else if (access.access().isBulk()) {
+      CoalescedAccess row = coalescer.global(pattern, base, widthBytes);
+      counts[Tally.INSTRUCTIONS] += times * row.segments();
+      counts[Tally.TAGS] += times * row.segments();
+      counts[Tally.SECTORS] += times * row.sectors();
     } else if (access.space() == Space.SHARED) {
       coalescer.shared(pattern, base, step.access(), step.mergesLanes()).countShared(counts, times);
     } else if (access.space() == Space.LOCAL) {

@@ -1,5 +1,8 @@
 package dev.warpsweep.model.estimate;
 
+import dev.warpsweep.trace.WarpCursor;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.isa.sass.Feature;
 import dev.warpsweep.model.common.LaunchSetup;
@@ -67,8 +70,9 @@ public final class Estimator {
   /** A block that does this share of all the work of its place can decide when the launch ends. */
   private static final double DECISIVE_SHARE = 0.1;
 
-  /** A warp that waits needs the very writes that it waits for, so none of them can be left out. */
-  private static final Set<Access> CUT_SAFELY = EnumSet.range(Access.LOAD, Access.VALUE);
+  /** A warp that waits needs the very writes that it waits for, so none of them can be left out.
+ * The pass over L2 knows neither TMA's reductions nor its prefetches. */
+  private static final Set<Access> NEVER_CUT = EnumSet.of(Access.WAIT, Access.BULK_REDUCTION, Access.BULK_PREFETCH);
 
   private final Trace trace;
   private final LaunchSetup setup;
@@ -108,9 +112,9 @@ public final class Estimator {
    */
   public static Optional<Estimator> of(
       Trace trace, LaunchSetup setup, StepProgram program, double effort) {
-    if (setup.code().sites().stream().anyMatch(site -> !CUT_SAFELY.contains(site.access()))
+    if (setup.code().sites().stream().anyMatch(site -> NEVER_CUT.contains(site.access()))
         || setup.launch().cluster().count() > 1
-        || setup.buffers().hasAny(Buffer.Memory.MAPPED)) {
+        || setup.buffers().hasAny(Buffer.Memory.MAPPED) || promotesBeyondRows(trace, setup)) {
       return Optional.empty();
     }
     GridProfile profile = new GridProfile(trace, setup);
@@ -120,6 +124,25 @@ public final class Estimator {
     }
     return Optional.of(new Estimator(trace, setup, program, profile, effort))
         .filter(estimator -> estimator.cost > WHOLE_BUDGETS * estimator.budget);
+  }
+
+  /** Whether a tensor map of the first block makes L2 fetch what no row asks for. */
+  private static boolean promotesBeyondRows(Trace trace, LaunchSetup setup) {
+    Code code = setup.code();
+    if (!code.hasBulkCopies()) {
+      return false;
+    }
+    Chunk chunk = trace.chunks(setup.launchNumber()).next();
+    for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
+      for (WarpCursor cursor = chunk.cursor(chunk.firstBlock(), warp); cursor.nextStepOfFirstTrips(); ) {
+        for (int site = code.firstSite(cursor.stretch()); site < code.firstSite(cursor.stretch() + 1); site++) {
+          if (code.sites().get(site).access() == Access.BULK_LOAD && code.bulkCopy(site).promotesBeyondRows(cursor)) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
   }
 
   /** Only leaves in L2 what the launch would. */

@@ -22,7 +22,7 @@ final class ScaledRows {
     List<Site> sites = setup.code().sites();
     double[][] rows = new double[census.rows.length][];
     for (int row = 0; row < rows.length; row++) {
-      rows[row] = scaled(replay.rows[row], census.rows[row]);
+      rows[row] = scaled(replay.rows[row], census.rows[row], sites.get(row % sites.size()));
       rows[row][Tally.REPLAYED] = replay.replayedRows[row][Tally.INSTRUCTIONS];
     }
     // A warp that waits for room in a queue is counted at its site's row for no buffer.
@@ -65,8 +65,9 @@ final class ScaledRows {
     return rows;
   }
 
-  private static double[] scaled(double[] replayed, double[] counted) {
-    int measure = counted[Tally.SECTORS] > 0 ? Tally.SECTORS : Tally.INSTRUCTIONS;
+  private static double[] scaled(double[] replayed, double[] counted, Site site) {
+    // The census leaves out the sectors that TMA fills with zeros.
+    int measure = counted[Tally.SECTORS] > 0 && !site.access().isBulk() ? Tally.SECTORS : Tally.INSTRUCTIONS;
     double[] row = new double[Tally.PLACES];
     if (replayed[measure] > 0) {
       Arrays.setAll(row, place -> replayed[place] * counted[measure] / replayed[measure]);
@@ -74,6 +75,7 @@ final class ScaledRows {
       // No block that was timed came here, so nothing is known to hit.
       row[Tally.L2_REQUESTS] = counted[Tally.TAGS];
       row[Tally.L2_SECTORS] = counted[Tally.SECTORS];
+      row[Tally.SECTORS] = site.access().isBulk() ? counted[Tally.SECTORS] : 0;
     }
     row[Tally.INSTRUCTIONS] = counted[Tally.INSTRUCTIONS];
     if (counted[Tally.WAVEFRONTS] > 0) {

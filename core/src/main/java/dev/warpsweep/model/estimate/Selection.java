@@ -25,6 +25,12 @@ final class Selection {
   private static final double UNLIKE = 2;
 
   /**
+   * Pipelines that share their reads fall into step and end together. So in a whole replay, about so
+   * many blocks in a row still go to one GPC after the first wave.
+   */
+  private static final int COPYING_NEIGHBOURS = 4;
+
+  /**
    * Blocks that are timed together.
    *
    * @param work that of all the blocks of the launch that they stand for
@@ -47,6 +53,7 @@ final class Selection {
   private final GridProfile profile;
   private final int sms;
   private final boolean isEven;
+  private final int neighbours;
   private final RunReader reader;
   private final SplittableRandom lots = new SplittableRandom(0);
   private long offeredBlocks;
@@ -57,6 +64,7 @@ final class Selection {
   Selection(Trace trace, LaunchSetup setup, GridProfile profile, int sms, long innerWaves) {
     this.profile = profile;
     this.sms = sms;
+    neighbours = setup.code().hasAsyncCopies() ? COPYING_NEIGHBOURS : 1;
     reader = new RunReader(trace.chunks(setup.launchNumber()));
     double meanWork = profile.work() / (double) setup.launch().grid().count();
     isEven = profile.heaviestBlock() <= GridProfile.ALIKE * meanWork;
@@ -163,14 +171,16 @@ final class Selection {
     int count = (blocks * sms + profile.sms - 1) / profile.sms;
     boolean isFirstWave = nextBlock < profile.waveBlocks;
     double phase = lots.nextDouble();
+    boolean takes = false;
     for (int at = 0, left = count; left > 0; at++) {
-      boolean takes;
       if (!isEven) {
         takes = at == (int) ((count - left + phase) * blocks / count);
       } else if (isFirstWave) {
         takes = at >= (blocks - count) / 2 / count * count;
-      } else {
+      } else if (at % neighbours == 0) {
         takes = lots.nextInt(blocks - at) < left;
+      } else {
+        takes |= blocks - at <= left;
       }
       if (takes) {
         taken.add(new BlockRun(nextBlock + at, 1, reader.runOf(nextBlock + at).template()));

@@ -183,7 +183,8 @@ final class UntimedGpu {
       block = number;
       BlockRun run = reader.runOf(block);
       leg = 0;
-      if (run.template().strides() == null) {
+      // A tensor copy moves with its coordinates, and not as its own site does.
+      if (run.template().strides() == null || setup.code().hasBulkCopies()) {
         template = null;
         walk = walk == null ? newWalk() : walk;
         walk.start(run, block);

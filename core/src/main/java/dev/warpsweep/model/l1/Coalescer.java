@@ -104,7 +104,8 @@ public final class Coalescer {
   /**
    * A {@code cp.async} that skips L1: L2 writes whole sectors straight into one row of shared
    * memory. So a line is split where it crosses a row there, and its 16-byte halves travel apart
-   * where the two sides disagree on which half of a sector they are.
+   * where they land in different sectors. A swizzle that swaps them keeps them together. Lanes
+   * that read nothing write zeros.
    */
   public CoalescedAccess directCopy(LanePattern from, long fromBase, LanePattern to, long toBase) {
     int fromInLine = (int) fromBase & LINE_MASK;
@@ -121,15 +122,20 @@ public final class Coalescer {
         int lane = Integer.numberOfTrailingZeros(waiting);
         long target = toInLine + to.offsetOfLane(lane);
         int row = (int) (target >> LINE_SHIFT) & 0x7ff;
-        int half = (int) ((target ^ lanes[lane]) & target & 16) >> 4;
+        int other = lane ^ 1;
+        boolean swaps =
+            (((from.mask() & to.mask()) >>> other) & 1) != 0
+                && lanes[other] == (lanes[lane] ^ 16)
+                && toInLine + to.offsetOfLane(other) == (target ^ 16);
+        int half = swaps ? 0 : (int) ((target ^ lanes[lane]) & target & 16) >> 4;
         add(access, lanes[lane], 16, 2 * row + half);
         sectors += seen.putIfAbsent(((lanes[lane] >> Sectors.SHIFT) << 11) | row, 0) < 0 ? 1 : 0;
       }
       access.countSectors(16 * from.activeLanes());
       access.sectors = sectors;
-      access.wavefronts = access.segments;
       access.idealWavefronts = Banks.groups(to.mask(), Banks.lanesPerPass(16));
-      access.slots = access.segments;
+      access.wavefronts = Math.max(access.segments, from.mask() == to.mask() ? 0 : access.idealWavefronts);
+      access.slots = access.wavefronts;
     }
     return access;
   }

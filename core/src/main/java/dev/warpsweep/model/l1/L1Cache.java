@@ -118,6 +118,8 @@ public final class L1Cache {
         int bytes = Long.bitCount(access.lowBytes(index)) + Long.bitCount(access.highBytes(index));
         port.addAtomic(
             step.returnsData(), step.addsDoubles(), segment, sectors, bytes, row, now, time);
+      } else if (step.action() == Step.Action.ASYNC_COPY) {
+        port.addDirectRead(segment, sectors, row, now, time);
       } else {
         port.addRead(segment, sectors, row, 0, now, time);
       }

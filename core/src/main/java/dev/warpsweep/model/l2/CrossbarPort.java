@@ -70,10 +70,10 @@ public final class CrossbarPort {
   private long wholeLines;
 
   private final int bulkInFlight;
+  private final int directInFlight;
 
   /**
-   * Once TMA has sent anything: the numbers of L1's latest requests, in a ring. TMA's own hold no
-   * line of L1.
+   * Once any request has held no line of L1: the numbers of the latest that do, in a ring.
    */
   private long @Nullable [] l1Requests;
 
@@ -81,7 +81,8 @@ public final class CrossbarPort {
 
   public CrossbarPort(Clock clock, int l1Lines) {
     // Each read in flight holds a line of L1.
-    inFlight = Math.min(clock.gpu().whole(Key.L1_IN_FLIGHT), l1Lines);
+    directInFlight = clock.gpu().whole(Key.L1_IN_FLIGHT);
+    inFlight = Math.min(directInFlight, l1Lines);
     bulkInFlight = clock.gpu().whole(Key.TMA_IN_FLIGHT);
     sendTicks = Clock.cycles(Sectors.BYTES / clock.gpu().real(Key.CROSSBAR_SEND_BYTES));
     readTicks = Math.min(sendTicks, Clock.TICKS_PER_CYCLE);
@@ -125,6 +126,11 @@ public final class CrossbarPort {
   public long addRead(long segment, int sectors, int row, long earlier, long now, long ready) {
     long distance = earlier < firstLive ? 0 : nextRequest - earlier;
     return add(segment, Packet.read(row, sectors, distance), readTicks, now, ready);
+  }
+
+  /** Queues a read that goes straight to shared memory, and so holds no line of L1. */
+  public void addDirectRead(long segment, int sectors, int row, long now, long ready) {
+    addWithoutLine(segment, Packet.read(row, sectors, 0), readTicks, doneAt(nextRequest - directInFlight, now), ready);
   }
 
   /** Queues a write, and returns its number. */
@@ -191,10 +197,14 @@ public final class CrossbarPort {
   }
 
   private long addBulk(long segment, long packet, long ticks, long now, long ready) {
+    return addWithoutLine(segment, Packet.asBulk(packet), ticks, now, ready);
+  }
+
+  private long addWithoutLine(long segment, long packet, long ticks, long room, long ready) {
     if (l1Requests == null) {
       l1Requests = LongStream.range(nextRequest - inFlight, nextRequest).toArray();
     }
-    return put(segment, Packet.asBulk(packet), ticks, now, ready);
+    return put(segment, packet, ticks, room, ready);
   }
 
   /** The request that must be answered before L1 can have another in flight. */
@@ -206,7 +216,7 @@ public final class CrossbarPort {
     long room = doneAt(blockingRequest(), now);
     if (l1Requests != null) {
       l1Requests[oldestL1Request] = nextRequest;
-      oldestL1Request = (oldestL1Request + 1) % inFlight;
+      oldestL1Request = oldestL1Request + 1 == inFlight ? 0 : oldestL1Request + 1;
     }
     return put(segment, packet, ticks, room, ready);
   }

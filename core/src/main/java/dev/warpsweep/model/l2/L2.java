@@ -58,7 +58,7 @@ public final class L2 {
     listener = setup.listener();
     gpcs = IntStream.range(0, ports.length).map(setup::gpcOf).toArray();
     timing = new L2Timing(setup.clock(), map.columns);
-    recent = new MergedReads(map.columns, timing);
+    recent = new MergedReads(map.columns, timing, setup.code().hasAsyncCopies());
     places = contents.slices[0];
     slices = new L2Slice[contents.slices.length];
     forecast = contents.forecast();
@@ -95,9 +95,9 @@ public final class L2 {
     long time = request.leavesAt;
     counts[Tally.FILLS] += count;
     long key = MergedReads.keyOf(request.segment, gpcs[request.sm], sectors);
-    int entry = MergedReads.entryOf(request.column, key);
+    int entry = recent.entryOf(request.column, key);
     boolean isBulk = Packet.isBulk(request.packet);
-    long answer = recent.join(entry, key, count, isBulk, time);
+    long answer = recent.join(entry, key, count, time);
     if (answer != MergedReads.MISS) {
       if (forecast != null) {
         forecast.merged(request.packet);

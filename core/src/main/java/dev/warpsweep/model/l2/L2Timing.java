@@ -39,8 +39,6 @@ final class L2Timing {
   /** A read can be joined until this long before its answer reaches the SM. */
   final long mergeCloses;
 
-  final long bulkMergeCloses;
-
   L2Timing(Clock clock, int columns) {
     Architecture gpu = clock.gpu();
     dirtyWays = gpu.l2DirtyWays();
@@ -66,7 +64,6 @@ final class L2Timing {
     int readers = gpu.whole(Key.CROSSBAR_MERGED_READS);
     int least = Math.min(readers, gpu.whole(Key.CROSSBAR_LEAST_MERGED_READS));
     Arrays.setAll(mergedReads, sectors -> Math.max(least, readers * sectors / 4));
-    bulkMergeCloses = hitLatency - clock.cycles(Key.TMA_MERGE_CYCLES);
     mergeCloses = hitLatency - clock.cycles(Key.CROSSBAR_MERGE_CYCLES);
   }
 }

@@ -11,6 +11,9 @@ final class MergedReads {
 
   private static final int ENTRIES_PER_COLUMN = 128;
 
+  /** Asynchronous copies fill the queues of L2, and a read must be recalled while it waits there. */
+  private static final int ENTRIES_PER_COLUMN_WITH_COPIES = 1024;
+
   // The words of an entry. The second is when the read is answered, above a byte that counts its
   // readers.
   private static final int KEY = 0;
@@ -19,9 +22,11 @@ final class MergedReads {
 
   private final long[] entries;
   private final L2Timing timing;
+  private final int entriesPerColumn;
 
-  MergedReads(int columns, L2Timing timing) {
-    entries = new long[columns * ENTRIES_PER_COLUMN * WORDS];
+  MergedReads(int columns, L2Timing timing, boolean hasCopies) {
+    entriesPerColumn = hasCopies ? ENTRIES_PER_COLUMN_WITH_COPIES : ENTRIES_PER_COLUMN;
+    entries = new long[columns * entriesPerColumn * WORDS];
     this.timing = timing;
   }
 
@@ -30,19 +35,19 @@ final class MergedReads {
     return (segment << 16) | (gpc << 8) | sectors;
   }
 
-  static int entryOf(int column, long key) {
-    return WORDS * (column * ENTRIES_PER_COLUMN + Spread.below(key, ENTRIES_PER_COLUMN));
+  int entryOf(int column, long key) {
+    return WORDS * (column * entriesPerColumn + Spread.below(key, entriesPerColumn));
   }
 
   /**
    * Joins a read at {@code time} if it can, and returns when that is answered; else {@link #MISS}.
    */
-  long join(int entry, long key, int sectorCount, boolean isBulk, long time) {
+  long join(int entry, long key, int sectorCount, long time) {
     long answer = entries[entry + ANSWER] >> Byte.SIZE;
     long readers = entries[entry + ANSWER] & 0xff;
     if (entries[entry + KEY] != key
         || readers >= timing.mergedReads[sectorCount]
-        || time + (isBulk ? timing.bulkMergeCloses : timing.mergeCloses) >= answer) {
+        || time + timing.mergeCloses >= answer) {
       return MISS;
     }
     entries[entry + ANSWER]++;

@@ -83,8 +83,7 @@ public final class StepProgram {
     countedScoreboards = counted;
     waitsByCount =
         counted != 0
-            || code.sites().stream()
-                .anyMatch(site -> site.access() == Access.ASYNC_LOAD || site.access().isBulk())
+            || code.hasAsyncCopies()
             || has(code, AsyncOperation.Kind.BARRIER_AFTER_COPIES);
     int count = code.stretches().size();
     pipeTicks = new long[count][Pipe.COUNT];
@@ -106,7 +105,7 @@ public final class StepProgram {
     return firstSteps[stretch];
   }
 
-  /** Whether a stretch has requests that go through L1. */
+  /** Whether a stretch has requests that may reach L2. */
   public boolean reachesL2(int stretch) {
     return reachesL2[stretch];
   }
@@ -203,7 +202,7 @@ public final class StepProgram {
     }
     double crowding = pipes.crowding(demand, instructions);
     for (Step step = cutter.first(); step != null; step = step.next) {
-      reachesL2[stretch] |= step.reachesL2;
+      reachesL2[stretch] |= step.hasAddress() && step.access().space().isCached();
       step.pipeTicks = Math.round(step.pipeTicks * crowding);
       step.issueTicks =
           busiest == Pipe.NONE ? Math.round(step.issueTicks * crowding) : step.issueTicks;

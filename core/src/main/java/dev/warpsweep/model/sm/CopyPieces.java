@@ -12,7 +12,7 @@ import dev.warpsweep.trace.WarpCursor;
  * or for a reduction at the ends of sectors. A piece is a long: from bit 0, whether it is in
  * bounds, its bytes (8 bits) and its address.
  */
-public final class CopyPieces {
+final class CopyPieces {
   private static final int ADDRESS_SHIFT = 9;
 
   private final LongArrayDeque queue = new LongArrayDeque();
@@ -20,16 +20,18 @@ public final class CopyPieces {
 
   // Of the copy that was added last.
   int addedPieces;
+  private int addedRequests;
   long addedBytes;
   long addedSectors;
 
-  public CopyPieces(int segmentShift) {
+  CopyPieces(int segmentShift) {
     segmentBytes = 1 << segmentShift;
   }
 
   /** Adds the execution of a copy that a cursor is at. Only a load has pieces out of bounds. */
   void add(BulkCopy copy, WarpCursor cursor, Access access) {
     addedPieces = 0;
+    addedRequests = 0;
     addedBytes = 0;
     addedSectors = 0;
     int unitBytes = access == Access.BULK_REDUCTION ? Sectors.BYTES : segmentBytes;
@@ -42,6 +44,7 @@ public final class CopyPieces {
             long piece = (from << ADDRESS_SHIFT) | ((to - from) << 1) | (inBounds ? 1 : 0);
             queue.addLast(piece);
             addedPieces++;
+addedRequests += inBounds ? 1 : 0;
             addedBytes += to - from;
             addedSectors += Integer.bitCount(sectorsOf(piece));
           }
@@ -49,10 +52,10 @@ public final class CopyPieces {
   }
 
   /**
-   * Counts the copy that was added last: each piece as a request, and its sectors at each receiver.
+   * Counts the copy that was added last: each piece in bounds as a request, and its sectors at each receiver.
    */
   void count(long[] counts, int receivers) {
-    counts[Tally.INSTRUCTIONS] += addedPieces;
+    counts[Tally.INSTRUCTIONS] += addedRequests;
     counts[Tally.SECTORS] += receivers * addedSectors;
   }
 

@@ -160,7 +160,11 @@ final class LoadStoreUnit {
     }
 
     LanePattern pattern = warp.cursor.pattern(step.site());
-    if (pattern.mask() == 0) {
+    if (pattern.mask() == 0 && step.action() == Step.Action.ASYNC_COPY && warp.cursor.pattern(step.site() + 1).mask() != 0) {
+      // A copy of no bytes still fills its place with zeros.
+      writeCopied(warp, step, now, time);
+      return time;
+    } else if (pattern.mask() == 0) {
       // With every lane predicated off, the instruction still goes down the pipe.
       boolean passes =
           step.access().origin() != Site.Origin.GENERIC && step.action() != Step.Action.CONSTANT;
@@ -245,9 +249,7 @@ final class LoadStoreUnit {
       countShared(warp.firstRow + step.site() + 1, access);
       return throughL1(warp, step, access, base, row, 1, now, time);
     }
-    CoalescedAccess written = coalescer.shared(to, target, step.access(), false);
-    countShared(warp.firstRow + step.site() + 1, written);
-    array.take(now, time, written.wavefronts() * wavefrontTicks);
+    writeCopied(warp, step, now, time);
     return throughL1(
         warp,
         step,
@@ -257,6 +259,13 @@ final class LoadStoreUnit {
         1,
         now,
         time);
+  }
+
+  private void writeCopied(Warp warp, Step step, long now, long time) {
+    int site = step.site() + 1;
+    CoalescedAccess written = coalescer.shared(warp.cursor.pattern(site), warp.cursor.base(site), step.access(), false);
+    countShared(warp.firstRow + site, written);
+    array.take(now, time, written.wavefronts() * wavefrontTicks);
   }
 
   /** {@code words} requests of one shape, a line apart: several only for a wide local access. */
@@ -360,7 +369,7 @@ final class LoadStoreUnit {
     access.countShared(tally.row(row), 1);
   }
 
-  private void tellForecast(int row, long firstRequest) {
+  void tellForecast(int row, long firstRequest) {
     if (forecast != null) {
       forecast.issued(row, port.nextRequest() - firstRequest);
     }

@@ -76,6 +76,7 @@ final class TensorMemoryAccelerator {
   private final SerialUnit landing = new SerialUnit();
 
   private final CrossbarPort port;
+  private final LoadStoreUnit memory;
   private final Scoreboards scoreboards;
   private final @Nullable RequestLog log;
   private final Waits waits;
@@ -103,6 +104,7 @@ final class TensorMemoryAccelerator {
     this.waits = waits;
     this.link = link;
     this.tally = tally;
+    this.memory = memory;
     scoreboards = memory.scoreboards;
     log = memory.log;
     segmentShift = setup.segmentShift();
@@ -188,6 +190,7 @@ final class TensorMemoryAccelerator {
       case BULK_PREFETCH -> port.addBulkPrefetch(segment, sectors, copy.row, now, time);
       default -> port.addBulkRead(segment, sectors, copy.promotionBytes, copy.row, now, time);
     }
+    memory.tellForecast(copy.row, port.nextRequest() - 1);
     if (log != null) {
       log.addPiece(
           copy.block,
