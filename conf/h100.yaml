@@ -95,7 +95,7 @@ mbarrier:
   latency_cycles: 25         # [probe] probe-barrier: the same with 4
 tma:
   issue_cycles: 40           # [probe] probe-bulk-copy: small copies, 8 in flight
-  latency_cycles: 60         # [probe] probe-bulk-copy: 2 in flight
+  latency_cycles: 20         # [probe] probe-bulk-copy: 2 in flight
   request_cycles: 1          # [assumed] probe-tma-box shows 1.5 at most
   bytes: 88                  # [probe] probe-multicast
   fill_cycles: 4.3           # [probe] probe-tma-bounds
@@ -112,6 +112,7 @@ wgmma:
 cluster:
   latency_cycles: 100        # [assumed] probe-barrier shows its sum with fence_cycles
   sector_cycles: 1.95        # [probe] probe-cluster-shared
+  atomic_cycles: 3.7         # [probe] probe-cluster-shared
   fence_cycles: 620          # [probe] probe-barrier: cluster.sync() with 4 warps
   fence_warp_cycles: 23      # [probe] probe-barrier: the same with 32
   smallest_gpc_sms: 10       # [probe] probe-multicast: 30 clusters of 4 fit, or 15 of 8

@@ -4,9 +4,11 @@ import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.model.Counter;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.results.Traffic;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Shared accesses whose lanes meet in a bank, and the padding that parts them. */
@@ -18,7 +20,10 @@ final class BankConflicts implements Advisor {
 
   @Override
   public List<Sign> signs(ResultRow row, Architecture gpu) {
-    return Advisor.wastefulLines(row, Space.SHARED, 1.2);
+    // Lanes that lead to other blocks go by sectors, and no padding changes their time.
+    return Advisor.wastefulLines(row, Space.SHARED, 1.2).stream()
+        .filter(sign -> Traffic.CLUSTER_SECTORS.of(Objects.requireNonNull(sign.line())) == 0)
+        .toList();
   }
 
   @Override

@@ -154,7 +154,7 @@ public enum Key {
   TMA_ISSUE_CYCLES(
       real(0, 10_000), "40", "Until a bulk or tensor copy has read its warp's registers"),
   TMA_LATENCY_CYCLES(
-      real(0, 10_000), "60", "What TMA and the mbarrier add to the latency of a load"),
+      real(0, 10_000), "20", "What TMA and the mbarrier add to the latency of a load"),
   TMA_REQUEST_CYCLES(
       real(0.01, 100), "1", "The interval at which TMA asks L2 for a line, or a part of one"),
   TMA_BYTES(real(1, 4096), "88", "What TMA can bring into an SM in a cycle"),
@@ -173,9 +173,8 @@ public enum Key {
   WGMMA_SAG_PCT(real(0, 100), "15", "How far the clock falls for 100 more points of load"),
   CLUSTER_LATENCY_CYCLES(real(32, 10_000), "100", "One way from an SM to another of its GPC"),
   CLUSTER_SECTOR_CYCLES(
-      real(0.01, 100),
-      "1.95",
-      "What a sector of another block's shared memory takes; twice that for atomics"),
+      real(0.01, 100), "1.95", "What a sector of another block's shared memory takes"),
+  CLUSTER_ATOMIC_CYCLES(real(0.01, 100), "3.7", "The same for atomics"),
   CLUSTER_FENCE_CYCLES(
       real(0, 10_000), "620", "The fence with which a warp arrives at its cluster's barrier"),
   CLUSTER_FENCE_WARP_CYCLES(

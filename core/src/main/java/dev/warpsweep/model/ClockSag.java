@@ -26,9 +26,16 @@ record ClockSag(double clockShare, double timeFactor) {
     double excess = Math.max(0, loadPct - gpu.real(Key.WGMMA_SAG_FROM_PCT)) / 100;
     double share = Math.max(LEAST_CLOCK_SHARE, 1 - excess * gpu.real(Key.WGMMA_SAG_PCT) / 100);
     // L2 and DRAM keep their clocks, so the time stretches only as far as the SMs decide it.
-    double inSms = Math.max(busyPct.getOrDefault(Bottleneck.TENSOR, 0.0), busyPct.getOrDefault(Bottleneck.SHARED, 0.0));
-    double beyond = Math.max(busyPct.getOrDefault(Bottleneck.L2, 0.0), busyPct.getOrDefault(Bottleneck.DRAM, 0.0));
-    return excess == 0 ? NONE : new ClockSag(share, softMax(inSms / share, beyond) / softMax(inSms, beyond));
+    double inSms =
+        Math.max(
+            busyPct.getOrDefault(Bottleneck.TENSOR, 0.0),
+            busyPct.getOrDefault(Bottleneck.SHARED, 0.0));
+    double beyond =
+        Math.max(
+            busyPct.getOrDefault(Bottleneck.L2, 0.0), busyPct.getOrDefault(Bottleneck.DRAM, 0.0));
+    return excess == 0
+        ? NONE
+        : new ClockSag(share, softMax(inSms / share, beyond) / softMax(inSms, beyond));
   }
 
   private static double softMax(double one, double other) {

@@ -58,8 +58,10 @@ public enum Counter {
   HOST_SECTORS("Sectors that cross the bus for mapped and managed memory"),
   REQUESTS("Warp-level memory instructions replayed, and the pieces of bulk copies"),
   STALL_CYCLES("Cycles that warps wait for these accesses to issue or return, summed over warps"),
+  TMA_REQUESTS("Lines, or parts of them, that bulk and tensor copies send to L2"),
   TMA_LOAD_SECTORS(
       "Sectors that bulk and tensor copies bring to SMs, with zeros and at each receiver"),
+  TMA_ZERO_SECTORS("Those that are out of bounds, and filled with zeros"),
   TMA_STORE_SECTORS("Sectors that they store"),
   TMA_REDUCE_SECTORS("Sectors that they reduce into"),
   GMMA_INSTRUCTIONS("wgmma instructions, four warps for each product"),

@@ -141,9 +141,11 @@ final class Totals {
   }
 
   private static void addBulk(long[] to, Site site, long[] row) {
+    add(to, Counter.TMA_REQUESTS, row[Tally.INSTRUCTIONS]);
     switch (site.access()) {
       case BULK_LOAD -> {
         add(to, Counter.TMA_LOAD_SECTORS, row[Tally.SECTORS]);
+        add(to, Counter.TMA_ZERO_SECTORS, row[Tally.HITS]);
         add(to, Counter.L1_FILL_SECTORS, row[Tally.SECTORS]);
       }
       case BULK_STORE -> add(to, Counter.TMA_STORE_SECTORS, row[Tally.SECTORS]);
@@ -177,7 +179,9 @@ final class Totals {
                   Counter.CLUSTER_LOAD_SECTORS);
           case STORE, MATRIX_STORE ->
               List.of(
- site.access() == Access.STORE ? Counter.SHARED_STORE_REQUESTS : Counter.SHARED_MATRIX_STORE_REQUESTS,
+                  site.access() == Access.STORE
+                      ? Counter.SHARED_STORE_REQUESTS
+                      : Counter.SHARED_MATRIX_STORE_REQUESTS,
                   Counter.SHARED_STORE_WAVEFRONTS,
                   Counter.SHARED_STORE_BANK_CONFLICTS,
                   Counter.CLUSTER_STORE_SECTORS);

@@ -1,6 +1,7 @@
 package dev.warpsweep.report;
 
 import dev.warpsweep.model.Bottleneck;
+import dev.warpsweep.results.Caveat;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.Ranking;
 import dev.warpsweep.results.ResultRow;
@@ -70,6 +71,10 @@ final class Why {
     long blocks = (long) best.longest().gridBlocks();
     if (2 * blocks <= sms) {
       text += "; its grid leaves " + (sms - blocks) + " of the " + sms + " SMs idle";
+    }
+    String caveat = Caveat.of(best.longest());
+    if (!caveat.isEmpty()) {
+      text += ". Its time is less sure than most, as it leans on " + caveat;
     }
     if (next == null) {
       return text + ".";

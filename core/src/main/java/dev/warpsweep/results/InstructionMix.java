@@ -1,5 +1,6 @@
 package dev.warpsweep.results;
 
+import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.WarpgroupProduct;
 import dev.warpsweep.trace.Chunk;
@@ -32,11 +33,15 @@ final class InstructionMix {
     for (int stretch = 0; stretch < executions.length; stretch++) {
       for (Instruction instruction : code.stretches().get(stretch)) {
         counts.merge(kind(instruction), (double) executions[stretch], Double::sum);
+        Opcode opcode = Opcode.of(instruction);
+        if (opcode.is(Mnemonic.UTMACCTL) && !opcode.has("PF")) {
+          counts.merge(Figure.TENSOR_MAP_FENCES, (double) executions[stretch], Double::sum);
+        }
         all += (double) executions[stretch];
       }
     }
     Map<Figure, Double> shares = new EnumMap<>(Figure.class);
-    for (Figure kind : EnumSet.range(Figure.ALU_INSTRUCTIONS, Figure.OTHER_INSTRUCTIONS)) {
+    for (Figure kind : EnumSet.range(Figure.ALU_INSTRUCTIONS, Figure.TENSOR_MAP_FENCES)) {
       shares.put(kind, counts.getOrDefault(kind, 0.0) / Math.max(1, all));
     }
     return shares;

@@ -45,7 +45,9 @@ public record ResultRow(
           Counter.SHARED_LOAD_REQUESTS,
           Counter.SHARED_STORE_REQUESTS,
           Counter.SHARED_ATOMIC_REQUESTS,
-          Counter.SHARED_MATRIX_LOAD_REQUESTS,Counter.SHARED_MATRIX_STORE_REQUESTS,
+          Counter.SHARED_MATRIX_LOAD_REQUESTS,
+          Counter.SHARED_MATRIX_STORE_REQUESTS,
+          Counter.TMA_REQUESTS,
           Counter.GMMA_INSTRUCTIONS);
 
   /** The one row of a variant that could not be captured or replayed. */

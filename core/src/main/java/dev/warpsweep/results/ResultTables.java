@@ -34,6 +34,10 @@ public final class ResultTables {
       addFigure(rest, "", figure);
       if (figure == Figure.TIME_NS) {
         rest.text("bottleneck", "What limits the launch", row -> orNull(row.bottleneck()));
+        rest.text(
+            "caveat",
+            "Mechanisms that it leans on, and whose time the model is known to miss",
+            row -> orNull(Caveat.of(row)));
       }
     }
     for (Counter counter : Counter.values()) {

@@ -49,6 +49,10 @@ public enum Traffic {
     return counters.stream().mapToLong(run::total).sum();
   }
 
+  public long of(LineCost line) {
+    return counters.stream().mapToLong(line::get).sum();
+  }
+
   public long of(ResultRow row) {
     return counters.stream().mapToLong(row::get).sum();
   }

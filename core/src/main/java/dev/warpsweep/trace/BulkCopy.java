@@ -96,7 +96,8 @@ public final class BulkCopy {
   /** Whether it runs with a promotion to whole lines that its rows are no multiple of. */
   public boolean promotesBeyondRows(SiteRequests requests) {
     int bytes = runs(requests) ? l2PromotionBytes(requests) : 0;
-    return bytes >= LINE_BYTES && (map(requests).box().get(0) * map(requests).elementBytes()) % bytes != 0;
+    return bytes >= LINE_BYTES
+        && (map(requests).box().get(0) * map(requests).elementBytes()) % bytes != 0;
   }
 
   /** The length of a copy that has no tensor map. */
@@ -127,8 +128,8 @@ public final class BulkCopy {
   }
 
   /**
-   * Gives the bytes in bounds as if a plain request moved each line, with {@link #LANE_BYTES} for each
-   * lane.
+   * Gives the bytes in bounds as if a plain request moved each line, with {@link #LANE_BYTES} for
+   * each lane.
    */
   public void requests(SiteRequests requests, ObjLongConsumer<LanePattern> sink) {
     rows(requests, (address, bytes, inBounds) -> asRequests(address, inBounds ? bytes : 0, sink));

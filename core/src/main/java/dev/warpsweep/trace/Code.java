@@ -49,12 +49,12 @@ public final class Code {
 
   /** Whether it has bulk copies or {@code cp.async}. */
   public boolean hasAsyncCopies() {
- return hasBulkCopies() || sites.stream().anyMatch(site -> site.access() == Access.ASYNC_LOAD);
-}
+    return hasBulkCopies() || sites.stream().anyMatch(site -> site.access() == Access.ASYNC_LOAD);
+  }
 
   public boolean hasBulkCopies() {
- return !bulkCopies.isEmpty();
-}
+    return !bulkCopies.isEmpty();
+  }
 
   /** The copy of a site whose access {@linkplain Access#isBulk is bulk}. */
   public BulkCopy bulkCopy(int site) {

@@ -67,7 +67,7 @@ class AdviceTest {
     "divergent-constants, divergent_constants, constant_table[entry], 32 addresses each",
     "needless-staging, needless_staging, staged[0], only what it wrote itself",
     "uncaught-reuse, uncaught_reuse, table[start + k], each sector 4 times",
-    "few-stages, few_stages, mbarrier.try_wait, more stages",
+    "few-stages, few_stages, STAGES, more stages",
     "narrow-tile, starved_tensor_cores, PRODUCT, wider along N",
     "low-occupancy, low_occupancy, in[i], 60 KiB of shared memory",
     "small-blocks, small_blocks, in[i], blocks of 256 threads",

@@ -93,7 +93,7 @@ class ClustersTest {
   @CsvSource({
     "LOAD, 4, 4, 7.8, CLUSTER_LOAD_SECTORS",
     "STORE, 16, 16, 31.2, CLUSTER_STORE_SECTORS",
-    "ATOMIC, 4, 4, 15.6, CLUSTER_ATOMIC_SECTORS"
+    "ATOMIC, 4, 4, 14.8, CLUSTER_ATOMIC_SECTORS"
   })
   void anotherBlocksMemoryIsReachedBySectors(
       Access access, int strideBytes, long sectors, double cycles, Counter counter) {

@@ -95,6 +95,53 @@ class CoalescingTest {
   }
 
   @Test
+  void anAsyncCopyKeepsTheHalvesOfASectorTogetherUnlessTheyLandInTwo() {
+    Toy.Lanes from = (warp, lane) -> DATA + 16 * lane;
+    assertThat(
+            new Toy()
+                .asyncCopy(from, (warp, lane) -> 16 * (lane ^ (lane / 8)))
+                .count(Counter.L2_READ_SECTORS))
+        .isEqualTo(16);
+    assertThat(
+            new Toy()
+                .asyncCopy(from, (warp, lane) -> 16 * lane + 16)
+                .count(Counter.L1_FILL_SECTORS))
+        .isEqualTo(32);
+  }
+
+  @Test
+  void anAsyncCopyOfNoBytesStillWritesZeros() {
+    Counters total =
+        new Toy().asyncCopy((warp, lane) -> -1, (warp, lane) -> 16 * lane).run().total();
+    assertThat(total.get(Counter.SHARED_WAVEFRONTS)).isEqualTo(4);
+    assertThat(total.get(Counter.GLOBAL_LOAD_REQUESTS)).isZero();
+  }
+
+  @Test
+  void anAsyncCopyPastL1IsNoSlowerWhereL1IsSmall() {
+    Toy toy =
+        new Toy()
+            .grid(1, 8)
+            .striding(4096)
+            .asyncCopy((warp, lane) -> DATA + 512 * warp + 16 * lane, (warp, lane) -> 16 * lane)
+            .trips(warp -> 200);
+    assertThat(toy.sharedBytes(220 << 10).cycles()).isEqualTo(toy.sharedBytes(1024).cycles());
+  }
+
+  @Test
+  void stmatrixIsCountedApartFromSharedStores() {
+    Counters total =
+        new Toy()
+            .access(
+                Space.SHARED, Access.MATRIX_STORE, 16, CacheOperator.ALL, (warp, lane) -> 16 * lane)
+            .run()
+            .total();
+    assertThat(total.get(Counter.SHARED_MATRIX_STORE_REQUESTS)).isEqualTo(1);
+    assertThat(total.get(Counter.SHARED_STORE_REQUESTS)).isZero();
+    assertThat(total.get(Counter.SHARED_STORE_WAVEFRONTS)).isEqualTo(4);
+  }
+
+  @Test
   void aConstantLoadTakesATurnForEachDistinctAddress() {
     assertThat(
             new Toy().load(Space.CONSTANT, 4, (warp, lane) -> 64).count(Counter.CONSTANT_REQUESTS))

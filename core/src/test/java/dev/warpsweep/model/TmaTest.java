@@ -13,9 +13,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.warpsweep.model.common.ReplayListener;
+import dev.warpsweep.results.Caveat;
+import dev.warpsweep.results.ResultRow;
+import dev.warpsweep.results.RowMaker;
+import dev.warpsweep.results.SampleResults;
+import dev.warpsweep.results.Subject;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.TensorMap;
+import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -136,14 +142,56 @@ class TmaTest {
 
   @Test
   void aLargeLaunchOfCopiesIsEstimatedFromAPartOfIt() {
-    Toy toy = arrive(init(new Toy().grid(1320, 1).sharedBytes(100 << 10), BARRIER, 1), BARRIER, 64 << 10);
-    await(load(toy, (warp, lane) -> lane == 0 ? Toy.DATA + (warp << 16) : -1, BARRIER, 0, 64 << 10), BARRIER, 0);
+    Toy toy =
+        arrive(init(new Toy().grid(1320, 1).sharedBytes(100 << 10), BARRIER, 1), BARRIER, 64 << 10);
+    await(
+        load(toy, (warp, lane) -> lane == 0 ? Toy.DATA + (warp << 16) : -1, BARRIER, 0, 64 << 10),
+        BARRIER,
+        0);
     LaunchResult.Ran whole = toy.run();
-    LaunchResult.Ran part = (LaunchResult.Ran) Replay.run(toy.trace(), Toy.H100, ReplayOptions.DEFAULT.withEffort(0.1)).get(0);
-    assertThat(part.total().get(Counter.REQUESTS)).isLessThan(whole.total().get(Counter.REQUESTS) / 2);
+    LaunchResult.Ran part =
+        (LaunchResult.Ran)
+            Replay.run(toy.trace(), Toy.H100, ReplayOptions.DEFAULT.withEffort(0.1)).get(0);
+    assertThat(part.total().get(Counter.REQUESTS))
+        .isLessThan(whole.total().get(Counter.REQUESTS) / 2);
     assertThat(part.total().get(Counter.TMA_LOAD_SECTORS)).isEqualTo(1320 * 2048);
-    assertThat(part.total().get(Counter.DRAM_READ_SECTORS)).isCloseTo(1320 * 2048, withinPercentage(3));
+    assertThat(part.total().get(Counter.DRAM_READ_SECTORS))
+        .isCloseTo(1320 * 2048, withinPercentage(3));
     assertThat(part.timeNs()).isCloseTo(whole.timeNs(), withinPercentage(8));
+  }
+
+  private static ResultRow rowOf(Toy toy) {
+    Trace trace = toy.trace();
+    return new RowMaker(Subject.of(trace.manifest(), "", ""), trace)
+        .rows(
+            SampleResults.hardware("h100", 50), Replay.run(trace, Toy.H100, ReplayOptions.DEFAULT))
+        .get(0);
+  }
+
+  @Test
+  void aRowCountsTheBytesOfItsBoxes() {
+    assertThat(rowOf(loading(matrix(1024, 128, 8, 0), 960, 0)).buffers()[0].readBytes())
+        .isEqualTo(64 * 8);
+    Toy store = box(new Toy(), "UTMASTG.2D", Access.BULK_STORE, matrix(1024, 128, 8, 0), 0, 60);
+    assertThat(rowOf(store).buffers()[0].writtenBytes()).isEqualTo(128 * 4);
+  }
+
+  @Test
+  void aRowNamesTheWeakMechanismsThatItLeansOn() {
+    assertThat(Caveat.of(rowOf(loading(matrix(1024, 128, 8, 0), 0, 0)))).isEmpty();
+    assertThat(Caveat.of(rowOf(loading(matrix(1024, 16, 8, 0), 0, 0))))
+        .isEqualTo("TMA rows of a sector or less");
+    assertThat(Caveat.of(rowOf(loading(matrix(1024, 128, 8, 0), 0, 60))))
+        .isEqualTo("TMA boxes out of bounds");
+    Toy sum =
+        box(
+            new Toy().compute("UTMACCTL.IV", 1),
+            "UTMAREDG.2D.ADD",
+            Access.BULK_REDUCTION,
+            matrix(1024, 128, 8, 0),
+            0,
+            0);
+    assertThat(Caveat.of(rowOf(sum))).isEqualTo("TMA reductions; tensor maps made in the kernel");
   }
 
   @Test

@@ -108,7 +108,10 @@ final class BlockWalk {
       int site = sites[sites.length - sitesLeft[warp]--];
       effort++;
       if (code.hasBulkCopies() && code.sites().get(site).access().isBulk()) {
-        code.bulkCopy(site).requests(cursor, (pattern, base) -> visitor.request(warp, phases[warp], site, pattern, base));
+        code.bulkCopy(site)
+            .requests(
+                cursor,
+                (pattern, base) -> visitor.request(warp, phases[warp], site, pattern, base));
       } else if (cursor.pattern(site).mask() != 0) {
         visitor.request(warp, phases[warp], site, cursor.pattern(site), cursor.base(site));
       }

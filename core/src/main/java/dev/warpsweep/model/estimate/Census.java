@@ -1,9 +1,9 @@
 package dev.warpsweep.model.estimate;
 
-import dev.warpsweep.model.l1.CoalescedAccess;
 import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.l1.CoalescedAccess;
 import dev.warpsweep.model.l1.Coalescer;
 import dev.warpsweep.model.l2.FlowCounts;
 import dev.warpsweep.model.program.Step;
@@ -139,7 +139,8 @@ final class Census {
   private void add(Chunk chunk, double scale, double allowedPerBlock) {
     RepeatedRequests requests = new RepeatedRequests(chunk, Census::isPlain);
     RepeatedRequests copies = new RepeatedRequests(chunk, site -> site.access().isBulk());
-    RepeatedRequests.Visitor exactly = (site, pattern, base, repeats) -> count(folded, site, pattern, base, repeats);
+    RepeatedRequests.Visitor exactly =
+        (site, pattern, base, repeats) -> count(folded, site, pattern, base, repeats);
     // These are in the order first met, so that sums do not depend on where objects lie.
     Map<BlockClass, ClassCounts> classes = new LinkedHashMap<>();
     for (BlockGroup group : BlockGroup.of(chunk.runs())) {
@@ -161,8 +162,8 @@ final class Census {
   }
 
   private static boolean isPlain(Site site) {
- return site.space() != Space.OPERAND && !site.access().isBulk();
-}
+    return site.space() != Space.OPERAND && !site.access().isBulk();
+  }
 
   /** The blocks of one class in a chunk. */
   private final class ClassCounts {
@@ -187,9 +188,7 @@ final class Census {
 
     boolean hasNewSite() {
       for (int site = 0; site < requestsBySite.length; site++) {
-        if (requestsBySite[site] > 0
-            && !coalescedSites[site]
-            && isPlain(sites.get(site))) {
+        if (requestsBySite[site] > 0 && !coalescedSites[site] && isPlain(sites.get(site))) {
           return true;
         }
       }

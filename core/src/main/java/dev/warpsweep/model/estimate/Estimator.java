@@ -1,8 +1,5 @@
 package dev.warpsweep.model.estimate;
 
-import dev.warpsweep.trace.WarpCursor;
-import dev.warpsweep.trace.Chunk;
-import dev.warpsweep.trace.Code;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.isa.sass.Feature;
 import dev.warpsweep.model.common.LaunchSetup;
@@ -17,10 +14,13 @@ import dev.warpsweep.model.sm.Arbiter;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.BufferIndex;
+import dev.warpsweep.trace.Chunk;
+import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.WarpCursor;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -70,9 +70,12 @@ public final class Estimator {
   /** A block that does this share of all the work of its place can decide when the launch ends. */
   private static final double DECISIVE_SHARE = 0.1;
 
-  /** A warp that waits needs the very writes that it waits for, so none of them can be left out.
- * The pass over L2 knows neither TMA's reductions nor its prefetches. */
-  private static final Set<Access> NEVER_CUT = EnumSet.of(Access.WAIT, Access.BULK_REDUCTION, Access.BULK_PREFETCH);
+  /**
+   * A warp that waits needs the very writes that it waits for, so none of them can be left out. The
+   * pass over L2 knows neither TMA's reductions nor its prefetches.
+   */
+  private static final Set<Access> NEVER_CUT =
+      EnumSet.of(Access.WAIT, Access.BULK_REDUCTION, Access.BULK_PREFETCH);
 
   private final Trace trace;
   private final LaunchSetup setup;
@@ -114,7 +117,8 @@ public final class Estimator {
       Trace trace, LaunchSetup setup, StepProgram program, double effort) {
     if (setup.code().sites().stream().anyMatch(site -> NEVER_CUT.contains(site.access()))
         || setup.launch().cluster().count() > 1
-        || setup.buffers().hasAny(Buffer.Memory.MAPPED) || promotesBeyondRows(trace, setup)) {
+        || setup.buffers().hasAny(Buffer.Memory.MAPPED)
+        || promotesBeyondRows(trace, setup)) {
       return Optional.empty();
     }
     GridProfile profile = new GridProfile(trace, setup);
@@ -134,9 +138,13 @@ public final class Estimator {
     }
     Chunk chunk = trace.chunks(setup.launchNumber()).next();
     for (int warp = 0; warp < chunk.warpsPerBlock(); warp++) {
-      for (WarpCursor cursor = chunk.cursor(chunk.firstBlock(), warp); cursor.nextStepOfFirstTrips(); ) {
-        for (int site = code.firstSite(cursor.stretch()); site < code.firstSite(cursor.stretch() + 1); site++) {
-          if (code.sites().get(site).access() == Access.BULK_LOAD && code.bulkCopy(site).promotesBeyondRows(cursor)) {
+      for (WarpCursor cursor = chunk.cursor(chunk.firstBlock(), warp);
+          cursor.nextStepOfFirstTrips(); ) {
+        for (int site = code.firstSite(cursor.stretch());
+            site < code.firstSite(cursor.stretch() + 1);
+            site++) {
+          if (code.sites().get(site).access() == Access.BULK_LOAD
+              && code.bulkCopy(site).promotesBeyondRows(cursor)) {
             return true;
           }
         }

@@ -67,7 +67,8 @@ final class ScaledRows {
 
   private static double[] scaled(double[] replayed, double[] counted, Site site) {
     // The census leaves out the sectors that TMA fills with zeros.
-    int measure = counted[Tally.SECTORS] > 0 && !site.access().isBulk() ? Tally.SECTORS : Tally.INSTRUCTIONS;
+    int measure =
+        counted[Tally.SECTORS] > 0 && !site.access().isBulk() ? Tally.SECTORS : Tally.INSTRUCTIONS;
     double[] row = new double[Tally.PLACES];
     if (replayed[measure] > 0) {
       Arrays.setAll(row, place -> replayed[place] * counted[measure] / replayed[measure]);

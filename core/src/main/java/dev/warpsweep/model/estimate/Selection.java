@@ -25,8 +25,8 @@ final class Selection {
   private static final double UNLIKE = 2;
 
   /**
-   * Pipelines that share their reads fall into step and end together. So in a whole replay, about so
-   * many blocks in a row still go to one GPC after the first wave.
+   * Pipelines that share their reads fall into step and end together. So in a whole replay, about
+   * so many blocks in a row still go to one GPC after the first wave.
    */
   private static final int COPYING_NEIGHBOURS = 4;
 

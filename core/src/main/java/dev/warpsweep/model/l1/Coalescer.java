@@ -104,8 +104,8 @@ public final class Coalescer {
   /**
    * A {@code cp.async} that skips L1: L2 writes whole sectors straight into one row of shared
    * memory. So a line is split where it crosses a row there, and its 16-byte halves travel apart
-   * where they land in different sectors. A swizzle that swaps them keeps them together. Lanes
-   * that read nothing write zeros.
+   * where they land in different sectors. A swizzle that swaps them keeps them together. Lanes that
+   * read nothing write zeros.
    */
   public CoalescedAccess directCopy(LanePattern from, long fromBase, LanePattern to, long toBase) {
     int fromInLine = (int) fromBase & LINE_MASK;
@@ -134,7 +134,8 @@ public final class Coalescer {
       access.countSectors(16 * from.activeLanes());
       access.sectors = sectors;
       access.idealWavefronts = Banks.groups(to.mask(), Banks.lanesPerPass(16));
-      access.wavefronts = Math.max(access.segments, from.mask() == to.mask() ? 0 : access.idealWavefronts);
+      access.wavefronts =
+          Math.max(access.segments, from.mask() == to.mask() ? 0 : access.idealWavefronts);
       access.slots = access.wavefronts;
     }
     return access;

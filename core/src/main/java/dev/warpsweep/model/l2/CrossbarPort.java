@@ -72,9 +72,7 @@ public final class CrossbarPort {
   private final int bulkInFlight;
   private final int directInFlight;
 
-  /**
-   * Once any request has held no line of L1: the numbers of the latest that do, in a ring.
-   */
+  /** Once any request has held no line of L1: the numbers of the latest that do, in a ring. */
   private long @Nullable [] l1Requests;
 
   private int oldestL1Request;
@@ -130,7 +128,12 @@ public final class CrossbarPort {
 
   /** Queues a read that goes straight to shared memory, and so holds no line of L1. */
   public void addDirectRead(long segment, int sectors, int row, long now, long ready) {
-    addWithoutLine(segment, Packet.read(row, sectors, 0), readTicks, doneAt(nextRequest - directInFlight, now), ready);
+    addWithoutLine(
+        segment,
+        Packet.read(row, sectors, 0),
+        readTicks,
+        doneAt(nextRequest - directInFlight, now),
+        ready);
   }
 
   /** Queues a write, and returns its number. */

@@ -11,7 +11,9 @@ final class MergedReads {
 
   private static final int ENTRIES_PER_COLUMN = 128;
 
-  /** Asynchronous copies fill the queues of L2, and a read must be recalled while it waits there. */
+  /**
+   * Asynchronous copies fill the queues of L2, and a read must be recalled while it waits there.
+   */
   private static final int ENTRIES_PER_COLUMN_WITH_COPIES = 1024;
 
   // The words of an entry. The second is when the read is answered, above a byte that counts its

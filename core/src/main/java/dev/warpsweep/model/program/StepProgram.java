@@ -9,7 +9,6 @@ import dev.warpsweep.isa.sass.Pipe;
 import dev.warpsweep.isa.sass.WarpgroupProduct;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.program.Step.Action;
-import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.Script;

@@ -25,6 +25,7 @@ final class ClusterLink {
 
   private final Waits waits;
   private final long sectorTicks;
+  private final long atomicTicks;
   private final long fenceTicks;
   private final long fenceWarpTicks;
 
@@ -33,13 +34,15 @@ final class ClusterLink {
     arrivals = new long[slots];
     latency = clock.cycles(Key.CLUSTER_LATENCY_CYCLES);
     sectorTicks = clock.cycles(Key.CLUSTER_SECTOR_CYCLES);
+    atomicTicks = clock.cycles(Key.CLUSTER_ATOMIC_CYCLES);
     fenceTicks = clock.cycles(Key.CLUSTER_FENCE_CYCLES);
     fenceWarpTicks = clock.cycles(Key.CLUSTER_FENCE_WARP_CYCLES);
   }
 
   /** Moves sectors, and returns when the last has left. */
-  long carry(long sectors, long now, long time) {
-    return wire.take(now, time, sectors * sectorTicks) + sectors * sectorTicks;
+  long carry(long sectors, boolean isAtomic, long now, long time) {
+    long ticks = sectors * (isAtomic ? atomicTicks : sectorTicks);
+    return wire.take(now, time, ticks) + ticks;
   }
 
   void send(Runnable message) {

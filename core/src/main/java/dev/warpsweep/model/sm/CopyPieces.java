@@ -23,6 +23,7 @@ final class CopyPieces {
   private int addedRequests;
   long addedBytes;
   long addedSectors;
+  private long addedZeroSectors;
 
   CopyPieces(int segmentShift) {
     segmentBytes = 1 << segmentShift;
@@ -34,6 +35,7 @@ final class CopyPieces {
     addedRequests = 0;
     addedBytes = 0;
     addedSectors = 0;
+    addedZeroSectors = 0;
     int unitBytes = access == Access.BULK_REDUCTION ? Sectors.BYTES : segmentBytes;
     copy.rows(
         cursor,
@@ -44,18 +46,21 @@ final class CopyPieces {
             long piece = (from << ADDRESS_SHIFT) | ((to - from) << 1) | (inBounds ? 1 : 0);
             queue.addLast(piece);
             addedPieces++;
-addedRequests += inBounds ? 1 : 0;
+            addedRequests += inBounds ? 1 : 0;
             addedBytes += to - from;
             addedSectors += Integer.bitCount(sectorsOf(piece));
+            addedZeroSectors += inBounds ? 0 : Integer.bitCount(sectorsOf(piece));
           }
         });
   }
 
   /**
-   * Counts the copy that was added last: each piece in bounds as a request, and its sectors at each receiver.
+   * Counts the copy that was added last: each piece in bounds as a request, and its sectors at each
+   * receiver.
    */
   void count(long[] counts, int receivers) {
     counts[Tally.INSTRUCTIONS] += addedRequests;
+    counts[Tally.HITS] += receivers * addedZeroSectors;
     counts[Tally.SECTORS] += receivers * addedSectors;
   }
 

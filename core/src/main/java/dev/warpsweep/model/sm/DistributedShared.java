@@ -47,10 +47,9 @@ final class DistributedShared {
               .sectors();
       int row = warp.firstRow + step.site();
       tally.row(row)[Tally.SECTORS] += sectors;
-      // An atomic's sectors go there and come back.
       boolean isAtomic =
           step.access().access() == Access.ATOMIC || step.access().access() == Access.REDUCTION;
-      sent = link.carry(isAtomic ? 2L * sectors : sectors, now, time);
+      sent = link.carry(sectors, isAtomic, now, time);
       memory.queueShared(warp, step, row, sent, sent + 2 * link.latency);
     }
     if (step.valueSite() != Instruction.NONE) {
@@ -76,7 +75,7 @@ final class DistributedShared {
         copy.barrierAddress(warp.cursor),
         0,
         -bytes,
-        link.carry(sectors, now, time));
+        link.carry(sectors, false, now, time));
   }
 
   private LanePattern only(int lanes, LanePattern pattern) {

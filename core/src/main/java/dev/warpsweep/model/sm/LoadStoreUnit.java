@@ -160,7 +160,9 @@ final class LoadStoreUnit {
     }
 
     LanePattern pattern = warp.cursor.pattern(step.site());
-    if (pattern.mask() == 0 && step.action() == Step.Action.ASYNC_COPY && warp.cursor.pattern(step.site() + 1).mask() != 0) {
+    if (pattern.mask() == 0
+        && step.action() == Step.Action.ASYNC_COPY
+        && warp.cursor.pattern(step.site() + 1).mask() != 0) {
       // A copy of no bytes still fills its place with zeros.
       writeCopied(warp, step, now, time);
       return time;
@@ -263,7 +265,8 @@ final class LoadStoreUnit {
 
   private void writeCopied(Warp warp, Step step, long now, long time) {
     int site = step.site() + 1;
-    CoalescedAccess written = coalescer.shared(warp.cursor.pattern(site), warp.cursor.base(site), step.access(), false);
+    CoalescedAccess written =
+        coalescer.shared(warp.cursor.pattern(site), warp.cursor.base(site), step.access(), false);
     countShared(warp.firstRow + site, written);
     array.take(now, time, written.wavefronts() * wavefrontTicks);
   }

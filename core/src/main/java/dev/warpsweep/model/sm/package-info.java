@@ -1,5 +1,5 @@
 /**
- * Streaming multiprocessors: the dispatch of blocks, the scheduling of warps, barriers, and the
- * load-store unit that sends their requests on.
+ * Streaming multiprocessors: the dispatch of blocks and clusters, the scheduling of warps,
+ * barriers, and the load-store unit and the asynchronous units that send their requests on.
  */
 package dev.warpsweep.model.sm;
