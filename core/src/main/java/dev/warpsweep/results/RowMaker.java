@@ -114,7 +114,9 @@ public final class RowMaker {
       Launch launch = trace.manifest().launches().get(index);
       double[] figures = shape(launch);
       LaunchResult result =
-          doesNothing ? new LaunchResult.Refused(DOES_NOTHING) : results.get(index);
+          doesNothing && launch.untraced().isEmpty()
+              ? new LaunchResult.Refused(DOES_NOTHING)
+              : results.get(index);
       if (result instanceof LaunchResult.Ran ran) {
         Code code = trace.code(index);
         fill(figures, ran);

@@ -26,6 +26,22 @@ class MbarrierTest {
   }
 
   @Test
+  void aBarrierMayStartInItsOddPhase() {
+    Toy odd =
+        new Toy()
+            .grid(1, 1)
+            .async(
+                "SYNCS.EXCH.64",
+                -1,
+                0,
+                AsyncToy.one(AsyncToy.BARRIER),
+                AsyncToy.one((1L << 31) + 1));
+    AsyncToy.await(odd, AsyncToy.BARRIER, 0);
+    AsyncToy.await(AsyncToy.arrive(odd, AsyncToy.BARRIER, 0), AsyncToy.BARRIER, 1);
+    assertThat(AsyncToy.status(odd)).isEqualTo("ok");
+  }
+
+  @Test
   void aWaitLastsUntilItsPhaseEndsAndParityOneIsOverFromTheStart() {
     LaunchResult.Ran waits = handOver(1, 0, 0).run();
     LaunchResult.Ran passes = handOver(1, 0, 1).run();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,6 +43,28 @@ class WgmmaTest {
     assertThat(total.get(Counter.GMMA_INSTRUCTIONS)).isEqualTo(4 * TRIPS);
     assertThat(total.get(Counter.GMMA_SHARED_WAVEFRONTS)).isEqualTo(wavefronts * TRIPS);
     assertThat(total.get(Counter.SHARED_WAVEFRONTS)).isEqualTo(wavefronts * TRIPS);
+  }
+
+  @Test
+  void warpgroupsThatShareBarrierZeroEachPassItTogether() {
+    // Two warps of each group come early. Passing together, they would run beside their late ones.
+    Toy toy =
+        new Toy()
+            .grid(1, 8)
+            .compute("NOP", 500)
+            .stretch()
+            .barrier(0, 4)
+            .stretch()
+            .compute("NOP", 500)
+            .stretch()
+            .async("HGMMA.64x8x16.F32.GSB", -1, 0, one(0));
+    toy.routes(
+        warp ->
+            IntStream.of(warp % 4 < 2 ? new int[] {1, 2, 3} : new int[] {0, 1, 3})
+                .mapToObj(stretch -> new Toy.Pass(stretch, -1))
+                .toList());
+    long apart = new Toy().grid(1, 8).compute("NOP", 500).cycles("launch.kernel_ns=0");
+    assertThat(toy.cycles("launch.kernel_ns=0")).isGreaterThan(apart + 500);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.warpsweep.capture.execute;
 
 import dev.warpsweep.BadInputException;
+import dev.warpsweep.capture.execute.decode.InstructionDecoder;
 import dev.warpsweep.capture.execute.memory.DeviceMemory;
 import dev.warpsweep.capture.execute.memory.GlobalBuffer;
 import dev.warpsweep.capture.execute.operation.CopyRequest;
@@ -25,6 +26,7 @@ import dev.warpsweep.workload.KernelCall;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -36,6 +38,7 @@ public final class Executor {
   private final Function<String, OptionalLong> symbols;
   private final ExecutionLimits limits;
   private final Map<MachineKernel, DecodedKernel> kernels = new HashMap<>();
+  private boolean allowsStandIns;
   private long executedInstructions;
 
   /**
@@ -53,6 +56,19 @@ public final class Executor {
     this.limits = limits;
   }
 
+  /**
+   * Lets the usual path be taken where tensor products only choose between paths of arithmetic.
+   * Every access stays exact, and the count of instructions may not.
+   */
+  public void allowStandIns() {
+    allowsStandIns = true;
+  }
+
+  /** Whether a kernel that has run has taken such a path. */
+  public boolean usesStandIns(MachineKernel kernel) {
+    return kernels.containsKey(kernel) && decoded(kernel).usesStandIns();
+  }
+
   /** Computes all that a kernel stores, and not only what steers. */
   public void computeStoresOf(MachineKernel kernel) {
     decoded(kernel).storeEverything();
@@ -66,6 +82,9 @@ public final class Executor {
    */
   public void run(Task task, DeviceMemory memory, LaunchSink sink) {
     DecodedKernel decoded = decoded(task.kernel);
+    if (allowsStandIns) {
+      decoded.allowStandIns();
+    }
     SlicedKernel kernel = decoded.sliced();
     KernelCall call = task.call;
     LaunchState state =
@@ -81,8 +100,16 @@ public final class Executor {
     state.makesMaps = kernel.makesMaps;
     try {
       run(task, decoded, state, sink);
+    } catch (InstructionDecoder.NoBroadcast wrongGuess) {
+      throw Objects.requireNonNull(decoded.refusal);
     } catch (SkippedWaits.WaitsMatter | KernelFault stop) {
-      if (stop instanceof KernelFault && !state.skippedWaits.mayHaveMisled()) {
+      if (stop instanceof KernelFault fault
+          && decoded.refusal == null
+          && !decoded.storesEverything
+          && fault.isOfUnknownValue()) {
+        kernels.put(task.kernel, new DecodedKernel(task.kernel, symbols, fault));
+        throw new Backend.StartAgain();
+      } else if (stop instanceof KernelFault && !state.skippedWaits.mayHaveMisled()) {
         throw stop;
       }
       decoded.waitsMatter = true;

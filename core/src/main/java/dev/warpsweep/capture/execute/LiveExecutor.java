@@ -67,6 +67,10 @@ public final class LiveExecutor {
     }
   }
 
+  public Executor executor() {
+    return executor;
+  }
+
   /** The address of a variable or a function, as the machine code names it. */
   public OptionalLong addressOf(String name) {
     return unchanged.addressOf(name);

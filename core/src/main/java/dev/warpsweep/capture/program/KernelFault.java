@@ -14,6 +14,7 @@ import java.util.Locale;
 /** A thread did what no correct kernel does. The variant gets no trace, and the others go on. */
 public final class KernelFault extends BadInputException {
   private static final long serialVersionUID = 1;
+  private static final String UNKNOWN_VALUE = ", which warpsweep cannot compute";
 
   /** Such as "k.cu:7: thread (3,0,0) of block (1,2,0) {@code what}". Both indices are linear. */
   public KernelFault(SourceLine source, KernelCall call, long block, int thread, String what) {
@@ -25,6 +26,15 @@ public final class KernelFault extends BadInputException {
             + position(block, call.grid())
             + " "
             + what);
+  }
+
+  /** What to say of a thread that is steered by an instruction's result that is not known. */
+  public static String unknownValue(String instruction) {
+    return "is steered by the result of " + instruction + UNKNOWN_VALUE;
+  }
+
+  public boolean isOfUnknownValue() {
+    return String.valueOf(getMessage()).endsWith(UNKNOWN_VALUE);
   }
 
   /** What to say of an access that lies in nothing that the kernel owns. */

@@ -117,8 +117,16 @@ final class GrowingTrace implements AutoCloseable {
         MachineKernel.hashOf(earlier.keySet().stream().map(kernel -> kernel.machine).toList());
     Manifest.Capture capture =
         new Manifest.Capture(Manifest.Capture.RECORDED, first.name(), first.target(), "", hash);
+    List<String> all = new ArrayList<>(notes);
+    long guessed = earlier.keySet().stream().filter(RecordedKernel::usesStandIns).count();
+    if (guessed > 0) {
+      all.add(
+          "In "
+              + guessed
+              + " of its kernels, results of tensor cores choose between paths of arithmetic. They are counted as if in the usual range; no access depends on that.");
+    }
     return writer.finish(
-        name.manifest(capture, addresses.buffers(), copies, launches, sources, parts, notes));
+        name.manifest(capture, addresses.buffers(), copies, launches, sources, parts, all));
   }
 
   @Override

@@ -54,6 +54,11 @@ final class RecordedKernel implements LiveExecutor.Loaded {
     this.variables = variables;
     sources = module.binary().sources();
     executor = new LiveExecutor(module, buffers, this);
+    executor.executor().allowStandIns();
+  }
+
+  boolean usesStandIns() {
+    return executor.executor().usesStandIns(machine);
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Resources;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ public record CubinKernel(
 
   // The codes of the attributes, which nvdisasm prints with the prefix EIATTR.
   private static final int MAX_THREADS = 0x05;
+  private static final int EXTERNS = 0x0f;
   private static final int REQNTID = 0x10;
   private static final int FRAME_SIZE = 0x11;
   private static final int MIN_STACK_SIZE = 0x12;
@@ -42,6 +44,12 @@ public record CubinKernel(
 
   /** From Hopper on, code sees the KiB of shared memory that the driver keeps for each block. */
   private static final int RESERVED_SHARED_BYTES = 1024;
+
+  /**
+   * The driver links in its own {@code __assertfail}, and a kernel gets the registers that it
+   * needs.
+   */
+  private static final int ASSERTION_REGISTERS = 32;
 
   /** A parameter's place, counted from the first. */
   public record Parameter(int offset, int bytes) {}
@@ -61,9 +69,16 @@ public record CubinKernel(
     int frameBytes = ofModule.ofSymbol(FRAME_SIZE, symbol);
     // Toolkits before 12.8 keep the number of barriers among the flags of the code's section.
     int inFlags = (int) (file.section(".text." + name).flags() >>> 20) & 31;
+    boolean asserts =
+        own.all(EXTERNS)
+            .flatMapToInt(
+                data ->
+                    IntStream.range(0, data.capacity() / Integer.BYTES)
+                        .map(at -> data.getInt(at * Integer.BYTES)))
+            .anyMatch(index -> file.symbols().get(index).name().equals("__assertfail"));
     Resources resources =
         new Resources(
-            ofModule.ofSymbol(REGCOUNT, symbol),
+            Math.max(ofModule.ofSymbol(REGCOUNT, symbol), asserts ? ASSERTION_REGISTERS : 0),
             (int) Math.max(0, file.section(".nv.shared." + name).bytes() - reserved),
             Math.max(frameBytes, ofModule.ofSymbol(MIN_STACK_SIZE, symbol)),
             own.all(NUM_BARRIERS).mapToInt(data -> data.get(0)).findAny().orElse(inFlags));

@@ -209,16 +209,31 @@ public final class ControlFlow {
     }
   }
 
+  /** A loop may have a second way in, and what leads only there is no part of it. */
   private void addToLoop(int head, int last, List<List<Integer>> predecessors) {
+    BitSet following = reachedFrom(head);
     BitSet body = loops.computeIfAbsent(head, unused -> new BitSet());
     body.set(head);
     Deque<Integer> open = new ArrayDeque<>(List.of(last));
     while (!open.isEmpty()) {
       int run = open.pop();
-      if (!body.get(run)) {
+      if (!body.get(run) && following.get(run)) {
         body.set(run);
         open.addAll(predecessors.get(run));
       }
     }
+  }
+
+  private BitSet reachedFrom(int first) {
+    BitSet found = new BitSet();
+    Deque<Integer> open = new ArrayDeque<>(List.of(first));
+    while (!open.isEmpty()) {
+      int run = open.pop();
+      if (!found.get(run)) {
+        found.set(run);
+        IntStream.of(runs.get(run).successors).forEach(open::push);
+      }
+    }
+    return found;
   }
 }

@@ -1,5 +1,6 @@
 package dev.warpsweep.model.sm;
 
+import dev.warpsweep.isa.sass.WarpgroupProduct;
 import dev.warpsweep.trace.BlockRun;
 import dev.warpsweep.trace.Instruction;
 import dev.warpsweep.trace.Launch;
@@ -13,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * changes hands only between epochs.
  */
 final class Block {
-  private static final int BARRIERS = Instruction.BARRIERS;
+  /** The hardware's, and then one for each of the eight warpgroups that a block can have. */
+  private static final int BARRIERS = Instruction.BARRIERS + 8;
 
   final int sm;
   final int firstWarp;
   private final int warps;
   private final boolean inexactBarriers;
+  private final boolean hasProducts;
 
   // Set when the block is handed out.
   @Nullable BlockRun run;
@@ -49,7 +52,8 @@ final class Block {
   private final long[] waiting = new long[BARRIERS];
   private int waitingWarps;
 
-  Block(int sm, int firstWarp, Launch launch) {
+  Block(int sm, int firstWarp, Launch launch, boolean hasProducts) {
+    this.hasProducts = hasProducts;
     warps = launch.warpsPerBlock();
     inexactBarriers = launch.inexactBarriers();
     this.sm = sm;
@@ -77,7 +81,12 @@ final class Block {
    *
    * @param barrierWarps how many warps meet there; 0 for all that have not ended
    */
-  long arrive(int barrier, int barrierWarps, boolean waits, int slot) {
+  long arrive(int named, int barrierWarps, boolean waits, int slot) {
+    // cuBLAS has all warpgroups use barrier 0, for 128 threads. A GPU lets any four warps pass, but
+    // their next product holds each for the rest of its group, so groups stay together.
+    boolean ofGroup = hasProducts && named == 0 && barrierWarps == WarpgroupProduct.WARPS && waits;
+    int barrier =
+        ofGroup ? Instruction.BARRIERS + (slot - firstWarp) / WarpgroupProduct.WARPS : named;
     arrived[barrier]++;
     expected[barrier] = barrierWarps == 0 ? warps : barrierWarps;
     if (waits) {

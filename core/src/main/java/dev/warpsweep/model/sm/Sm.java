@@ -101,7 +101,9 @@ public final class Sm {
     hasClusters = setup.hasClusters();
     int schedulers = clock.gpu().whole(Key.SM_SCHEDULERS);
     blocks = new Block[setup.blocksPerSm()];
-    Arrays.setAll(blocks, place -> new Block(number, place * warpsPerBlock, setup.launch()));
+    boolean hasProducts = program.has(Feature.WARPGROUP_TENSOR);
+    Arrays.setAll(
+        blocks, place -> new Block(number, place * warpsPerBlock, setup.launch(), hasProducts));
     waits = new Waits(signals, clock);
     warps = new Warp[blocks.length * warpsPerBlock];
     Arrays.setAll(

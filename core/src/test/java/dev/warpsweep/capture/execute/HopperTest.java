@@ -17,6 +17,7 @@ import dev.warpsweep.trace.Space;
 import dev.warpsweep.trace.TensorMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -250,6 +251,37 @@ class HopperTest {
     assertThatThrownBy(
             () -> run("box_by_pointer", shape, OUT, "{name: none, type: uint8, count: 128}", 0, 0))
         .hasMessageContaining("bytes that are no tensor map");
+  }
+
+  @Test
+  void aProductDoesNotSteerFromLanesThatAShuffleLeavesUnread() {
+    assertThat(marks(run("shuffles_over_product", "grid: 1; block: 128", OUT, IOTA, 0)))
+        .containsOnly(5L);
+    assertThatThrownBy(() -> run("shuffles_over_product", "grid: 1; block: 128", OUT, IOTA, 1))
+        .hasMessageContaining("is steered by the result of HGMMA");
+  }
+
+  @Test
+  void oneMayStandInForAProductOnlyWhereNoAccessDependsOnIt() {
+    Function<String, Outcome> withStandIns =
+        kernel ->
+            new Outcome(
+                ready(launch(kernel, "grid: 1; block: 128", OUT)),
+                Outcome.JUMPS,
+                Executor::allowStandIns,
+                null,
+                0);
+    assertThatThrownBy(() -> run("divides_by_product", "grid: 1; block: 128", OUT))
+        .hasMessageContaining("the result of HGMMA");
+    assertThat(marks(withStandIns.apply("divides_by_product"))).hasSize(128);
+    assertThatThrownBy(() -> withStandIns.apply("steered_by_product"))
+        .hasMessageContaining("the result of HGMMA");
+  }
+
+  @Test
+  void aKernelThatAssertsGetsTheRegistersOfTheDriversFunction() {
+    Program program = ready(launch("asserts", "grid: 1; block: 1", OUT));
+    assertThat(program.kernels().get(0).entry().resources().registers()).isEqualTo(32);
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -48,12 +49,27 @@ final class Outcome {
       boolean storesAll,
       BlockRange sample,
       int... launches) {
+    this(
+        program,
+        limits,
+        executor ->
+            Arrays.stream(storesAll ? launches : new int[0])
+                .mapToObj(program.kernels()::get)
+                .forEach(executor::computeStoresOf),
+        sample,
+        launches);
+  }
+
+  Outcome(
+      Program program,
+      ExecutionLimits limits,
+      Consumer<Executor> setUp,
+      BlockRange sample,
+      int... launches) {
     this.program = program;
     Loader loader = new Loader(program);
     executor = new Executor(loader::addressOf, limits);
-    if (storesAll) {
-      Arrays.stream(launches).mapToObj(program.kernels()::get).forEach(executor::computeStoresOf);
-    }
+    setUp.accept(executor);
     ProgramExecution pass;
     do {
       pass = new ProgramExecution(program, loader, executor, limits);

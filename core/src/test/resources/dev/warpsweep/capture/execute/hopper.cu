@@ -1,4 +1,5 @@
 // Kernels for Hopper's asynchronous hardware. Those that hand a value over store at out[value].
+#include <cassert>
 #include <cooperative_groups.h>
 #include <cuda.h>
 #include <cuda/barrier>
@@ -255,3 +256,25 @@ __global__ void multicast(int* out, const int* in) {
   wait(full, 0);
   out[indices[blockIdx.x % 2]] = 1;
 }
+
+// Lane 0 loads a row for all. The other lanes of that register still hold a product's result.
+__global__ void shuffles_over_product(int* out, const int* in, int source) {
+  __shared__ __align__(128) int tile[256];
+  tile[9] = in[5];
+  __syncthreads();
+  float4 d = {};
+  product(d, tile);
+  int row = __float_as_int(d.x);
+  asm volatile("{ .reg .pred p; setp.eq.u32 p, %2, 0; @p ld.shared.s32 %0, [%1]; }" : "+r"(row) : "r"(at(tile + 9)), "r"(threadIdx.x % 32));
+  out[__shfl_sync(~0u, row, source)] = 1;
+}
+
+// The division branches on the range of a product's result.
+__global__ void divides_by_product(float* out) {
+  __shared__ __align__(128) int tile[256];
+  float4 d = {};
+  product(d, tile);
+  out[threadIdx.x] = d.x / d.y;
+}
+
+__global__ void asserts(int* out) { assert(out); }

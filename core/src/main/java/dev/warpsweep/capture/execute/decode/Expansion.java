@@ -9,6 +9,7 @@ import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.WarpAction;
 import dev.warpsweep.capture.execute.state.LaneFault;
 import dev.warpsweep.capture.execute.state.WarpState;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.isa.sass.Listing;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Operation;
@@ -404,10 +405,7 @@ final class Expansion {
     WarpAction.Body refuse =
         (warp, lanes) -> {
           throw new LaneFault(
-              Lanes.first(lanes),
-              "is steered by the result of "
-                  + listing.describe(index)
-                  + ", which warpsweep cannot compute");
+              Lanes.first(lanes), KernelFault.unknownValue(listing.describe(index)));
         };
     return add(new WarpAction(WarpAction.Kind.PURE, new int[0], written, refuse));
   }

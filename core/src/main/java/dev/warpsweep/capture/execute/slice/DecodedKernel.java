@@ -13,6 +13,7 @@ import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.Transfer;
 import dev.warpsweep.capture.execute.state.WarpState;
+import dev.warpsweep.capture.program.KernelFault;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.isa.sass.ControlFlow;
 import java.util.ArrayList;
@@ -32,6 +33,15 @@ public final class DecodedKernel {
   public final Variables variables;
 
   /**
+   * Set if a value that cannot be computed has seemed to steer. It may only have lain in the other
+   * lanes of a register that one lane loads and then shuffles to all.
+   */
+  public final @Nullable KernelFault refusal;
+
+  /** Whether all its stores are computed, and not only those that steer. */
+  public boolean storesEverything;
+
+  /**
    * Set once its blocks have been seen to wait for one another, though the code did not show it.
    */
   public boolean blocksWait;
@@ -44,11 +54,20 @@ public final class DecodedKernel {
   final List<StoreUse> stores = new ArrayList<>();
   private @Nullable SlicedKernel sliced;
   private int slicedAt = -1;
+  private @Nullable ProductStandIns standIns;
+  private boolean usesStandIns;
 
   /** {@code symbols} gives the addresses that the code names. */
   public DecodedKernel(MachineKernel kernel, Function<String, OptionalLong> symbols) {
+    this(kernel, symbols, null);
+  }
+
+  /** The same, with guesses that may get round a {@link #refusal}. */
+  public DecodedKernel(
+      MachineKernel kernel, Function<String, OptionalLong> symbols, @Nullable KernelFault refusal) {
     this.kernel = kernel;
-    InstructionDecoder decoder = new InstructionDecoder(kernel, symbols);
+    this.refusal = refusal;
+    InstructionDecoder decoder = new InstructionDecoder(kernel, symbols, refusal != null);
     variables = decoder.variables();
     for (ControlFlow.Run run : kernel.flow().runs()) {
       List<MicroOp> ops = new ArrayList<>();
@@ -109,13 +128,26 @@ public final class DecodedKernel {
     int steering =
         (int) stores.stream().filter(store -> store.reach() != StoreUse.Reach.NOWHERE).count();
     if (sliced == null || steering != slicedAt) {
+      usesStandIns = standIns != null && standIns.apply();
       sliced = new SlicedKernel(this);
       slicedAt = steering;
     }
     return sliced;
   }
 
+  /** Lets 1 stand in for products that only choose between paths of arithmetic. */
+  public void allowStandIns() {
+    if (standIns == null) {
+      standIns = new ProductStandIns(this);
+    }
+  }
+
+  public boolean usesStandIns() {
+    return usesStandIns;
+  }
+
   public void storeEverything() {
+    storesEverything = true;
     stores.forEach(store -> store.extendTo(StoreUse.Reach.OTHER_BLOCKS));
   }
 

@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.execute.slice;
 
+import dev.warpsweep.capture.execute.operation.Comparisons;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.state.WarpState;
 import dev.warpsweep.isa.sass.ControlFlow;
@@ -80,6 +81,12 @@ final class Slice {
   /** What decides the kernel's addresses and branches. */
   static Slice steering(DecodedKernel kernel) {
     return new Slice(kernel, MicroOp::isEssential, true).solve(everything(kernel), -1);
+  }
+
+  /** The same, as if some operations were not there for their own sake. */
+  static Slice steeringWithout(DecodedKernel kernel, Set<MicroOp> leftOut) {
+    return new Slice(kernel, op -> op.isEssential() && !leftOut.contains(op), true)
+        .solve(everything(kernel), -1);
   }
 
   /** What makes the operands of one operation. */
@@ -163,6 +170,13 @@ final class Slice {
       return;
     }
     ops.add(op);
+    // Each lane of a predicate comes from that lane alone.
+    int lanesNeeded =
+        op instanceof Comparisons.PredicateLogic
+                && !isWanted
+                && needed[op.writes[0]] >> 1 != op.writes[0]
+            ? needed[op.writes[0]]
+            : ALWAYS;
     int resultBits = isWanted ? -1 : 0;
     for (int variable : op.writes) {
       resultBits |= needed[variables + variable];
@@ -187,7 +201,7 @@ final class Slice {
               ? -1
               : op.bitsRead(at, resultBits, kernel.variables::valueOf);
       if (bits != 0) {
-        needed[variable] = joined(needed[variable], guarded ? op.guard : ALWAYS);
+        needed[variable] = joined(needed[variable], guarded ? op.guard : lanesNeeded);
         needed[variables + variable] |= bits;
       }
     }
