@@ -3,6 +3,7 @@ package dev.warpsweep.advice;
 import dev.warpsweep.arch.Architecture;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.interop.Importer;
+import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.LineCost;
 import dev.warpsweep.results.ResultRow;
 import dev.warpsweep.results.Run;
@@ -42,6 +43,9 @@ record Case(Run run, ResultRow row, Advisor.Sign sign, Architecture gpu, Optiona
 
   /** A loop without requests may have any number of trips. */
   private static final int MOST_STEPS_A_WARP = 1 << 20;
+
+  /** A launch with more requests to edit one by one is priced on a sample of its blocks. */
+  private static final double MOST_EDITED_REQUESTS = 2e6;
 
   LineCost line() {
     return Objects.requireNonNull(sign.line());
@@ -105,7 +109,12 @@ record Case(Run run, ResultRow row, Advisor.Sign sign, Architecture gpu, Optiona
         .map(
             open ->
                 new WhatIf.Replayed(
-                    assumption, edit.apply(EditedTrace.of(open, row.launch())), gpu))
+                    assumption,
+                    edit.apply(EditedTrace.of(open, row.launch()))
+                        .within(
+                            MOST_EDITED_REQUESTS,
+                            (long) (gpu.sms() * row.get(Figure.BLOCKS_PER_SM))),
+                    gpu))
         .orElse(null);
   }
 

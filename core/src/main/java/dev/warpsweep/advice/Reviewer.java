@@ -257,8 +257,8 @@ public final class Reviewer {
     for (int index = 0; index < findings.size(); index++) {
       Finding finding = findings.get(index);
       double cost =
-          finding.diagnosis.whatIf() instanceof WhatIf.Replayed
-              ? 2 * ReplayCost.of(finding.suspect.place.run(), ReplayOptions.QUICK)
+          finding.diagnosis.whatIf() instanceof WhatIf.Replayed replayed
+              ? replayed.cost(finding.suspect.place.run())
               : 0;
       unaffordable.set(index, cost > budget);
       budget -= cost > budget ? 0 : cost;

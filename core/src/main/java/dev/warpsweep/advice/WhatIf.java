@@ -5,8 +5,10 @@ import dev.warpsweep.model.CacheState;
 import dev.warpsweep.model.LaunchResult;
 import dev.warpsweep.model.Replay;
 import dev.warpsweep.model.ReplayOptions;
+import dev.warpsweep.results.ReplayCost;
 import dev.warpsweep.results.Run;
 import dev.warpsweep.trace.Trace;
+import dev.warpsweep.trace.edit.EditedTrace;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
@@ -37,7 +39,8 @@ sealed interface WhatIf {
   record Replayed(String assumption, Trace trace, Architecture gpu) implements WhatIf {
     @Override
     public Optional<Advice.Saving> saving(Run run, CacheState caches, LongSupplier quickNs) {
-      List<LaunchResult.Ran> changed = quickly(trace, gpu, caches);
+      List<LaunchResult.Ran> changed =
+          quickly(trace instanceof EditedTrace edited ? edited.held() : trace, gpu, caches);
       if (changed.isEmpty()) {
         return Optional.empty();
       }
@@ -45,10 +48,26 @@ sealed interface WhatIf {
       boolean isExact =
           run.errorPct() == 0 && changed.stream().allMatch(each -> each.samplingErrorPct() == 0);
       double share =
-          (double) timeNs(changed) / (double) (isExact ? run.timeNs() : quickNs.getAsLong());
+          (double) timeNs(changed)
+              / (double) (isExact ? run.timeNs() : unchangedNs(run, caches, quickNs));
       return Optional.of(
           new Advice.Saving(
               run.timeNs(), Math.round((double) run.timeNs() * (1 - share)), assumption));
+    }
+
+    /** Of editing the trace and of both replays, as a {@link ReplayCost}. */
+    double cost(Run run) {
+      double editing = trace instanceof EditedTrace edited ? edited.unfoldedRequests() : 0;
+      return editing + 2 * ReplayCost.of(run, ReplayOptions.QUICK);
+    }
+
+    /** An edit of a sample is held against that sample. */
+    private long unchangedNs(Run run, CacheState caches, LongSupplier quickNs) {
+      return trace instanceof EditedTrace edited
+              && !run.sampled()
+              && !edited.manifest().launches().get(edited.launch()).sample().isEmpty()
+          ? timeNs(quickly(edited.trace(), gpu, caches))
+          : quickNs.getAsLong();
     }
   }
 

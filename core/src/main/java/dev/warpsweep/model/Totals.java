@@ -47,6 +47,9 @@ final class Totals {
       add(bySite[site], Counter.HOST_SECTORS, migratedSectors[site]);
     }
     for (int row = 0; row < rows.length; row++) {
+      if (Tally.isEmpty(rows[row])) {
+        continue;
+      }
       long[] counts = Arrays.stream(rows[row]).mapToLong(Math::round).toArray();
       Site site = setup.code().sites().get(row % siteCount);
       if (site.space() == Space.OPERAND) {

@@ -51,7 +51,8 @@ final class Refinement {
       List<Run> open =
           Stream.concat(Stream.of(ranking.places().get(0)), ranking.rivals().stream())
               .map(Ranking.Place::run)
-              .filter(this::mayImprove)
+              // More effort cannot lift the doubt that a sampled trace leaves.
+              .filter(run -> run.errorPct() > 0 && !run.sampled())
               .toList();
       // The best is of little use without its nearest rival.
       for (int from = 0, to = Math.min(2, open.size()); from < open.size(); from = to++) {
@@ -65,13 +66,6 @@ final class Refinement {
       }
     }
     return chosen;
-  }
-
-  /** The doubt that capture's sample leaves stays, once all of the sample has been replayed. */
-  private boolean mayImprove(Run run) {
-    return run.errorPct() > 0
-        && (!run.sampled()
-            || ReplayCost.of(run, effort) > ReplayCost.of(run, effort / EFFORT_FACTOR));
   }
 
   /** The rankings whose best has a rival, first those where one might beat it by most. */

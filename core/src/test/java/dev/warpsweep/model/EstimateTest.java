@@ -98,9 +98,13 @@ class EstimateTest {
     Toy.Lanes randomLine =
         (warp, lane) -> Toy.DATA + 128L * Spread.below(warp, tableLines) + 4L * lane;
 
-    Both both =
-        Both.of(new Toy().grid(8000, 8).load(Space.GLOBAL, 4, randomLine).trace())
-            .agreeOn(Counter.DRAM_READ_SECTORS, 5);
+    Trace trace = new Toy().grid(8000, 8).load(Space.GLOBAL, 4, randomLine).trace();
+
+    // With this effort the pass over L2 gets past the table's first misses.
+    Both both = new Both(last(trace, 5 * EFFORT), last(trace, ReplayOptions.EXACT));
+
+    both.agreeOn(Counter.DRAM_READ_SECTORS, 5);
+    assertThat(both.replayedShare()).isLessThan(0.5);
 
     assertThat(both.estimate.timeNs()).isCloseTo(both.exact.timeNs(), withinPercentage(10));
   }

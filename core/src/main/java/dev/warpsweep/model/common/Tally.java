@@ -39,6 +39,8 @@ public final class Tally {
   public static final int COPY_WAIT_TICKS = 19;
 
   public static final int PLACES = 20;
+  private static final double[] ZEROS = new double[PLACES];
+
   private final long[][] rows;
   private final BufferIndex buffers;
   private final int sites;
@@ -69,7 +71,7 @@ public final class Tally {
    */
   public static double[][] sum(
       List<Tally> tallies, int rowsPerPart, IntToDoubleFunction weightOfPart) {
-    double[][] sums = new double[rowsPerPart][PLACES];
+    double[][] sums = emptyRows(rowsPerPart);
     for (int row = 0; row < tallies.get(0).size(); row++) {
       long[] counts = {};
       for (Tally tally : tallies) {
@@ -82,10 +84,33 @@ public final class Tally {
       }
       for (int place = 0; place < counts.length; place++) {
         double weight = weightOfPart.applyAsDouble(row / rowsPerPart);
-        sums[row % rowsPerPart][place] += Math.rint(weight * (double) counts[place]);
+        ownRow(sums, row % rowsPerPart)[place] += Math.rint(weight * (double) counts[place]);
       }
     }
     return sums;
+  }
+
+  /**
+   * Rows of zeros, which share one array until {@link #ownRow} is asked for them. A program may
+   * have thousands of buffers, of which a launch touches few.
+   */
+  public static double[][] emptyRows(int count) {
+    double[][] rows = new double[count][];
+    Arrays.fill(rows, ZEROS);
+    return rows;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  public static boolean isEmpty(double[] row) {
+    return row == ZEROS;
+  }
+
+  /** One of those rows, to write to. */
+  public static double[] ownRow(double[][] rows, int row) {
+    if (isEmpty(rows[row])) {
+      rows[row] = new double[PLACES];
+    }
+    return rows[row];
   }
 
   public int size() {

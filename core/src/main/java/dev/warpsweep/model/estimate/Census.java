@@ -76,7 +76,7 @@ final class Census {
     sites = setup.code().sites();
     steps = program.stepsBySite();
     coalescer = new Coalescer(setup.gpu().requestBytes());
-    rows = new double[setup.rowsPerPart()][Tally.PLACES];
+    rows = Tally.emptyRows(setup.rowsPerPart());
     singles = new Tally(sites.size(), setup.buffers(), 1);
     folded = singles;
     singleRequests = new double[sites.size()];
@@ -130,7 +130,7 @@ final class Census {
   private void addRows(Tally tally, IntToDoubleFunction scaleOfSite) {
     for (int row = 0; row < rows.length; row++) {
       for (int place = 0; tally.has(row) && place < Tally.PLACES; place++) {
-        rows[row][place] +=
+        Tally.ownRow(rows, row)[place] +=
             scaleOfSite.applyAsDouble(row % sites.size()) * (double) tally.row(row)[place];
       }
     }

@@ -85,7 +85,9 @@ public final class SampleScaling {
     double[][] replayed =
         runs.isEmpty() ? rows : Tally.sum(chip.tallies(), setup.rowsPerPart(), part -> 1);
     for (int row = 0; row < rows.length; row++) {
-      rows[row][Tally.REPLAYED] = replayed[row][Tally.INSTRUCTIONS];
+      if (!Tally.isEmpty(rows[row])) {
+        rows[row][Tally.REPLAYED] = replayed[row][Tally.INSTRUCTIONS];
+      }
     }
     double allTicks = (double) ticks + missingTicks(costs, setup.gpu().sms());
     List<double[]> scaled =

@@ -20,15 +20,14 @@ final class ScaledRows {
   /** {@code byFlow} has the {@link FlowCounts} of the whole launch. */
   static double[][] of(LaunchSetup setup, Census census, PartialReplay replay, double[][] byFlow) {
     List<Site> sites = setup.code().sites();
-    double[][] rows = new double[census.rows.length][];
+    double[][] rows = Tally.emptyRows(census.rows.length);
     for (int row = 0; row < rows.length; row++) {
-      rows[row] = scaled(replay.rows[row], census.rows[row], sites.get(row % sites.size()));
-      rows[row][Tally.REPLAYED] = replay.replayedRows[row][Tally.INSTRUCTIONS];
-    }
-    // A warp that waits for room in a queue is counted at its site's row for no buffer.
-    for (int site = 0; site < sites.size(); site++) {
-      if (census.rows[site][Tally.INSTRUCTIONS] == 0) {
-        rows[site][Tally.STALL_TICKS] = replay.rows[site][Tally.STALL_TICKS];
+      if (!Tally.isEmpty(census.rows[row])) {
+        rows[row] = scaled(replay.rows[row], census.rows[row], sites.get(row % sites.size()));
+        rows[row][Tally.REPLAYED] = replay.replayedRows[row][Tally.INSTRUCTIONS];
+      } else if (row < sites.size()) {
+        // A warp that waits for room in a queue is counted at its site's row for no buffer.
+        Tally.ownRow(rows, row)[Tally.STALL_TICKS] = replay.rows[row][Tally.STALL_TICKS];
       }
     }
     double fillSectors =
@@ -36,8 +35,10 @@ final class ScaledRows {
             / Sectors.BYTES;
     for (int flow = 0; flow < byFlow.length; flow++) {
       int own = flow;
+      int firstRow = (FlowCounts.bufferOf(flow) + 1) * sites.size();
       int[] members =
-          IntStream.range(0, rows.length)
+          IntStream.range(firstRow, firstRow + sites.size())
+              .filter(row -> !Tally.isEmpty(rows[row]))
               .filter(
                   row ->
                       FlowCounts.flowOfRow(row, sites) == own

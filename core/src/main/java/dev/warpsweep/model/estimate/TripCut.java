@@ -36,7 +36,7 @@ final class TripCut {
   /** The most places at which blocks start a loop. It is prime, so that an SM gets many of them. */
   private static final int STARTS = 61;
 
-  private final Code code;
+  private final long[] barriersByStretch;
   private final double[] shares;
   private final int[] factors;
   private final long blocksInStep;
@@ -52,7 +52,12 @@ final class TripCut {
    *     out; 0 for all to keep the first trips
    */
   TripCut(Code code, double[] shares, int[] factors, long blocksInStep) {
-    this.code = code;
+    barriersByStretch =
+        code.stretches().stream()
+            .mapToLong(
+                stretch ->
+                    stretch.stream().filter(each -> each.barrier() != Instruction.NONE).count())
+            .toArray();
     this.shares = shares;
     this.factors = factors;
     this.blocksInStep = blocksInStep;
@@ -72,6 +77,9 @@ final class TripCut {
   }
 
   private BlockClass shortened(Key key) {
+    if (shares.length == 0) {
+      return key.blockClass;
+    }
     Map<Script, Script> shorter = new LinkedHashMap<>();
     key.blockClass.scripts().forEach(script -> shorter.put(script, script));
     List<ScriptLoop> all =
@@ -80,6 +88,9 @@ final class TripCut {
             .filter(TripCut::isLong)
             .distinct()
             .toList();
+    if (all.isEmpty()) {
+      return key.blockClass;
+    }
     shorter.replaceAll((script, same) -> script.withTrips(kept(script.loops(), all, key.start)));
     long distinctLosses =
         shorter.entrySet().stream()
@@ -137,12 +148,7 @@ final class TripCut {
 
   private long barriers(Script script) {
     long[] sum = {0};
-    script.forEachStep(
-        (stretch, mask, times) -> {
-          for (Instruction instruction : code.stretches().get(stretch)) {
-            sum[0] += instruction.barrier() == Instruction.NONE ? 0 : times;
-          }
-        });
+    script.forEachStep((stretch, mask, times) -> sum[0] += times * barriersByStretch[stretch]);
     return sum[0];
   }
 }

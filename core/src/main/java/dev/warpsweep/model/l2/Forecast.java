@@ -44,7 +44,8 @@ public final class Forecast {
   private final List<Stage> stages;
   private final double[][] overall;
   private final int[] flowOfRow;
-  private final double[] weightOfRow;
+  private final int rowsPerPart;
+  private final double[] weights;
 
   // For each flow: warp requests to those that leave an SM, and those to the sectors that a slice
   // is asked for once neighbours' reads are merged.
@@ -68,15 +69,10 @@ public final class Forecast {
   public Forecast(List<Stage> stages, LaunchSetup setup, double[] weights) {
     this.stages = stages;
     overall = FlowCounts.overPhases(sumOf(stages));
-    int rows = setup.rowsPerPart();
-    flowOfRow = new int[rows * setup.parts()];
-    weightOfRow = new double[flowOfRow.length];
-    Arrays.setAll(
-        flowOfRow,
-        row ->
-            row / rows % FlowCounts.PHASES * overall.length
-                + FlowCounts.flowOfRow(row % rows, setup.code().sites()));
-    Arrays.setAll(weightOfRow, row -> weights[row / rows / FlowCounts.PHASES]);
+    this.weights = weights;
+    rowsPerPart = setup.rowsPerPart();
+    flowOfRow = new int[rowsPerPart];
+    Arrays.setAll(flowOfRow, row -> FlowCounts.flowOfRow(row, setup.code().sites()));
     int flows = FlowCounts.PHASES * overall.length;
     atL1 = Stream.generate(Ratio::new).limit(flows).toArray(Ratio[]::new);
     atL2 = Stream.generate(Ratio::new).limit(flows).toArray(Ratio[]::new);
@@ -98,8 +94,8 @@ public final class Forecast {
 
   /** Hears a warp request, and how many requests to L2 it has made. */
   public void issued(int row, long l2Requests) {
-    atL1[flowOfRow[row]].add(1, (double) l2Requests);
-    requestsLeftInStage -= weightOfRow[row];
+    atL1[flowOf(row)].add(1, (double) l2Requests);
+    requestsLeftInStage -= weights[row / rowsPerPart / FlowCounts.PHASES];
     while (requestsLeftInStage < 0 && stage + 1 < stages.size()) {
       requestsLeftInStage += stages.get(++stage).requests();
     }
@@ -107,12 +103,12 @@ public final class Forecast {
 
   /** Hears a read that has joined a neighbour's. */
   void merged(long packet) {
-    atL2[flowOfRow[Packet.rowOf(packet)]].add(1, 0);
+    atL2[flowOf(Packet.rowOf(packet))].add(1, 0);
   }
 
   /** Turns to a request that has reached its slice. */
   void open(long packet) {
-    int flow = flowOfRow[Packet.rowOf(packet)];
+    int flow = flowOf(Packet.rowOf(packet));
     int sectors = Packet.sectorCountOf(packet);
     atL2[flow].add(1, sectors);
     counts = stages.get(stage).byFlow[flow];
@@ -121,6 +117,11 @@ public final class Forecast {
         sectors
             * (atL1[flow].above * atL2[flow].above)
             / (atL1[flow].below * atL2[flow].below * Math.max(1, counts[FlowCounts.REQUESTS]));
+  }
+
+  private int flowOf(int row) {
+    int part = row / rowsPerPart;
+    return part % FlowCounts.PHASES * overall.length + flowOfRow[row - part * rowsPerPart];
   }
 
   /** How much of one of the {@link FlowCounts} falls to that request, on average. */

@@ -19,6 +19,7 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -95,7 +96,8 @@ final class EditedChunks implements Iterator<Chunk> {
   private void editNextOf(BlockRun blocks) {
     EditedTrace.Edit edit = edits.get();
     BlockStrides strides = blocks.template().strides();
-    if (strides != null && (REMOVAL.equals(edit) || !movesEditedSites(strides))) {
+    if (strides != null
+        && (REMOVAL.equals(edit) || !moves(strides, site -> edited[site] != null))) {
       BlockTemplate template =
           templates.computeIfAbsent(
               blocks.template(),
@@ -110,10 +112,10 @@ final class EditedChunks implements Iterator<Chunk> {
     }
   }
 
-  private boolean movesEditedSites(BlockStrides strides) {
+  static boolean moves(BlockStrides strides, IntPredicate sites) {
     long[][] by = strides.bySite();
-    return IntStream.range(0, edited.length)
-        .anyMatch(site -> edited[site] != null && (by[0][site] | by[1][site] | by[2][site]) != 0);
+    return IntStream.range(0, by[0].length)
+        .anyMatch(site -> sites.test(site) && (by[0][site] | by[1][site] | by[2][site]) != 0);
   }
 
   private List<RecordedWarp> warpsOf(BlockRun blocks, EditedTrace.Edit edit) {

@@ -1,5 +1,7 @@
 package dev.warpsweep.trace.edit;
 
+import dev.warpsweep.trace.BlockGroup;
+import dev.warpsweep.trace.BlockStrides;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
@@ -104,6 +106,79 @@ public record EditedTrace(
     launches.set(launch, old.withResources(resources, sharedBytes));
     Manifest edited = manifest.with(launches, manifest.sources());
     return new EditedTrace(trace, launch, edited, code, chosen, edits);
+  }
+
+  /**
+   * The requests of the blocks that must be edited one by one, because the edit does not hold for
+   * all the blocks or trips that a request stands for.
+   */
+  public double unfoldedRequests() {
+    if (code.sites().stream().noneMatch(chosen) || EditedChunks.REMOVAL.equals(edits.get())) {
+      return 0;
+    }
+    double requests = 0;
+    for (Iterator<Chunk> chunks = trace.chunks(launch); chunks.hasNext(); ) {
+      for (BlockGroup group : BlockGroup.of(chunks.next().runs())) {
+        BlockStrides strides = group.template().strides();
+        boolean once =
+            strides != null
+                && !EditedChunks.moves(strides, site -> chosen.test(code.sites().get(site)));
+        requests +=
+            (double) group.template().blockClass().requests()
+                * (once ? 1 : (double) group.blocks());
+      }
+    }
+    return requests;
+  }
+
+  /**
+   * The same for a sample of the launch, if that brings its {@link #unfoldedRequests} down to about
+   * so many. Its {@link #trace} is then the sample as it was.
+   */
+  public EditedTrace within(double mostRequests, long waveBlocks) {
+    Launch own = manifest.launches().get(launch);
+    double blocks = (double) own.grid().count();
+    double middle = Math.max(2.0 * (double) waveBlocks, blocks * mostRequests / unfoldedRequests());
+    boolean maySample =
+        own.sample().isEmpty() && own.residentBlocks() == 0 && own.cluster().count() == 1;
+    if (!maySample || middle > blocks / 3) {
+      return this;
+    }
+    PartialTrace part = PartialTrace.of(trace, launch, waveBlocks, (long) middle);
+    List<Launch> launches = new ArrayList<>(manifest.launches());
+    launches.set(launch, own.withSample(part.manifest().launches().get(launch).sample()));
+    return new EditedTrace(
+        part, launch, manifest.with(launches, manifest.sources()), code, chosen, edits);
+  }
+
+  /** The same in memory, for a reader that goes through the edited launch several times. */
+  public Trace held() {
+    List<Chunk> edited = new ArrayList<>();
+    chunks(launch).forEachRemaining(edited::add);
+    EditedTrace rest = this;
+    return new Trace() {
+      @Override
+      public Manifest manifest() {
+        return manifest;
+      }
+
+      @Override
+      public Code code(int index) {
+        return rest.code(index);
+      }
+
+      @Override
+      public Iterator<Chunk> chunks(int index) {
+        return index == launch ? edited.iterator() : trace.chunks(index);
+      }
+
+      @Override
+      public int firstEqual(int index) {
+        return index == launch || trace.firstEqual(index) == launch
+            ? index
+            : trace.firstEqual(index);
+      }
+    };
   }
 
   public int registers() {
