@@ -2,6 +2,7 @@ package dev.warpsweep.trace;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * One kernel launch.
@@ -69,129 +70,84 @@ public record Launch(
   }
 
   public Launch withResidentBlocks(long blocks, boolean isCooperative) {
-    return new Launch(
-        kernel,
-        grid,
-        block,
-        dynamicSharedBytes,
-        carveoutPct,
-        resources,
-        variables,
-        sample,
-        blocks,
-        isCooperative,
-        backend,
-        untraced,
-        inexactBarriers,
-        cluster);
+    return changed(
+        draft -> {
+          draft.residentBlocks = blocks;
+          draft.cooperative = isCooperative;
+        });
   }
 
   public Launch withSample(List<Run> runs) {
-    return new Launch(
-        kernel,
-        grid,
-        block,
-        dynamicSharedBytes,
-        carveoutPct,
-        resources,
-        variables,
-        runs,
-        residentBlocks,
-        cooperative,
-        backend,
-        untraced,
-        inexactBarriers,
-        cluster);
+    return changed(draft -> draft.sample = runs);
   }
 
   public Launch withBackend(String name) {
-    return new Launch(
-        kernel,
-        grid,
-        block,
-        dynamicSharedBytes,
-        carveoutPct,
-        resources,
-        variables,
-        sample,
-        residentBlocks,
-        cooperative,
-        name,
-        untraced,
-        inexactBarriers,
-        cluster);
+    return changed(draft -> draft.backend = name);
   }
 
   public Launch withResources(Resources other, int otherDynamicSharedBytes) {
-    return new Launch(
-        kernel,
-        grid,
-        block,
-        otherDynamicSharedBytes,
-        carveoutPct,
-        other,
-        variables,
-        sample,
-        residentBlocks,
-        cooperative,
-        backend,
-        untraced,
-        inexactBarriers,
-        cluster);
+    return changed(
+        draft -> {
+          draft.resources = other;
+          draft.dynamicSharedBytes = otherDynamicSharedBytes;
+        });
   }
 
   public Launch withInexactBarriers() {
-    return new Launch(
-        kernel,
-        grid,
-        block,
-        dynamicSharedBytes,
-        carveoutPct,
-        resources,
-        variables,
-        sample,
-        residentBlocks,
-        cooperative,
-        backend,
-        untraced,
-        true,
-        cluster);
+    return changed(draft -> draft.inexactBarriers = true);
   }
 
   public Launch withCluster(Dim3 blocks) {
-    return new Launch(
-        kernel,
-        grid,
-        block,
-        dynamicSharedBytes,
-        carveoutPct,
-        resources,
-        variables,
-        sample,
-        residentBlocks,
-        cooperative,
-        backend,
-        untraced,
-        inexactBarriers,
-        blocks);
+    return changed(draft -> draft.cluster = blocks);
   }
 
   public Launch untracedBecause(String reason) {
+    return withSample(List.of()).changed(draft -> draft.untraced = reason);
+  }
+
+  private Launch changed(Consumer<LaunchDraft> change) {
+    LaunchDraft draft = new LaunchDraft(this);
+    change.accept(draft);
     return new Launch(
         kernel,
         grid,
         block,
-        dynamicSharedBytes,
+        draft.dynamicSharedBytes,
         carveoutPct,
-        resources,
+        draft.resources,
         variables,
-        List.of(),
-        residentBlocks,
-        cooperative,
-        backend,
-        reason,
-        inexactBarriers,
-        cluster);
+        draft.sample,
+        draft.residentBlocks,
+        draft.cooperative,
+        draft.backend,
+        draft.untraced,
+        draft.inexactBarriers,
+        draft.cluster);
+  }
+
+  /** The parts of a launch that a copy may change. */
+  private static final class LaunchDraft {
+    int dynamicSharedBytes;
+    Resources resources;
+    List<Run> sample;
+    long residentBlocks;
+    boolean cooperative;
+    String backend;
+    String untraced;
+    boolean inexactBarriers;
+    Dim3 cluster;
+
+    LaunchDraft(Launch from) {
+      dynamicSharedBytes = from.dynamicSharedBytes;
+      resources = from.resources;
+      sample = from.sample;
+      residentBlocks = from.residentBlocks;
+      cooperative = from.cooperative;
+      backend = from.backend;
+      untraced = from.untraced;
+      inexactBarriers = from.inexactBarriers;
+      cluster = from.cluster;
+    }
   }
 
   /** A named range of a space other than the global one. */
