@@ -67,7 +67,7 @@ final class ScaledRows {
   }
 
   private static double[] scaled(double[] replayed, double[] counted, Site site) {
-    // The census leaves out the sectors that TMA fills with zeros.
+    // The census leaves out the sectors that TMA fills with zeros, which a row has as its hits.
     int measure =
         counted[Tally.SECTORS] > 0 && !site.access().isBulk() ? Tally.SECTORS : Tally.INSTRUCTIONS;
     double[] row = new double[Tally.PLACES];
@@ -77,9 +77,12 @@ final class ScaledRows {
       // No block that was timed came here, so nothing is known to hit.
       row[Tally.L2_REQUESTS] = counted[Tally.TAGS];
       row[Tally.L2_SECTORS] = counted[Tally.SECTORS];
-      row[Tally.SECTORS] = site.access().isBulk() ? counted[Tally.SECTORS] : 0;
     }
     row[Tally.INSTRUCTIONS] = counted[Tally.INSTRUCTIONS];
+    if (site.access().isBulk()) {
+      row[Tally.HITS] = replayed[Tally.HITS];
+      row[Tally.SECTORS] = counted[Tally.SECTORS] + replayed[Tally.HITS];
+    }
     if (counted[Tally.WAVEFRONTS] > 0) {
       for (int place : Census.ADDRESS_PLACES) {
         row[place] = counted[place];
