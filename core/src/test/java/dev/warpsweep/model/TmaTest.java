@@ -163,7 +163,9 @@ class TmaTest {
   @Test
   void anEstimateKeepsTheZerosOfBoxesThatLieWhollyOutside() {
     Toy toy = loading(matrix(1024, 128, 8, 0), 0, 64).compute("FADD", 200).grid(13_200, 1);
-    LaunchResult.Ran part = (LaunchResult.Ran) Replay.run(toy.trace(), Toy.H100, ReplayOptions.DEFAULT.withEffort(0.1)).get(0);
+    LaunchResult.Ran part =
+        (LaunchResult.Ran)
+            Replay.run(toy.trace(), Toy.H100, ReplayOptions.DEFAULT.withEffort(0.1)).get(0);
     assertThat(part.samplingErrorPct()).isPositive();
     assertThat(part.total().get(Counter.TMA_LOAD_SECTORS)).isEqualTo(13_200 * 32);
     assertThat(part.total().get(Counter.TMA_ZERO_SECTORS)).isEqualTo(13_200 * 32);

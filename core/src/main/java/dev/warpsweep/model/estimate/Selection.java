@@ -2,6 +2,7 @@ package dev.warpsweep.model.estimate;
 
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.estimate.GridProfile.Piece;
+import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.trace.BlockRun;
 import dev.warpsweep.trace.Trace;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ final class Selection {
    * Pipelines that share their reads fall into step and end together. So in a whole replay, about
    * so many blocks in a row still go to one GPC after the first wave.
    */
-  private static final int COPYING_NEIGHBOURS = 4;
+  private static final int PIPELINED_NEIGHBOURS = 4;
 
   /**
    * Blocks that are timed together.
@@ -64,7 +65,7 @@ final class Selection {
   Selection(Trace trace, LaunchSetup setup, GridProfile profile, int sms, long innerWaves) {
     this.profile = profile;
     this.sms = sms;
-    neighbours = setup.code().hasAsyncCopies() ? COPYING_NEIGHBOURS : 1;
+    neighbours = StepProgram.isPipelined(setup.code()) ? PIPELINED_NEIGHBOURS : 1;
     reader = new RunReader(trace.chunks(setup.launchNumber()));
     double meanWork = profile.work() / (double) setup.launch().grid().count();
     isEven = profile.heaviestBlock() <= GridProfile.ALIKE * meanWork;

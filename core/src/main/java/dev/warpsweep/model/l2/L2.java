@@ -6,6 +6,7 @@ import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.ReplayListener;
 import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.common.Tally;
+import dev.warpsweep.model.program.StepProgram;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.BufferIndex;
 import java.util.Arrays;
@@ -58,7 +59,7 @@ public final class L2 {
     listener = setup.listener();
     gpcs = IntStream.range(0, ports.length).map(setup::gpcOf).toArray();
     timing = new L2Timing(setup.clock(), map.columns);
-    recent = new MergedReads(map.columns, timing, setup.code().hasAsyncCopies());
+    recent = new MergedReads(map.columns, timing, StepProgram.isPipelined(setup.code()));
     places = contents.slices[0];
     slices = new L2Slice[contents.slices.length];
     forecast = contents.forecast();

@@ -12,9 +12,10 @@ final class MergedReads {
   private static final int ENTRIES_PER_COLUMN = 128;
 
   /**
-   * Asynchronous copies fill the queues of L2, and a read must be recalled while it waits there.
+   * The pipelines of TMA and wgmma fill the queues of L2, and a read must be recalled while it
+   * waits there.
    */
-  private static final int ENTRIES_PER_COLUMN_WITH_COPIES = 1024;
+  private static final int ENTRIES_PER_COLUMN_IF_PIPELINED = 1024;
 
   // The words of an entry. The second is when the read is answered, above a byte that counts its
   // readers.
@@ -26,8 +27,8 @@ final class MergedReads {
   private final L2Timing timing;
   private final int entriesPerColumn;
 
-  MergedReads(int columns, L2Timing timing, boolean hasCopies) {
-    entriesPerColumn = hasCopies ? ENTRIES_PER_COLUMN_WITH_COPIES : ENTRIES_PER_COLUMN;
+  MergedReads(int columns, L2Timing timing, boolean isPipelined) {
+    entriesPerColumn = isPipelined ? ENTRIES_PER_COLUMN_IF_PIPELINED : ENTRIES_PER_COLUMN;
     entries = new long[columns * entriesPerColumn * WORDS];
     this.timing = timing;
   }

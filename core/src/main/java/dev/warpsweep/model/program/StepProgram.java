@@ -152,6 +152,11 @@ public final class StepProgram {
     return AsyncOperation.kindOf(instruction).equals(Optional.of(kind));
   }
 
+  /** Whether it has TMA or {@code wgmma}, whose pipelines keep many reads waiting at L2. */
+  public static boolean isPipelined(Code code) {
+    return code.hasBulkCopies() || has(code, AsyncOperation.Kind.PRODUCT);
+  }
+
   public static boolean usesTensorCores(Code code) {
     return has(code, AsyncOperation.Kind.PRODUCT)
         || code.stretches().stream()
