@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 public enum Backends {
   GPU,
   CPU,
-  /** The GPU if there is one that runs the code, else the CPU. */
+  /** The CPU, which is quicker and skips what repeats. A GPU, if there is one, gives the target. */
   ANY;
 
-  /** The GPU that this choice captures on, if any. */
+  /** The GPU that this choice captures on or for, if any. */
   public Optional<Gpu> gpu() {
     if (this == GPU && Local.BACKEND == null) {
       throw new BadInputException("--on gpu: " + Local.ABSENCE + "; use --on cpu");
@@ -26,7 +26,7 @@ public enum Backends {
 
   /** A back end on this machine for code compiled for {@code target}, such as {@code sm_90}. */
   public Backend open(String target) {
-    boolean onGpu = gpu().filter(gpu -> this == GPU || gpu.runs(target)).isPresent();
+    boolean onGpu = this == GPU && gpu().isPresent();
     return onGpu ? Objects.requireNonNull(Local.BACKEND) : new ExecutingBackend();
   }
 

@@ -63,7 +63,7 @@ final class CaptureCommand implements Callable<Integer> {
   @Option(
       names = "--on",
       paramLabel = "gpu|cpu",
-      description = "Where kernels run. Default: on a GPU if there is one.")
+      description = "Where kernels run. Default: on the CPU.")
   Backends on = Backends.ANY;
 
   @Option(

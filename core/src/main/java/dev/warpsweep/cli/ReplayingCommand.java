@@ -89,8 +89,8 @@ abstract class ReplayingCommand implements Callable<Integer> {
   @Option(
       names = "--on",
       paramLabel = "gpu|cpu",
-      description = "Where workloads are captured. Default: on a GPU if there is one.")
-  Backends backend = Backends.ANY;
+      description = "Where workloads are captured. Default: on the CPU.")
+  Backends backend = Backends.CPU;
 
   @Option(
       names = "--master",
