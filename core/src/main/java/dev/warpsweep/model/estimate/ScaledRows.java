@@ -22,7 +22,9 @@ final class ScaledRows {
     List<Site> sites = setup.code().sites();
     double[][] rows = Tally.emptyRows(census.rows.length);
     for (int row = 0; row < rows.length; row++) {
-      if (!Tally.isEmpty(census.rows[row])) {
+      if (!Tally.isEmpty(census.rows[row])
+          || (sites.get(row % sites.size()).access().isBulk()
+              && replay.rows[row][Tally.HITS] > 0)) {
         rows[row] = scaled(replay.rows[row], census.rows[row], sites.get(row % sites.size()));
         rows[row][Tally.REPLAYED] = replay.replayedRows[row][Tally.INSTRUCTIONS];
       } else if (row < sites.size()) {
