@@ -82,6 +82,18 @@ class WgmmaTest {
   }
 
   @Test
+  void anEstimateCountsEveryProductAndItsWaits() {
+    Toy toy = products("HGMMA.64x256x16.F32", 0, 0).grid(132, 4);
+    LaunchResult.Ran part =
+        (LaunchResult.Ran)
+            Replay.run(toy.trace(), Toy.H100, ReplayOptions.DEFAULT.withEffort(0.05)).get(0);
+    assertThat(part.samplingErrorPct()).isPositive();
+    assertThat(part.total().get(Counter.GMMA_INSTRUCTIONS)).isEqualTo(132 * 4 * TRIPS);
+    assertThat(part.total().get(Counter.GMMA_WAIT_CYCLES))
+        .isCloseTo(132L * 4 * TRIPS * (128 + 60), withinPercentage(5));
+  }
+
+  @Test
   void theClockSagsOnlyUnderLoad() {
     Toy toy = products("HGMMA.64x256x16.F32", 1, 0);
     LaunchResult.Ran idle = toy.run();

@@ -206,8 +206,9 @@ final class Census {
       }
       for (int site = 0; site < requestsBySite.length; site++) {
         // Asynchronous instructions are counted at an operand, which needs no coalescing.
-        rows[site][Tally.INSTRUCTIONS] +=
-            sites.get(site).space() == Space.OPERAND ? times * (double) requestsBySite[site] : 0;
+        if (sites.get(site).space() == Space.OPERAND) {
+          Tally.ownRow(rows, site)[Tally.INSTRUCTIONS] += times * (double) requestsBySite[site];
+        }
         singleRequests[site] += scale * (double) singleBlocks * (double) requestsBySite[site];
       }
     }
