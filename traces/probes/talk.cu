@@ -91,3 +91,16 @@ KERNEL shared_flag(const int* in, int* out, int* status) {
     out[flag + threadIdx.x] = 1;
   }
 }
+
+// Each block publishes its own part (1), looks back to a complete sum (2), and publishes its own.
+KERNEL look_back(const int* in, int* out, int* status) {
+  volatile int* flags = status;
+  if (threadIdx.x == 0) {
+    flags[blockIdx.x] = 1;
+    int seen = 0;
+    for (int before = blockIdx.x - 1; before >= 0 && seen != 2; before--) {
+      do seen = flags[before]; while (seen == 0);
+    }
+    flags[blockIdx.x] = 2;
+  }
+}

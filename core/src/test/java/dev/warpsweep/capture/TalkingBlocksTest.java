@@ -110,6 +110,12 @@ class TalkingBlocksTest {
   }
 
   @Test
+  void aScanThatLooksBackIsNotChainedFromBlockToBlock() {
+    long chainedNs = timeNs(capture("chained_scan", "", BLOCKS), BLOCKS);
+    assertThat(timeNs(capture("look_back", "", BLOCKS), BLOCKS)).isLessThan(chainedNs * 2 / 3);
+  }
+
+  @Test
   void aBlockMayWaitForALaterOneThatIsResident() {
     assertThat(timeNs(capture("backward_chain", "", BLOCKS / 2), BLOCKS / 2)).isPositive();
   }

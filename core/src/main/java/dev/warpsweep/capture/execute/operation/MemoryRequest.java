@@ -49,6 +49,9 @@ public final class MemoryRequest extends Requester {
 
   public boolean signals;
 
+  /** Whether the first write to its address ends its wait, however many have come. */
+  public boolean takesFirstWrite;
+
   /** Whether other blocks take their turn before it, as they must at a queue's counter. */
   public boolean yields;
 
@@ -223,6 +226,8 @@ public final class MemoryRequest extends Requester {
       return;
     }
     IndexBox box = warp.launch.box;
+    // This comes first, so that the read is not taken to span trips that will not be jumped over.
+    stopTripsIfShared(warp, range);
     long bytes = high - low;
     if (box.open() != 0) {
       long[] slopes = slopes(warp, lanes);
@@ -248,6 +253,7 @@ public final class MemoryRequest extends Requester {
       if (range == null || !range.allows(address, width) || address % width != 0) {
         throw fault(warp, spaces.get(part), range, lane);
       }
+      stopTripsIfShared(warp, range);
       touch(warp, range, address, address + width, true);
       inTrace[lane] = range.inTrace(address);
     }
@@ -278,17 +284,23 @@ public final class MemoryRequest extends Requester {
     return strides.plus(form.high, first, 1L << Integer.SIZE);
   }
 
+  /** Another warp may change a value that steers between two trips, and so end the loop. */
+  private void stopTripsIfShared(WarpState warp, AddressRange range) {
+    boolean shared =
+        steers
+            && (range instanceof SharedMemory
+                || range instanceof RemoteShared
+                || (range instanceof GlobalBuffer && isCoherent()));
+    if (shared) {
+      warp.launch.box.close(IndexBox.TRIPS);
+    }
+  }
+
   /** {@code whole} says whether it touches every byte from {@code low} up to {@code high}. */
   private void touch(WarpState warp, AddressRange range, long low, long high, boolean whole) {
     boolean atomic = store != null && steers;
     if (steers) {
       watch.read(warp, range, low, high, atomic, waits);
-      // Another warp may change this between two trips, and so end the loop.
-      boolean shared =
-          range instanceof SharedMemory
-              || range instanceof RemoteShared
-              || (range instanceof GlobalBuffer && isCoherent());
-      warp.launch.box.close(shared ? IndexBox.TRIPS : 0);
     }
     if (store != null) {
       watch.wrote(warp, range, store, low, high, atomic, whole);
@@ -303,6 +315,7 @@ public final class MemoryRequest extends Requester {
       for (int left = lanes; left != 0; left &= left - 1) {
         int lane = Lanes.first(left);
         inTrace[lane] = warp.signalsAt(warp.addresses[lane]).get(warp.addresses[lane]);
+        inTrace[lane] = takesFirstWrite ? Math.min(1, inTrace[lane]) : inTrace[lane];
         waiting |= inTrace[lane] > 0 ? lanes : 0;
       }
       warp.output.request(

@@ -8,6 +8,8 @@ import dev.warpsweep.capture.execute.operation.ImageRequest;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.OperandRequest;
+import dev.warpsweep.capture.execute.operation.Transfer;
+import dev.warpsweep.isa.sass.ControlFlow;
 import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.trace.Space;
@@ -16,6 +18,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * Finds where a kernel's warps and blocks talk through memory. The sign is a loop that reads one
@@ -35,6 +38,7 @@ final class Communication {
   private final List<List<MicroOp>> kept;
   private boolean pollsGlobal;
   private boolean pollsShared;
+  private boolean looksBack;
 
   /** Marks the requests that wait, signal or yield among the operations that run. */
   Communication(DecodedKernel kernel, List<List<MicroOp>> kept) {
@@ -77,9 +81,34 @@ final class Communication {
         pollingLoops.set(loop.getKey());
         inLoop.forEach(this::leaveOutIfSleep);
         pollsGlobal |= request.isCoherent();
+        looksBack |=
+            request.isCoherent() && move.target == null && endsOuterLoop(move, loop.getValue());
         pollsShared |= request.mayTouch(Space.SHARED);
       }
     }
+  }
+
+  /**
+   * Whether what a poll finds also ends a loop around it. So a scan looks back: it takes a block's
+   * partial sum and goes on to the one before, until it meets a complete sum. Here blocks run in
+   * order and always find that at once. To wait for it would chain them, which the partial sums are
+   * there to avoid.
+   */
+  private boolean endsOuterLoop(DataMove poll, BitSet polling) {
+    List<ControlFlow.Run> runs = kernel.kernel.flow().runs();
+    return kernel.kernel.flow().loops().values().stream()
+        .filter(outer -> outer.cardinality() > polling.cardinality() && outer.intersects(polling))
+        .flatMapToInt(
+            outer ->
+                outer.stream()
+                    .filter(
+                        run ->
+                            !polling.get(run)
+                                && !IntStream.of(runs.get(run).successors()).allMatch(outer::get)))
+        .mapToObj(kept::get)
+        .flatMap(List::stream)
+        .filter(Transfer.class::isInstance)
+        .anyMatch(exit -> Slice.feeding(kernel, exit).ops.contains(poll));
   }
 
   private void leaveOutIfSleep(MicroOp op) {
@@ -103,6 +132,7 @@ final class Communication {
   private void mark(DataMove move) {
     MemoryRequest source = move.source;
     if (source != null && source.isCoherent()) {
+      source.takesFirstWrite = looksBack && !blocksCompete;
       source.yields = blocksCompete && counts(move);
       source.waits |= pollsGlobal && !counts(move) && move.writes.length > 0 && !move.temporary;
     }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class ControlFlowTest {
+class LoopEntriesTest {
   private static Operation operation(String guard, String opcode, String operands) {
     return new Operation(guard, opcode, operands, 0, SourceLine.UNKNOWN, 0, 0, List.of());
   }
