@@ -75,7 +75,7 @@ class ReferenceScoresTest {
         new ArrayList<>(
             List.of(
                 "sweep", REFERENCE.resolve("workloads/" + words.get(0) + ".yaml"), "--out", out));
-    command.addAll(List.of("--arch", "h100", "--on", "cpu", "--caches", "flushed"));
+    command.addAll(List.of("--arch", "h100", "--exact", "--caches", "flushed"));
     words.stream().skip(1).forEach(values -> command.addAll(List.of("--param", values)));
     Invocation.succeeding(command.toArray());
     return ResultFiles.read(out).rows();
