@@ -42,6 +42,9 @@ public final class Estimator {
   /** A launch that costs no more than this many budgets is replayed whole. */
   private static final double WHOLE_BUDGETS = 1.5;
 
+  /** The same for one wave of blocks that mostly wait for memory. */
+  private static final double IN_STEP_BUDGETS = 8;
+
   /** The pass over L2 may look at this many ranges of addresses for each request of the budget. */
   private static final double RANGES_PER_REQUEST = 5;
 
@@ -158,12 +161,15 @@ public final class Estimator {
     leave(pass(contents), contents, 0);
   }
 
-  /** Empty if it deadlocks. {@code isLast} says that nothing will use L2's contents after it. */
+  /**
+   * Empty if it must be replayed whole after all. {@code isLast} says that nothing will use L2's
+   * contents after it.
+   */
   public Optional<Estimate> run(L2Contents contents, boolean isLast) {
     CapacityPass pass = pass(contents);
     Plan plan = plan();
     Timing timing = time(plan, pass.stages());
-    if (timing.longest.chip.deadlock().isPresent()) {
+    if (timing.longest.chip.deadlock().isPresent() || waitsInStep(timing.longest)) {
       return Optional.empty();
     }
     if (!isLast) {
@@ -183,6 +189,16 @@ public final class Estimator {
             replay.replayedRows,
             replay.blocks,
             plan.selection.share()));
+  }
+
+  /**
+   * The blocks of a single wave start together, and so all wait for the same first misses. Hits
+   * that are drawn by lot hide that, which matters where warps mostly wait.
+   */
+  private boolean waitsInStep(PartialReplay replay) {
+    return setup.launch().grid().count() <= profile.waveBlocks
+        && replay.smBusyShare < 1 - WAITING_SHARE
+        && cost <= IN_STEP_BUDGETS * budget;
   }
 
   private CapacityPass pass(L2Contents contents) {
@@ -336,6 +352,8 @@ public final class Estimator {
             cut(shares, NONE, inStep));
     PartialReplay longest = base;
     double ticks = base.ticks;
+    double baseWork = launchWork(plan.selection, shares, NONE);
+    double scaledWork = baseWork;
     double doubt = 0;
     for (int level = 0; level < shares.length; level++) {
       longest =
@@ -349,7 +367,6 @@ public final class Estimator {
               cut(shares, level, inStep));
       double[] whole = shares.clone();
       whole[level] = 1;
-      double baseWork = launchWork(plan.selection, shares, NONE);
       double longWork = launchWork(plan.selection, shares, level);
       double wholeWork = launchWork(plan.selection, whole, NONE);
       double proportional = longest.ticks * wholeWork / longWork;
@@ -359,7 +376,12 @@ public final class Estimator {
                   * (wholeWork - longWork)
                   / Math.max(1, longWork - baseWork);
       ticks *= straight / base.ticks;
+      scaledWork *= wholeWork / baseWork;
       doubt += Math.abs(straight / proportional - 1);
+    }
+    if (shares.length > 1) {
+      // The levels' factors multiply only for loops that are nested, and not all need be.
+      ticks *= launchWork(plan.selection, new double[0], NONE) / scaledWork;
     }
     return new Timing(
         Math.max(ticks, atomicTicks(longest) * plan.selection.share()),

@@ -14,6 +14,7 @@ import dev.warpsweep.trace.LanePattern;
 import dev.warpsweep.trace.Site;
 import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.Space;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,16 +65,20 @@ public final class ImageRequest extends Requester {
 
   @Override
   public void run(WarpState warp, int lanes) {
-    for (int left = lanes; left != 0; left &= left - 1) {
-      int lane = Lanes.first(left);
-      ImageView image = viewOf(warp, lane);
-      long packed = image.origin;
+    int[] handles = warp.rows[reads[0]];
+    Arrays.fill(warp.addresses, 0);
+    for (int left = lanes; left != 0; ) {
+      ImageView image = viewOf(warp, Lanes.first(left));
+      int own = Lanes.holding(handles[Lanes.first(left)], handles, left);
+      left &= ~own;
       for (int axis = 0; axis + 1 < reads.length; axis++) {
-        packed += image.packed(axis, warp.rows[reads[axis + 1]][lane]);
+        image.addPacked(axis, warp.rows[reads[axis + 1]], own, warp.addresses);
       }
-      warp.addresses[lane] = packed;
-      if (traps) {
-        checkInside(warp, image, lane);
+      for (int rest = own; rest != 0; rest &= rest - 1) {
+        warp.addresses[Lanes.first(rest)] += image.origin;
+        if (traps) {
+          checkInside(warp, image, Lanes.first(rest));
+        }
       }
       if (store != null) {
         watch.wrote(warp, image.buffer, store, image.buffer.start, image.buffer.end, false, false);

@@ -1,5 +1,6 @@
 package dev.warpsweep.capture.execute.operation;
 
+import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.memory.DeviceMemory;
 import dev.warpsweep.capture.execute.memory.GlobalBuffer;
 import dev.warpsweep.capture.program.Placement;
@@ -19,6 +20,8 @@ final class ImageView {
   /** So far below 0 that any sum of offsets with it is negative. */
   private static final long OUTSIDE = Long.MIN_VALUE / 4;
 
+  private static final int SEEN_BITS = 8;
+
   final DeviceMemory memory;
   final GlobalBuffer buffer;
 
@@ -37,9 +40,9 @@ final class ImageView {
   private final long[] cornerOffsets = new long[8];
   private final double[] cornerWeights = new double[8];
 
-  // Lanes side by side mostly share all coordinates but the first.
-  private final int[] lastCoordinate = new int[3];
-  private final long[] lastPacked = new long[3];
+  // Coordinates that came lately, by their hash. Lanes and warps side by side share most of theirs.
+  private final int[][] seenCoordinates = new int[3][1 << SEEN_BITS];
+  private final long[][] seenPacked = new long[3][1 << SEEN_BITS];
 
   ImageView(DeviceMemory memory, GlobalBuffer buffer, Texels.Addressing addressing) {
     this.memory = memory;
@@ -56,17 +59,23 @@ final class ImageView {
     origin = texture.pack(placement.index(), 0, 0, 0);
     for (int axis = 0; axis < axes.length; axis++) {
       axes[axis] = Texels.axis(image, texture, addressing, axis);
-      lastPacked[axis] = Texels.packed(axes[axis], 0);
+      Arrays.fill(seenPacked[axis], Texels.packed(axes[axis], 0));
     }
   }
 
-  /** What a coordinate adds to the {@link #origin}. */
-  long packed(int axis, int coordinate) {
-    if (coordinate != lastCoordinate[axis]) {
-      lastCoordinate[axis] = coordinate;
-      lastPacked[axis] = Texels.packed(axes[axis], coordinate);
+  /** Adds to some lanes' places what their coordinates along an axis add to the {@link #origin}. */
+  void addPacked(int axis, int[] coordinates, int lanes, long[] places) {
+    int[] seen = seenCoordinates[axis];
+    long[] packed = seenPacked[axis];
+    for (int left = lanes; left != 0; left &= left - 1) {
+      int lane = Lanes.first(left);
+      int slot = (coordinates[lane] * 0x9e3779b9) >>> (Integer.SIZE - SEEN_BITS);
+      if (seen[slot] != coordinates[lane]) {
+        seen[slot] = coordinates[lane];
+        packed[slot] = Texels.packed(axes[axis], coordinates[lane]);
+      }
+      places[lane] += packed[slot];
     }
-    return lastPacked[axis];
   }
 
   /** The lowest texel of a footprint, before the address mode. */
