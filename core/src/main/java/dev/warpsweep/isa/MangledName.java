@@ -185,6 +185,12 @@ public final class MangledName {
     if (accept('K')) {
       return "const " + readArgument();
     }
+    if (accept('Z')) {
+      // A lambda is known by the function that holds it. What follows that is not read.
+      String function = readArgument();
+      at = mangled.length();
+      return function;
+    }
     List<String> inner = new ArrayList<>();
     if (accept('J')) {
       readArguments(inner);

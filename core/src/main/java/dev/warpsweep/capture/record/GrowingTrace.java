@@ -11,6 +11,7 @@ import dev.warpsweep.trace.Copy;
 import dev.warpsweep.trace.Dim3;
 import dev.warpsweep.trace.Launch;
 import dev.warpsweep.trace.Manifest;
+import dev.warpsweep.trace.SourceLine;
 import dev.warpsweep.trace.store.TraceSummary;
 import dev.warpsweep.trace.store.TraceWriter;
 import java.io.UncheckedIOException;
@@ -183,7 +184,7 @@ final class GrowingTrace implements AutoCloseable {
   private static String reason(RuntimeException failure) {
     return "not traced: "
         + (failure instanceof BadInputException
-            ? failure.getMessage()
+            ? String.valueOf(failure.getMessage()).replace(SourceLine.UNKNOWN + ": ", "")
             : "warpsweep failed with "
                 + failure
                 + " at "

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.warpsweep.BadInputException;
 import dev.warpsweep.Needs;
 import dev.warpsweep.capture.ProgramName;
+import dev.warpsweep.isa.MangledName;
 import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Buffer;
 import dev.warpsweep.trace.Chunk;
@@ -134,6 +135,12 @@ class RecordingTest {
     assertThat(features.manifest().launches().get(20).cluster()).isEqualTo(new Dim3(2, 1, 1));
     assertThat(strides(20, 21)).containsExactly(2L);
     assertThat(features.manifest().launches().get(21).cooperative()).isTrue();
+  }
+
+  @Test
+  void kernelsOverLambdasAreToldApartByTheFunctionsThatHoldThem() {
+    assertThat(MangledName.of("_ZN2ns4eachILi8EZZNS_4geluERiENKUlvE_clEvEUlfE_EEvT0_"))
+        .hasToString("ns::each<8, gelu>");
   }
 
   @Test
