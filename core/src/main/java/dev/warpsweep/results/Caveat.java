@@ -11,7 +11,8 @@ public enum Caveat {
   ZERO_FILL("TMA boxes out of bounds"),
   REDUCTIONS("TMA reductions"),
   MAPS_MADE_IN_KERNEL("tensor maps made in the kernel"),
-  CLUSTER_ATOMICS("atomics on other blocks' shared memory");
+  CLUSTER_ATOMICS("atomics on other blocks' shared memory"),
+  POLLING("blocks that poll for one another's writes");
 
   /** A smaller share of the sectors that SMs move is unlikely to decide the time. */
   private static final double LEAST_SHARE = 0.1;
@@ -45,6 +46,7 @@ public enum Caveat {
       case ZERO_FILL -> matters(row, row.get(Counter.TMA_ZERO_SECTORS));
       case REDUCTIONS -> matters(row, row.get(Counter.TMA_REDUCE_SECTORS));
       case MAPS_MADE_IN_KERNEL -> row.get(Figure.TENSOR_MAP_FENCES) > 0;
+      case POLLING -> row.get(Figure.GLOBAL_POLLS) > 0;
       case CLUSTER_ATOMICS -> matters(row, row.get(Counter.CLUSTER_ATOMIC_SECTORS));
     };
   }

@@ -35,6 +35,8 @@ public enum Figure {
   MEMORY_INSTRUCTIONS("instructions", "Loads, stores and atomics"),
   BARRIER_INSTRUCTIONS("instructions", "Block barriers"),
   OTHER_INSTRUCTIONS("instructions", "Branches, uniform instructions and the rest"),
+  GLOBAL_POLLS(
+      "instructions", "Of the memory instructions, those that may wait for another block's write"),
   TENSOR_MAP_FENCES(
       "instructions", "Of the others, those that announce a tensor map made in the kernel"),
   FLOPS("operations", "Floating-point operations; a fused multiply-add counts two"),

@@ -3,11 +3,15 @@ package dev.warpsweep.results;
 import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.WarpgroupProduct;
+import dev.warpsweep.trace.Access;
 import dev.warpsweep.trace.Chunk;
 import dev.warpsweep.trace.Code;
 import dev.warpsweep.trace.Instruction;
+import dev.warpsweep.trace.Site;
+import dev.warpsweep.trace.Space;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 
 /** How a launch's instructions divide among the pipes. */
@@ -37,6 +41,9 @@ final class InstructionMix {
         if (opcode.is(Mnemonic.UTMACCTL) && !opcode.has("PF")) {
           counts.merge(Figure.TENSOR_MAP_FENCES, (double) executions[stretch], Double::sum);
         }
+        if (pollsGlobal(instruction)) {
+          counts.merge(Figure.GLOBAL_POLLS, (double) executions[stretch], Double::sum);
+        }
         all += (double) executions[stretch];
       }
     }
@@ -45,6 +52,12 @@ final class InstructionMix {
       shares.put(kind, counts.getOrDefault(kind, 0.0) / Math.max(1, all));
     }
     return shares;
+  }
+
+  private static boolean pollsGlobal(Instruction instruction) {
+    List<Site> sites = instruction.sites();
+    return sites.stream().anyMatch(site -> site.access() == Access.WAIT)
+        && sites.stream().anyMatch(site -> site.space() == Space.GLOBAL);
   }
 
   private static Figure kind(Instruction instruction) {

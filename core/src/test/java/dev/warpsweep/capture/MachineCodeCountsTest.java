@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.warpsweep.Needs;
 import dev.warpsweep.cli.Invocation;
 import dev.warpsweep.model.Counter;
+import dev.warpsweep.results.Caveat;
 import dev.warpsweep.results.Figure;
 import dev.warpsweep.results.ResultFiles;
 import dev.warpsweep.results.ResultRow;
@@ -85,6 +86,7 @@ class MachineCodeCountsTest {
   @Test
   void blocksThatTakeALockAreCapturedAgainForAGpuThatHoldsFewer() {
     assertThat(sweep(PROBES.resolve("block_lock.yaml"), "h100", "--set", "sm.count=4,132"))
+        .allSatisfy(row -> assertThat(Caveat.of(row)).contains("poll"))
         .extracting(row -> row.get(Counter.GLOBAL_ATOMIC_REQUESTS))
         .containsExactly(2 * 264L, 2 * 264L);
   }
