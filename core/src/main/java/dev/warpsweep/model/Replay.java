@@ -160,6 +160,7 @@ public final class Replay {
   private LaunchResult launch(int number, boolean onlyWarms) {
     Launch launch = trace.manifest().launches().get(number);
     Code code = trace.code(number);
+    boolean startsCold = contents == null || options.caches() == CacheState.FLUSHED;
     L2Contents l2 = l2AtLaunch();
     Clock clock = Clock.of(gpu, StepProgram.usesTensorCores(code));
     Occupancy occupancy = Occupancies.of(launch, gpu);
@@ -190,10 +191,18 @@ public final class Replay {
     }
     boolean isLast =
         options.caches() == CacheState.FLUSHED || number == trace.manifest().launches().size() - 1;
-    return estimator
-        .flatMap(each -> each.run(l2, isLast))
-        .map(estimate -> result(setup, occupancy, estimate))
-        .orElseGet(() -> replayAll(setup, occupancy, program, l2));
+    if (estimator.isEmpty()) {
+      return replayAll(setup, occupancy, program, l2);
+    }
+    Optional<Estimate> estimate = estimator.get().run(l2, startsCold, isLast);
+    if (estimate.isPresent()) {
+      return result(setup, occupancy, estimate.get());
+    } else if (!startsCold) {
+      return new LaunchResult.Refused("deadlocks when a part of it is replayed; use --exact");
+    }
+    // The attempt has left its lines in L2.
+    contents = null;
+    return replayAll(setup, occupancy, program, l2AtLaunch());
   }
 
   private LaunchResult replayAll(

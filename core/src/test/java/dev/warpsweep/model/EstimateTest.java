@@ -77,6 +77,15 @@ class EstimateTest {
   }
 
   @Test
+  void oneWaveThatWaitsForTheSameMissesIsReplayedWholeFromAColdL2() {
+    Toy.Lanes sameLine = rows(0, 0);
+    Toy toy = new Toy().grid(64, 1).load(Space.GLOBAL, 4, sameLine).await();
+    Both both = Both.of(toy.trips(warp -> 400).striding(128).trace());
+
+    assertThat(both.estimate.timeNs()).isEqualTo(both.exact.timeNs());
+  }
+
+  @Test
   void aStreamIsTimedFromAFewWavesOfOneGpc() {
     Both both =
         Both.of(copy(8000).trace())

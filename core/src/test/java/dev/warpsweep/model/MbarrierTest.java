@@ -52,6 +52,21 @@ class MbarrierTest {
   }
 
   @Test
+  void aWarpThatFallsAPhaseBehindItsWarpgroupStillPassesItsWait() {
+    Toy toy = init(new Toy().grid(1, 2), BARRIER, 1).barrier().stretch();
+    toy.compute("FADD", 3000).stretch();
+    arrive(toy, BARRIER, 0).stretch();
+    await(toy, BARRIER, 0).stretch();
+    await(toy, BARRIER, 1);
+    toy.routes(
+        warp ->
+            (warp == 0 ? IntStream.of(0, 2, 3, 2, 4) : IntStream.of(0, 1, 3, 4))
+                .mapToObj(Toy.Pass::of)
+                .toList());
+    assertThat(status(toy)).isEqualTo("ok");
+  }
+
+  @Test
   void aPhaseThatLacksAnArrivalOrBytesIsALocatedDeadlock() {
     assertThat(status(handOver(2, 0, 0)))
         .contains("deadlocks", "warp 0 of block 0", "toy.cu:7", "1 of 2 arrivals and 0 bytes");

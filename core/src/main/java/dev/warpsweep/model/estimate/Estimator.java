@@ -162,14 +162,16 @@ public final class Estimator {
   }
 
   /**
-   * Empty if it must be replayed whole after all. {@code isLast} says that nothing will use L2's
-   * contents after it.
+   * Empty if the launch must be replayed whole after all. L2's contents are spoilt by then.
+   *
+   * @param startsCold whether L2 holds nothing of earlier launches
+   * @param isLast whether nothing will use L2's contents after it
    */
-  public Optional<Estimate> run(L2Contents contents, boolean isLast) {
+  public Optional<Estimate> run(L2Contents contents, boolean startsCold, boolean isLast) {
     CapacityPass pass = pass(contents);
     Plan plan = plan();
     Timing timing = time(plan, pass.stages());
-    if (timing.longest.chip.deadlock().isPresent() || waitsInStep(timing.longest)) {
+    if (timing.longest.chip.deadlock().isPresent() || (startsCold && waitsInStep(timing.longest))) {
       return Optional.empty();
     }
     if (!isLast) {

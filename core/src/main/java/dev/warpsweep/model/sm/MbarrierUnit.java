@@ -53,14 +53,13 @@ final class MbarrierUnit {
   long await(Warp warp, Step step) {
     int site = step.async().site;
     int left = warp.cursor.pattern(site).mask() & ~passedLanes[warp.slot];
-    for (; left != 0; left &= left - 1) {
+    for (; left != 0; left &= ~passedLanes[warp.slot]) {
       int lane = Integer.numberOfTrailingZeros(left);
       Mbarrier barrier = warp.block.member().barrierAt(operand(warp.cursor, site, lane));
       awaited[warp.slot] = barrier;
       // A lane that is woken has passed, even if another phase ends before its warp runs.
-      passedLanes[warp.slot] |= 1 << lane;
-      if (!barrier.isOver((int) operand(warp.cursor, site + PARITY, lane), warp)) {
-        passedLanes[warp.slot] |= lanesLike(warp.cursor, site, lane, PARITY);
+      passedLanes[warp.slot] |= (1 << lane) | lanesLike(warp.cursor, site, lane, PARITY);
+      if (!barrier.beginWait((int) operand(warp.cursor, site + PARITY, lane), warp)) {
         barrier.park(warp);
         return waits.park(warp, step);
       }

@@ -11,7 +11,7 @@ import java.util.function.IntToLongFunction;
 import org.junit.jupiter.api.Test;
 
 /** Loops, branches, barriers and counted waits, in warps that need not all do the same. */
-class ControlFlowTest {
+class BranchTimingTest {
   private static final int LOW_HALF = 0xffff;
   private static final Toy.Lanes ROW = (warp, lane) -> DATA + (warp << 20) + 4 * lane;
 
