@@ -118,7 +118,7 @@ class WorkloadSweepTest {
   void aSampleOfLikeBlocksShowsAFifthOfTheWorkMissing() {
     Path file =
         write(
-            "__global__ void k(int* out) { out[blockIdx.x * 1024 + threadIdx.x] = 1; }",
+            "__global__ void k(int* out) { out[(blockIdx.x ^ 1) * 1024 + threadIdx.x] = 1; }",
             """
             params: {PLANES: [16, 20]}
             grid: PLANES * 2000
