@@ -70,7 +70,7 @@ final class CaptureCommand implements Callable<Integer> {
       names = "--target",
       paramLabel = "sm_NN",
       description =
-          "What to compile for. Default: that of --arch, else of the GPU that captures, else sm_90.")
+          "What to compile for. Default: that of --arch, else of this machine's GPU, else sm_90.")
   @Nullable String target;
 
   @Option(

@@ -1,5 +1,6 @@
 package dev.warpsweep.model.sm;
 
+import dev.warpsweep.isa.sass.WarpgroupProduct;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,8 +13,6 @@ import java.util.List;
 final class Mbarrier {
   /** In place of a parity: the phase in which the waiting warp last arrived. */
   static final int OWN_PHASE = 2;
-
-  private static final int WARPGROUP_WARPS = 4;
 
   private final Waits waits;
   private final List<Warp> waiters = new ArrayList<>();
@@ -99,9 +98,9 @@ final class Mbarrier {
    * step, so one thread may arrive for all. Here a warp can fall a whole phase behind the others.
    */
   private boolean warpgroupHasPassed(int own, int parity) {
-    int first = own - own % WARPGROUP_WARPS;
+    int first = own - own % WarpgroupProduct.WARPS;
     for (int other = first;
-        other < Math.min(first + WARPGROUP_WARPS, waitsOfWarps.length);
+        other < Math.min(first + WarpgroupProduct.WARPS, waitsOfWarps.length);
         other++) {
       long lead = waitsOfWarps[other] - waitsOfWarps[own];
       if (lead > 0 && lead < Long.SIZE && ((paritiesOfWarps[other] >>> lead) & 1) == parity) {
