@@ -21,16 +21,21 @@ __global__ void to_and_fro(volatile int* words, unsigned* out, int partner, int 
   if (blockIdx.x == 0 && apart) words[apart] = 1;
 }
 
-// Every block polls one line, or its own, and the first block keeps writing if `written`.
-__global__ void polled(volatile int* words, unsigned* out, int apart, bool written) {
-  volatile int* at = words + blockIdx.x * apart + threadIdx.x % 32;
-  at += *at;
-  unsigned from = cycle();
-  for (int trip = 0; trip < TRIPS; trip++) {
-    if (written && blockIdx.x % 16 == 0) at[0] = 0;
-    at += *at;
+// The first blocks write their own words, `apart` from one another, and pause after each write.
+// The others poll the line of one of them until one has done.
+__global__ void polled(volatile int* words, unsigned* out, int writers, int apart, int lanes, int pause_cycles) {
+  volatile int* at = words + blockIdx.x % writers * apart;
+  unsigned from = cycle(), trips = 0;
+  if (blockIdx.x < writers) {
+    for (; trips < TRIPS; trips++) {
+      if (threadIdx.x < lanes) at[threadIdx.x] = trips + 1;
+      pause(pause_cycles);
+    }
+    __threadfence();
+  } else {
+    for (at -= (at - words) % 32; __all_sync(~0u, at[threadIdx.x] < TRIPS);) trips++;
   }
-  out[blockIdx.x] = cycle() - from + (at == nullptr);
+  out[blockIdx.x] = (cycle() - from) / (trips + (blockIdx.x >= writers));
 }
 
 int main(int argc, char** argv) {
@@ -54,16 +59,25 @@ int main(int argc, char** argv) {
       }
     }
   }
-  if (table("polls", "blocks,apart_words,written,cycles_per_poll,least_cycles,most_cycles")) {
-    for (int blocks : {16, 132, 528, 1056}) {
-      for (int apart : {0, 1, 1056}) {
-        for (bool written : {false, true}) {
-          microseconds([&] { polled<<<blocks, 32>>>(words, out, apart, written); });
-          std::vector<unsigned> found = fetch(out, blocks);
-          double sum = 0;
-          for (unsigned cycles : found) sum += cycles;
-          auto [least, most] = std::minmax_element(found.begin(), found.end());
-          printf("%d,%d,%d,%.0f,%u,%u\n", blocks, apart, written, sum / blocks / TRIPS, *least / TRIPS, *most / TRIPS);
+  if (table("polls", "writers,apart_words,lanes,pause_cycles,readers,cycles_per_write,cycles_per_poll,least_per_poll,most_per_poll")) {
+    for (int writers : {1, 4, 16, 32, 128}) {
+      for (auto [apart, lanes] : {std::pair{1, 1}, {8, 1}, {8, 8}, {32, 1}, {32, 32}, {1056, 1}}) {
+        for (int pause_cycles : {0, 600}) {
+          for (int readers : {0, 1, 16, 128, 512}) {
+            double means[2] = {}, least = 1e9, most = 0;
+            for (int run = 0; run < 4; run++) {
+              int* line = words + run * 5 * 1024;
+              cudaMemset(line, 0, 1 << 20);
+              polled<<<writers + readers, 32>>>(line, out, writers, apart, lanes, pause_cycles);
+              std::vector<unsigned> found = fetch(out, writers + readers);
+              for (int block = 0; block < writers + readers; block++) {
+                bool reads = block >= writers;
+                means[reads] += found[block] / 4.0 / (reads ? readers : writers);
+                if (reads) least = std::min<double>(least, found[block]), most = std::max<double>(most, found[block]);
+              }
+            }
+            printf("%d,%d,%d,%d,%d,%.0f,%.0f,%.0f,%.0f\n", writers, apart, lanes, pause_cycles, readers, means[0], means[1], std::min(least, most), most);
+          }
         }
       }
     }
