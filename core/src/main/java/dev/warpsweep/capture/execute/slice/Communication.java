@@ -9,13 +9,15 @@ import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.OperandRequest;
 import dev.warpsweep.capture.execute.operation.Transfer;
-import dev.warpsweep.isa.sass.ControlFlow;
+import dev.warpsweep.capture.execute.state.WarpState;
 import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.trace.Space;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -78,8 +80,21 @@ final class Communication {
     List<MicroOp> inLoop =
         loop.getValue().stream().mapToObj(kept::get).flatMap(List::stream).toList();
     boolean onlyReads = !counts(move) && inLoop.stream().noneMatch(op -> hasEffect(op, request));
-    if ((onlyReads || request.isCoherent())
-        && repeats(move, loop.getKey(), loop.getValue(), inLoop)) {
+    if (!onlyReads && !request.isCoherent()) {
+      return;
+    }
+    Slice operands = Slice.feedingInTrip(kernel, move, loop.getKey(), loop.getValue());
+    BitSet moving = new BitSet();
+    operands.neededAt(loop.getKey()).forEach(moving::set);
+    moving.and(writtenBy(inLoop));
+    boolean loads = onlyReads && request.isCoherent() && move.target == null;
+    // The compiler may join the loop that polls with the one around it, which moves on.
+    boolean isJoined =
+        loads
+            && !moving.isEmpty()
+            && mayStay(loop.getKey(), loop.getValue(), moving)
+            && ends(move, loop.getValue(), new BitSet());
+    if ((moving.isEmpty() || isJoined) && isPureBut(operands, move)) {
       blocksTalk |= request.isCoherent();
       request.awaitsChange = !onlyReads && spinsWithItsBlock(move, loop.getKey(), inLoop);
       pollsGlobal |= request.awaitsChange;
@@ -90,8 +105,7 @@ final class Communication {
         pollingLoops.set(loop.getKey());
         inLoop.forEach(this::leaveOutIfSleep);
         pollsGlobal |= request.isCoherent();
-        looksBack |=
-            request.isCoherent() && move.target == null && endsOuterLoop(move, loop.getValue());
+        looksBack |= isJoined || (loads && endsOuterLoop(move, loop.getValue()));
         pollsShared |= request.mayTouch(Space.SHARED);
       }
     }
@@ -103,8 +117,7 @@ final class Communication {
    */
   @SuppressWarnings("ReferenceEquality")
   private boolean spinsWithItsBlock(DataMove load, int head, List<MicroOp> inLoop) {
-    BitSet written = new BitSet();
-    inLoop.forEach(op -> Arrays.stream(op.writes).forEach(written::set));
+    BitSet written = writtenBy(inLoop);
     Arrays.stream(load.writes).forEach(written::clear);
     return load.target == null
         && Objects.requireNonNull(load.source).memory.widthBytes() <= Long.BYTES
@@ -127,20 +140,52 @@ final class Communication {
    * depends on timing, so that is left to the replay.
    */
   private boolean endsOuterLoop(DataMove poll, BitSet polling) {
-    List<ControlFlow.Run> runs = kernel.kernel.flow().runs();
     return kernel.kernel.flow().loops().values().stream()
         .filter(outer -> outer.cardinality() > polling.cardinality() && outer.intersects(polling))
-        .flatMapToInt(
-            outer ->
-                outer.stream()
-                    .filter(
-                        run ->
-                            !polling.get(run)
-                                && !IntStream.of(runs.get(run).successors()).allMatch(outer::get)))
+        .anyMatch(outer -> ends(poll, outer, polling));
+  }
+
+  /** Whether what a poll finds decides a way out of a loop, other than in the runs left out. */
+  private boolean ends(DataMove poll, BitSet body, BitSet leftOut) {
+    return body.stream()
+        .filter(run -> !leftOut.get(run) && !successors(run).allMatch(body::get))
         .mapToObj(kept::get)
         .flatMap(List::stream)
         .filter(Transfer.class::isInstance)
         .anyMatch(exit -> Slice.feeding(kernel, exit).ops.contains(poll));
+  }
+
+  /** Whether some way round a loop writes none of the variables that move an address. */
+  private boolean mayStay(int head, BitSet body, BitSet moving) {
+    BitSet open = (BitSet) body.clone();
+    body.stream().filter(run -> moves(kept.get(run), moving)).forEach(open::clear);
+    Deque<Integer> reached = new ArrayDeque<>(List.of(head));
+    while (!reached.isEmpty()) {
+      int run = reached.remove();
+      if (open.get(run)) {
+        if (successors(run).anyMatch(next -> next == head)) {
+          return true;
+        }
+        open.clear(run);
+        successors(run).forEach(reached::add);
+      }
+    }
+    return false;
+  }
+
+  /** A write under the guard of the run's own branch is made whenever the loop goes on. */
+  private static boolean moves(List<MicroOp> run, BitSet moving) {
+    return run.stream()
+        .filter(op -> Arrays.stream(op.writes).anyMatch(moving::get))
+        .anyMatch(
+            op ->
+                op.guard == WarpState.TRUE
+                    || run.stream()
+                        .anyMatch(exit -> exit instanceof Transfer && exit.guard == op.guard));
+  }
+
+  private IntStream successors(int run) {
+    return IntStream.of(kernel.kernel.flow().runs().get(run).successors());
   }
 
   private void leaveOutIfSleep(MicroOp op) {
@@ -150,14 +195,15 @@ final class Communication {
     }
   }
 
-  /** Whether an access has the same address and operands in every trip. */
   @SuppressWarnings("ReferenceEquality")
-  private boolean repeats(DataMove move, int head, BitSet body, List<MicroOp> inLoop) {
-    Slice operands = Slice.feedingInTrip(kernel, move, head, body);
+  private static boolean isPureBut(Slice operands, DataMove move) {
+    return operands.ops.stream().allMatch(op -> op == move || op.isPure());
+  }
+
+  private static BitSet writtenBy(List<MicroOp> ops) {
     BitSet written = new BitSet();
-    inLoop.forEach(op -> Arrays.stream(op.writes).forEach(written::set));
-    return operands.ops.stream().allMatch(op -> op == move || op.isPure())
-        && operands.neededAt(head).noneMatch(written::get);
+    ops.forEach(op -> Arrays.stream(op.writes).forEach(written::set));
+    return written;
   }
 
   /** The compiler may put a loop's first look before it, so every coherent read may end a wait. */
