@@ -26,7 +26,8 @@ public enum Caveat {
   REDUCTIONS("TMA reductions", 30),
   MAPS_MADE_IN_KERNEL("tensor maps made in the kernel", 30),
   CLUSTER_ATOMICS("atomics on other blocks' shared memory", 20),
-  POLLING("blocks that poll for one another's writes", 30);
+  POLLING("blocks that poll for one another's writes", 30),
+  CLOCK_LOOPS("a loop that a clock steers", 100);
 
   /** A smaller share of the sectors that SMs move is unlikely to decide the time. */
   private static final double LEAST_SHARE = 0.1;
@@ -82,6 +83,7 @@ public enum Caveat {
       case ZERO_FILL -> matters(row, row.get(Counter.TMA_ZERO_SECTORS));
       case REDUCTIONS -> matters(row, row.get(Counter.TMA_REDUCE_SECTORS));
       case MAPS_MADE_IN_KERNEL -> row.get(Figure.TENSOR_MAP_FENCES) > 0;
+      case CLOCK_LOOPS -> row.get(Figure.CLOCK_READS) > 0;
       case POLLING -> row.get(Figure.GLOBAL_POLLS) > 0;
       case CLUSTER_ATOMICS -> matters(row, row.get(Counter.CLUSTER_ATOMIC_SECTORS));
     };

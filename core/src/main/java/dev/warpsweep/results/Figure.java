@@ -38,6 +38,7 @@ public enum Figure {
   OTHER_INSTRUCTIONS("instructions", "Branches, uniform instructions and the rest"),
   GLOBAL_POLLS(
       "instructions", "Of the memory instructions, those that may wait for another block's write"),
+  CLOCK_READS("instructions", "Of the others, reads of a clock that steer in a loop"),
   TENSOR_MAP_FENCES(
       "instructions", "Of the others, those that announce a tensor map made in the kernel"),
   FLOPS("operations", "Floating-point operations; a fused multiply-add counts two"),

@@ -44,6 +44,9 @@ final class InstructionMix {
         if (opcode.is(Mnemonic.UTMACCTL) && !opcode.has("PF")) {
           counts.merge(Figure.TENSOR_MAP_FENCES, (double) executions[stretch], Double::sum);
         }
+        if (opcode.has(Opcode.STEERING_CLOCK)) {
+          counts.merge(Figure.CLOCK_READS, (double) executions[stretch], Double::sum);
+        }
         if (pollsGlobal(instruction)) {
           counts.merge(Figure.GLOBAL_POLLS, (double) executions[stretch], Double::sum);
         }

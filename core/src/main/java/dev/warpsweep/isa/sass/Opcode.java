@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * is one instance for each text.
  */
 public final class Opcode {
+  /** A trace adds this modifier to a read of a clock that is in a loop, and steers. */
+  public static final String STEERING_CLOCK = "CLOCK";
+
   private static final Map<String, Opcode> PARSED = new ConcurrentHashMap<>();
 
   /** The m, n and k of a matrix product, as in {@code 16816} or {@code 16x8x16}. */

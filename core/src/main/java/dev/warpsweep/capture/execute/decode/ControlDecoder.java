@@ -4,6 +4,7 @@ import static dev.warpsweep.capture.execute.decode.Expansion.require;
 
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.operation.BarrierOps;
+import dev.warpsweep.capture.execute.operation.ClockRead;
 import dev.warpsweep.capture.execute.operation.OperandRequest;
 import dev.warpsweep.capture.execute.operation.Transfer;
 import dev.warpsweep.capture.execute.operation.WarpAction;
@@ -226,7 +227,7 @@ final class ControlDecoder {
         out.zero);
   }
 
-  /** S2R and its kin. A clock counts the warp's instructions. */
+  /** S2R and its kin. */
   void readSpecial(boolean wideByDefault) {
     boolean wide = wideByDefault && !out.take("32");
     SassOperand destination = out.next();
@@ -235,15 +236,8 @@ final class ControlDecoder {
     Arrays.fill(words, out.zero);
     if (name.matches("SR_(CLOCK|GLOBALTIMER)(LO|HI)")) {
       for (int word = 0; word < words.length; word++) {
-        int shift = word > 0 || name.endsWith("HI") ? Integer.SIZE : 0;
-        words[word] =
-            out.compute(
-                result ->
-                    WarpAction.filling(
-                        WarpAction.Kind.VARYING,
-                        new int[0],
-                        result,
-                        (warp, lanes) -> (int) (warp.instructions >> shift)));
+        boolean isUpper = word > 0 || name.endsWith("HI");
+        words[word] = out.compute(result -> new ClockRead(result, isUpper));
       }
     } else if (name.equals("SR_CgaCtaId")) {
       words[0] = out.clusterRank();

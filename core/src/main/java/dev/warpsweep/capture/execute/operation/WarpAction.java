@@ -1,6 +1,5 @@
 package dev.warpsweep.capture.execute.operation;
 
-import dev.warpsweep.capture.execute.affine.IndexBox;
 import dev.warpsweep.capture.execute.affine.Lanes;
 import dev.warpsweep.capture.execute.state.LaneFault;
 import dev.warpsweep.capture.execute.state.WarpState;
@@ -22,8 +21,6 @@ public final class WarpAction extends MicroOp {
     PURE,
     /** It needs every lane that it names to be on the same path. */
     COLLECTIVE,
-    /** Its result differs from one block or trip to the next, as a clock's does. */
-    VARYING,
     /** Its result cannot be computed, so running it refuses the variant. */
     REFUSED,
     /** It must run for its effect. */
@@ -58,15 +55,8 @@ public final class WarpAction extends MicroOp {
             Lanes.first(lanes),
             "shuffles or votes with lanes that are on another path, which warpsweep cannot follow where the result steers");
       }
-      warp.launch.memoryVersion += kind == Kind.VARYING ? 1 : 0;
       body.run(warp, lanes);
     }
-  }
-
-  @Override
-  public void derive(WarpState warp, int lanes) {
-    super.derive(warp, lanes);
-    warp.launch.box.close(kind == Kind.VARYING && lanes != 0 ? IndexBox.ALL : 0);
   }
 
   public boolean isRefused() {
@@ -76,10 +66,5 @@ public final class WarpAction extends MicroOp {
   @Override
   public boolean isEssential() {
     return kind == Kind.EFFECT;
-  }
-
-  @Override
-  public boolean isPure() {
-    return kind != Kind.VARYING;
   }
 }

@@ -2,6 +2,7 @@ package dev.warpsweep.capture.execute.slice;
 
 import dev.warpsweep.capture.execute.operation.AsyncRequest;
 import dev.warpsweep.capture.execute.operation.BarrierOps;
+import dev.warpsweep.capture.execute.operation.ClockRead;
 import dev.warpsweep.capture.execute.operation.DataMove;
 import dev.warpsweep.capture.execute.operation.DataMoves;
 import dev.warpsweep.capture.execute.operation.ImageRequest;
@@ -10,8 +11,10 @@ import dev.warpsweep.capture.execute.operation.MicroOp;
 import dev.warpsweep.capture.execute.operation.OperandRequest;
 import dev.warpsweep.capture.execute.operation.Transfer;
 import dev.warpsweep.capture.execute.state.WarpState;
+import dev.warpsweep.isa.sass.ControlFlow;
 import dev.warpsweep.isa.sass.Mnemonic;
 import dev.warpsweep.isa.sass.Opcode;
+import dev.warpsweep.isa.sass.Operation;
 import dev.warpsweep.trace.Space;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -21,6 +24,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -28,6 +32,10 @@ import java.util.stream.IntStream;
  * address again and again, and is steered by what it finds: a queue's counter, a lock or a flag.
  */
 final class Communication {
+  // A trace is for any GPU, so these are only typical.
+  private static final int BRANCH_CYCLES = 7;
+  private static final int POLL_CYCLES = 290;
+
   /** The loops that do nothing but poll, by their first run. */
   final BitSet pollingLoops = new BitSet();
 
@@ -57,6 +65,8 @@ final class Communication {
             && move.source != null
             && (move.source.isCoherent() || move.source.memory.space() == Space.SHARED)) {
           examine(move, move.source, run);
+        } else if (op instanceof ClockRead clock) {
+          clock.tripCycles = loopAround(run).map(loop -> tripCycles(loop.getValue())).orElse(0L);
         }
       }
     }
@@ -68,12 +78,32 @@ final class Communication {
         .forEach(this::mark);
   }
 
+  /** The innermost loop that holds a run: its head, and its body. */
+  private Optional<Map.Entry<Integer, BitSet>> loopAround(int run) {
+    return kernel.kernel.flow().loops().entrySet().stream()
+        .filter(each -> each.getValue().get(run))
+        .min(Comparator.comparingInt(each -> each.getValue().cardinality()));
+  }
+
+  /** About what a trip takes a warp that runs alone: its stall counts, and its loads from L2. */
+  private long tripCycles(BitSet body) {
+    ControlFlow flow = kernel.kernel.flow();
+    long cycles = BRANCH_CYCLES;
+    for (int run : body.stream().toArray()) {
+      ControlFlow.Run span = flow.runs().get(run);
+      for (Operation operation : flow.listing().operations().subList(span.first(), span.end())) {
+        cycles += operation.stallCycles();
+      }
+      if (kept.get(run).stream()
+          .anyMatch(op -> op instanceof MemoryRequest at && at.isCoherent())) {
+        cycles += POLL_CYCLES;
+      }
+    }
+    return cycles;
+  }
+
   private void examine(DataMove move, MemoryRequest request, int run) {
-    Map.Entry<Integer, BitSet> loop =
-        kernel.kernel.flow().loops().entrySet().stream()
-            .filter(each -> each.getValue().get(run))
-            .min(Comparator.comparingInt(each -> each.getValue().cardinality()))
-            .orElse(null);
+    Map.Entry<Integer, BitSet> loop = loopAround(run).orElse(null);
     if (loop == null) {
       return;
     }
@@ -103,7 +133,7 @@ final class Communication {
       if (onlyReads) {
         request.waits = true;
         pollingLoops.set(loop.getKey());
-        inLoop.forEach(this::leaveOutIfSleep);
+        inLoop.forEach(this::joinWait);
         pollsGlobal |= request.isCoherent();
         looksBack |= isJoined || (loads && endsOuterLoop(move, loop.getValue()));
         pollsShared |= request.mayTouch(Space.SHARED);
@@ -188,10 +218,13 @@ final class Communication {
     return IntStream.of(kernel.kernel.flow().runs().get(run).successors());
   }
 
-  private void leaveOutIfSleep(MicroOp op) {
+  /** A sleep between polls, or a look at the clock, is part of the wait. */
+  private void joinWait(MicroOp op) {
     String opcode = kernel.kernel.flow().listing().operations().get(op.instruction).opcode();
     if (op instanceof OperandRequest length && Opcode.of(opcode).is(Mnemonic.NANOSLEEP)) {
       length.isLeftOut = true;
+    } else if (op instanceof ClockRead clock) {
+      clock.boundsWait = true;
     }
   }
 

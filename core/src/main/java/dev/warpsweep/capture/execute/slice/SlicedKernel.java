@@ -5,6 +5,7 @@ import dev.warpsweep.capture.execute.decode.SpecialRegister;
 import dev.warpsweep.capture.execute.decode.Variables;
 import dev.warpsweep.capture.execute.operation.AsyncRequest;
 import dev.warpsweep.capture.execute.operation.BarrierOps;
+import dev.warpsweep.capture.execute.operation.ClockRead;
 import dev.warpsweep.capture.execute.operation.DataMove;
 import dev.warpsweep.capture.execute.operation.MemoryRequest;
 import dev.warpsweep.capture.execute.operation.MicroOp;
@@ -16,6 +17,7 @@ import dev.warpsweep.capture.program.DriverWord;
 import dev.warpsweep.capture.program.MachineKernel;
 import dev.warpsweep.isa.sass.ControlFlow;
 import dev.warpsweep.isa.sass.EvictionPolicies;
+import dev.warpsweep.isa.sass.Opcode;
 import dev.warpsweep.isa.sass.Operation;
 import dev.warpsweep.isa.sass.RegisterReads;
 import dev.warpsweep.trace.Code;
@@ -201,8 +203,12 @@ public final class SlicedKernel {
   /** Numbers the sites from {@code firstSite} on. */
   private List<Instruction> describe(ControlFlow.Run span, List<MicroOp> ops, int firstSite) {
     Map<Integer, List<Site>> sites = new HashMap<>();
+    BitSet clockReads = new BitSet();
     int number = firstSite;
     for (MicroOp op : ops) {
+      if (op instanceof ClockRead clock && clock.tripCycles > 0) {
+        clockReads.set(op.instruction);
+      }
       if (op instanceof Requester requester) {
         List<Site> own = requester.sites(kernel.lineOf(op.instruction));
         requester.firstSite = number;
@@ -214,9 +220,11 @@ public final class SlicedKernel {
     List<Operation> operations = kernel.flow().listing().operations();
     return IntStream.range(span.first(), span.end())
         .mapToObj(
-            at ->
-                EvictionPolicies.spelledOut(operations, at)
-                    .inTrace(reads, sites.getOrDefault(at, List.of()), kernel.lineOf(at)))
+            at -> {
+              Operation operation = EvictionPolicies.spelledOut(operations, at);
+              return (clockReads.get(at) ? operation.with(Opcode.STEERING_CLOCK) : operation)
+                  .inTrace(reads, sites.getOrDefault(at, List.of()), kernel.lineOf(at));
+            })
         .toList();
   }
 

@@ -44,7 +44,9 @@ public final class LaunchState {
   /** Whether blocks that talk through memory are resident together, as far as they need be. */
   public boolean blocksTakeTurns;
 
-  /** Whether a warp that spins with its block goes on even if its flag is unchanged. */
+  /**
+   * Whether a warp that spins with its block or its clock goes on even if its flag is unchanged.
+   */
   public boolean spinsFreely;
 
   public boolean hasHeldSpin;

@@ -43,6 +43,11 @@ public final class WarpState extends WarpLanes {
   public final long[] addresses = new long[Lanes.COUNT];
 
   public long instructions;
+
+  // What its clock showed at the last read, and its instructions then.
+  public long clock;
+  public long clockReadAt;
+
   public long barriersPassed;
   long barriersPassedByAll;
   int awaitedBarrier = NO_BARRIER;
@@ -96,6 +101,8 @@ public final class WarpState extends WarpLanes {
     alive = lanes;
     active = lanes;
     instructions = 0;
+    clock = 0;
+    clockReadAt = 0;
     barriersPassed = 0;
     barriersPassedByAll = 0;
     awaitedBarrier = NO_BARRIER;
