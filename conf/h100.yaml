@@ -20,6 +20,8 @@ sm:
   tensor_fmas: 1365          # [probe] matmul-tensor's pipe share: two thirds of the wgmma peak
   branch_cycles: 7           # [fit] within the stalls sampled at branch targets
   indirect_cycles: 25        # [probe] calls
+  converge_cycles: 7         # [probe] control
+  yield_cycles: 40           # [probe] the same
   switch_path_cycles: 13     # [probe] paths
   group_issue_cycles: 8      # [fit] hash-probe, and a probe of votes
   compare_cycles: 11         # [fit]

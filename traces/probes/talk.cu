@@ -137,3 +137,12 @@ KERNEL look_back(const int* in, int* out, int* status) {
     flags[blockIdx.x] = 2;
   }
 }
+
+// A search through slots that other blocks may fill. It never reads a slot twice, so it is no wait.
+KERNEL search_slots(const int* in, int* out, int* status) {
+  volatile int* slot = status + THREAD;
+  *slot = 1 + in[THREAD];
+#pragma unroll 1
+  while (*slot != 0) slot++;
+  out[slot - status] = 1;
+}

@@ -47,6 +47,9 @@ public enum Key {
   SM_BRANCH_CYCLES(real(0, 1000), "What a taken branch adds to its warp's time"),
   SM_INDIRECT_CYCLES(
       real(0, 1000), "25", "What a return, or a call through a pointer, adds to a branch"),
+  SM_CONVERGE_CYCLES(
+      real(0, 1000), "7", "What BSYNC or WARPSYNC takes a warp, even if no lane is missing"),
+  SM_YIELD_CYCLES(real(0, 1000), "40", "What YIELD, as in a polling loop, takes a warp"),
   SM_SWITCH_PATH_CYCLES(
       real(0, 1000), "13", "What turning to lanes that waited adds to a diverged warp"),
   SM_GROUP_ISSUE_CYCLES(

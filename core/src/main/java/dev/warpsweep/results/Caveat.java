@@ -26,7 +26,7 @@ public enum Caveat {
   REDUCTIONS("TMA reductions", 30),
   MAPS_MADE_IN_KERNEL("tensor maps made in the kernel", 30),
   CLUSTER_ATOMICS("atomics on other blocks' shared memory", 20),
-  POLLING("blocks that poll for one another's writes", 30),
+  POLLING("blocks that poll for one another's writes", 40),
   CLOCK_LOOPS("a loop that a clock steers", 100);
 
   /** A smaller share of the sectors that SMs move is unlikely to decide the time. */

@@ -47,6 +47,10 @@ class MachineCodeCountsTest {
     return rows;
   }
 
+  private static List<Caveat> caveats(ResultRow row) {
+    return Trust.of(row, SampleResults.hardware("h100", 50)).caveats();
+  }
+
   private static double perWarp(ResultRow row, double count) {
     return count / (row.gridBlocks() * row.blockThreads() / 32);
   }
@@ -63,14 +67,43 @@ class MachineCodeCountsTest {
   /** The times are an H200's, from traces/probes/h200.csv. */
   @ParameterizedTest
   @CsvSource({
-    "own_records,  WORDS=9 BLOCK=32 READS=1,       58016",
-    "own_records,  WORDS=4 BLOCK=512 READS=1,       9568",
-    "uniform_walk, WORDS=128 UNROLL=16 BLOCK=64, 3306944"
+    "own_records,     WORDS=9 BLOCK=32 READS=1,                        58016",
+    "own_records,     WORDS=4 BLOCK=512 READS=1,                        9568",
+    "uniform_walk,    WORDS=128 UNROLL=16 BLOCK=64,                  3306944",
+    "first_warps,     WARPS=4 WORKING=1 LOADS=0 STEPS=2048,            23392",
+    "first_warps,     WARPS=2 WORKING=1 LOADS=0 STEPS=2048,            38432",
+    "first_warps,     WARPS=4 WORKING=4 LOADS=0 STEPS=2048,            73920",
+    "control,         MODE=3 WARPS=1,                                   66496",
+    "hand_off,        BLOCKS=33 THREADS=1 APART=256,                   11296",
+    "look_back_tiles, BLOCKS=192 THREADS=256 ITEMS=1 LOOK=2 SLEEP=0,    8480"
   })
-  void aProbeOfMergedWritesOrOfConstantsTakesItsMeasuredTime(String probe, String params, long ns) {
+  void aProbeTakesItsMeasuredTime(String probe, String params, long ns) {
     String[] options = ("--caches=flushed " + params.replaceAll("(\\S+)", "--param=$1")).split(" ");
     assertThat(sweep(PROBES.resolve(probe + ".yaml"), "h200", options).get(0).timeNs())
         .isCloseTo(ns, withinPercentage(15));
+  }
+
+  @Test
+  void aWarpThatLooksBackInOneLoopLooksMoreThanOnce() {
+    String[] params = {"--param=BLOCKS=192", "--param=ITEMS=1", "--param=LOOK=1"};
+    assertThat(sweep(PROBES.resolve("look_back_tiles.yaml"), "h200", params))
+        .allSatisfy(
+            row -> {
+              assertThat(row.get(Counter.GLOBAL_LOAD_REQUESTS))
+                  .isCloseTo(2314, withinPercentage(15));
+              assertThat(caveats(row)).contains(Caveat.POLLING);
+            });
+  }
+
+  /** The loops end after 100,000 cycles, unless their flag is set. */
+  @Test
+  void aClockEndsALoopOnTimeAndNoSoonerThanItsFlag() {
+    List<ResultRow> rows = sweep(PROBES.resolve("time_out.yaml"), "h200", "--param=WARPS=1");
+    for (ResultRow ended : List.of(rows.get(0), rows.get(2))) {
+      assertThat(ended.get(Figure.CYCLES)).isBetween(100_000.0, 115_000.0);
+      assertThat(caveats(ended)).contains(Caveat.CLOCK_LOOPS);
+    }
+    assertThat(rows.get(1).get(Counter.GLOBAL_LOAD_REQUESTS)).as("one poll each").isEqualTo(132);
   }
 
   /** The table is as large as half of L2, and without help the stream of writes pushes it out. */
@@ -121,10 +154,7 @@ class MachineCodeCountsTest {
   @Test
   void blocksThatTakeALockAreCapturedAgainForAGpuThatHoldsFewer() {
     assertThat(sweep(PROBES.resolve("block_lock.yaml"), "h100", "--set", "sm.count=4,132"))
-        .allSatisfy(
-            row ->
-                assertThat(Trust.of(row, SampleResults.hardware("h100", 50)).caveats())
-                    .contains(Caveat.POLLING))
+        .allSatisfy(row -> assertThat(caveats(row)).contains(Caveat.POLLING))
         .extracting(row -> row.get(Counter.GLOBAL_ATOMIC_REQUESTS))
         .containsExactly(2 * 264L, 2 * 264L);
   }

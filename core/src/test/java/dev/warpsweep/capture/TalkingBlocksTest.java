@@ -146,6 +146,14 @@ class TalkingBlocksTest {
     assertThat(loads(trace, gpu(BLOCKS))).isBetween(inStep - BLOCKS, inStep + BLOCKS);
   }
 
+  @Test
+  void aSearchThatNeverReadsASlotTwiceIsNoWait() {
+    assertThat(capture("search_slots", "", 2).code(0).sites())
+        .extracting(Site::access)
+        .contains(Access.LOAD)
+        .doesNotContain(Access.WAIT);
+  }
+
   private static long loads(Trace trace, Architecture gpu) {
     LaunchResult.Ran ran = (LaunchResult.Ran) Replay.run(trace, gpu, ReplayOptions.DEFAULT).get(0);
     return ran.total().get(Counter.GLOBAL_LOAD_REQUESTS);

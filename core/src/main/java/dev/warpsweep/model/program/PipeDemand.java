@@ -73,6 +73,12 @@ public record PipeDemand(Architecture gpu) {
     int even = Pipe.EVEN_REGISTERS.ordinal();
     int odd = Pipe.ODD_REGISTERS.ordinal();
     rivals[demand[even] < demand[odd] ? even : odd] = 0;
+    // Nor does a bank from which no instruction reads more than one register.
+    for (Pipe bank : List.of(Pipe.EVEN_REGISTERS, Pipe.ODD_REGISTERS)) {
+      if (instructions.stream().allMatch(each -> ticksOn(bank, each) <= Clock.cycles(1))) {
+        rivals[bank.ordinal()] = 0;
+      }
+    }
     if (!gpu.truth(Key.SM_MULTIPLY_IN_NORM)) {
       // Integer multiplies already count in the FMA pipe, whose lanes they use.
       rivals[Pipe.FMA_HEAVY.ordinal()] = 0;

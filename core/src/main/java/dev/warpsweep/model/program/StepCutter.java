@@ -135,7 +135,14 @@ final class StepCutter {
     Opcode opcode = Opcode.of(instruction);
     boolean readsRegisters = !instruction.reads().equals(Instruction.Reads.NONE);
     boolean isIndirect = opcode.is(Mnemonic.RET) || (opcode.is(Mnemonic.CALL) && readsRegisters);
-    return isIndirect ? gpu.real(Key.SM_INDIRECT_CYCLES) : 0;
+    if (isIndirect) {
+      return gpu.real(Key.SM_INDIRECT_CYCLES);
+    } else if (opcode.is(Mnemonic.YIELD)) {
+      return gpu.real(Key.SM_YIELD_CYCLES);
+    }
+    boolean converges =
+        opcode.is(Mnemonic.BSYNC) || (opcode.is(Mnemonic.WARPSYNC) && instruction.hasGroups());
+    return converges ? gpu.real(Key.SM_CONVERGE_CYCLES) : 0;
   }
 
   private void await(Instruction instruction, int waits) {

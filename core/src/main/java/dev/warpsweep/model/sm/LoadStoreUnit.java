@@ -3,6 +3,7 @@ package dev.warpsweep.model.sm;
 import dev.warpsweep.arch.Key;
 import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
+import dev.warpsweep.model.common.Sectors;
 import dev.warpsweep.model.common.SerialUnit;
 import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.l1.CoalescedAccess;
@@ -250,6 +251,17 @@ final class LoadStoreUnit {
       array.take(now, now, hooks.end(now, time) * wavefrontTicks);
     }
     return past;
+  }
+
+  /** A parked warp makes no polls, but its first would have brought its flag into L2. */
+  void pollInVain(Warp warp, Step step, long now, long time) {
+    if (step.reachesL2()) {
+      long address = warp.awaitedAddress;
+      int sector = (int) (address & ((1 << segmentShift) - 1)) >> Sectors.SHIFT;
+      int row = warp.firstRow + tally.rowOf(step.site(), address);
+      port.reserve(1);
+      port.addBulkPrefetch(address >> segmentShift, 1 << sector, row, now, time);
+    }
   }
 
   private long withoutAddress(Warp warp, Step step, long now, long time) {

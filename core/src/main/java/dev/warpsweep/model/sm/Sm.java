@@ -352,6 +352,7 @@ public final class Sm {
       if (step != null && step.waitSite() != Instruction.NONE) {
         long ready = Math.max(warp.writesAt, waits.await(warp, step));
         if (ready == Clock.UNKNOWN) {
+          memory.pollInVain(warp, step, now, time);
           break;
         }
         stall(warp.firstRow + step.site(), Math.max(0, ready - time));
