@@ -146,3 +146,13 @@ KERNEL search_slots(const int* in, int* out, int* status) {
   while (*slot != 0) slot++;
   out[slot - status] = 1;
 }
+
+// A chain in which only the reader is volatile. The writer makes a plain store behind a fence.
+KERNEL plain_chain(const int* in, int* out, int* status) {
+  if (threadIdx.x == 0 && blockIdx.x > 0) while (((volatile int*)status)[blockIdx.x - 1] == 0) {}
+  __syncthreads();
+  out[THREAD] = in[THREAD];
+  __threadfence();
+  __syncthreads();
+  if (threadIdx.x == 0) status[blockIdx.x] = 1;
+}

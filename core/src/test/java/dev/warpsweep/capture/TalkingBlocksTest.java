@@ -111,6 +111,13 @@ class TalkingBlocksTest {
   }
 
   @Test
+  void aPlainStoreEndsAWaitAsAVolatileOneDoes() {
+    Trace trace = capture("plain_chain", "", BLOCKS);
+    assertThat(trace.code(0).sites()).filteredOn(Site::signals).as("not that of out").hasSize(1);
+    assertThat(timeNs(trace, BLOCKS)).as("one after another").isGreaterThan(BLOCKS * 600);
+  }
+
+  @Test
   void aBlockThatSpinsAtASemaphoreLooksOnlyOnceForEachValue() {
     Trace trace = capture("semaphore", "", BLOCKS);
     assertThat(elements(trace, 2, Access.LOAD)).hasSizeBetween(BLOCKS, BLOCKS * (BLOCKS + 1) / 2);

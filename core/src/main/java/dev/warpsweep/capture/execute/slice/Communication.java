@@ -250,8 +250,11 @@ final class Communication {
     }
     MemoryRequest target = move.target;
     if (target != null) {
+      // A store's value is computed only if it steers, so even a plain one may be what a poll
+      // finds.
       target.signals =
-          (pollsGlobal && target.isCoherent()) || (pollsShared && target.mayTouch(Space.SHARED));
+          (pollsGlobal && target.mayTouch(Space.GLOBAL))
+              || (pollsShared && target.mayTouch(Space.SHARED));
     }
   }
 
