@@ -21,6 +21,19 @@ KERNEL hand_off(int* tickets, volatile int* flags) {
 }
 #endif
 
+// Each block waits for the one before it, and then runs through LENGTH instructions, once.
+#ifdef LENGTH
+KERNEL late_code(int* tickets, volatile int* flags, volatile float* out) {
+  Turn turn = take_turn(tickets);
+  if (turn.block > 0) while (flags[turn.block - 1] <= turn.stale) {}
+  float sum = *out;
+#pragma unroll
+  for (int step = 0; step < LENGTH; step++) sum = sum * sum + 0.25f;
+  *out = sum;
+  flags[turn.block] = turn.stale + 2;
+}
+#endif
+
 // Each block reads a tile, publishes its part (1), looks back to a complete sum (2), and writes.
 // LOOK is 0 for no look, 1 for a warp that looks at 32 blocks, and 2 for a look by every thread.
 #ifdef LOOK

@@ -7,6 +7,7 @@ import dev.warpsweep.model.common.Clock;
 import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.l1.Coalescer;
+import dev.warpsweep.model.l1.CodeInL2;
 import dev.warpsweep.model.l2.AddressMap;
 import dev.warpsweep.model.l2.CrossbarPort;
 import dev.warpsweep.model.l2.L2;
@@ -48,6 +49,7 @@ public final class Chip {
   private final L2 l2;
   private final Dispatcher dispatcher;
   private final GlobalSignals signals = new GlobalSignals();
+  private final CodeInL2 code;
   private final ReplayThread[] threads;
 
   private final AddressMap map;
@@ -84,11 +86,13 @@ public final class Chip {
     threads =
         new ReplayThread
             [Math.max(1, Math.min(mostThreads, Math.min(sms.length / 4, map.columns())))];
+    code = new CodeInL2(setup, program);
     Arrays.setAll(threads, index -> new ReplayThread(index, setup));
     for (ReplayThread thread : threads) {
       Coalescer coalescer = new Coalescer(gpu.requestBytes());
       for (int sm = thread.firstSm; sm < thread.endSm; sm++) {
-        sms[sm] = new Sm(sm, setup, program, thread.tally, coalescer, signals, contents.forecast());
+        sms[sm] =
+            new Sm(sm, setup, program, thread.tally, coalescer, signals, code, contents.forecast());
       }
     }
     threadOfColumn =
@@ -125,6 +129,7 @@ public final class Chip {
         busy = !dispatcher.isDone() || anySmBusy();
         dispatcher.dispatch(start + epochTicks, start + 2 * epochTicks);
         signals.exchange(sms);
+        code.exchange();
         busy &= !isDeadlocked();
         endedBlocks.accept(dispatcher.endedBlocks());
         threads[0].runColumns(start);

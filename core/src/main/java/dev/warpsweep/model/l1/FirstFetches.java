@@ -13,52 +13,48 @@ public final class FirstFetches {
   /** An empty kernel's time covers fetching so many. The next come from L2. */
   private static final int FREE_INSTRUCTIONS = 8;
 
-  // A launch brings the start of its code into L2. The rest comes from DRAM, piece by piece.
-  private static final int PIECE_INSTRUCTIONS = 1024 / StepProgram.INSTRUCTION_BYTES;
-  private static final int PREFETCHED_PIECES = 64;
-
   private final StepProgram program;
+  private final CodeInL2 code;
 
   /** When each stretch is here, plus one; 0 until a warp has come to it. */
   private final long[] fetchedAt;
 
   private final BitSet linesInSm = new BitSet();
-  private final BitSet piecesInL2 = new BitSet();
+  private final BitSet piecesAsked = new BitSet();
   private final long l2Ticks;
   private final long jumpTicks;
-  private final long dramTicks;
 
-  public FirstFetches(LaunchSetup setup, StepProgram program) {
+  public FirstFetches(LaunchSetup setup, StepProgram program, CodeInL2 code) {
+    this.code = code;
     this.program = program;
     Clock clock = setup.clock();
     fetchedAt = new long[program.stretches()];
     l2Ticks = clock.cycles(Key.L2_LATENCY_CYCLES);
     // Larger code goes through the InstructionCache, which times its misses itself.
     jumpTicks = program.fitsInstructionCache() ? clock.cycles(Key.CONSTANT_MISS_CYCLES) : 0;
-    dramTicks = setup.startsWithEmptyL2() ? l2Ticks + clock.ns(Key.DRAM_LATENCY_NS) : 0;
     linesInSm.set(0);
-    piecesInL2.set(0, PREFETCHED_PIECES);
   }
 
   /** When a warp that comes to a stretch at {@code time} can start on it. */
   public long readyAt(int stretch, long time) {
     if (fetchedAt[stretch] == 0) {
-      fetchedAt[stretch] = time + program.coldTicks(stretch) + missTicks(stretch) + 1;
+      fetchedAt[stretch] = fetch(stretch, time) + program.coldTicks(stretch) + 1;
     }
     return Math.max(time, fetchedAt[stretch] - 1);
   }
 
-  private long missTicks(int stretch) {
+  private long fetch(int stretch, long time) {
     int first = program.firstInstructionOf(stretch);
     int last = first + Math.max(0, program.instructionsOf(stretch) - 1);
-    long ticks = stretch == 0 && program.instructions() > FREE_INSTRUCTIONS ? l2Ticks : 0;
-    ticks += linesInSm.get(first / LINE_INSTRUCTIONS) ? 0 : jumpTicks;
+    long ready = time + (stretch == 0 && program.instructions() > FREE_INSTRUCTIONS ? l2Ticks : 0);
+    ready += linesInSm.get(first / LINE_INSTRUCTIONS) ? 0 : jumpTicks;
     // One line is fetched ahead.
     linesInSm.set(first / LINE_INSTRUCTIONS, last / LINE_INSTRUCTIONS + 2);
-    for (int piece = first / PIECE_INSTRUCTIONS; piece <= last / PIECE_INSTRUCTIONS; piece++) {
-      ticks += piecesInL2.get(piece) ? 0 : dramTicks;
-      piecesInL2.set(piece);
+    int lastPiece = last / CodeInL2.PIECE_INSTRUCTIONS;
+    for (int piece = first / CodeInL2.PIECE_INSTRUCTIONS; piece <= lastPiece; piece++) {
+      ready = piecesAsked.get(piece) ? ready : code.readyAt(piece, ready);
+      piecesAsked.set(piece);
     }
-    return ticks;
+    return ready;
   }
 }

@@ -8,6 +8,7 @@ import dev.warpsweep.model.common.LaunchSetup;
 import dev.warpsweep.model.common.SerialUnit;
 import dev.warpsweep.model.common.Tally;
 import dev.warpsweep.model.l1.Coalescer;
+import dev.warpsweep.model.l1.CodeInL2;
 import dev.warpsweep.model.l1.FirstFetches;
 import dev.warpsweep.model.l1.InstructionCache;
 import dev.warpsweep.model.l2.CrossbarPort;
@@ -96,6 +97,7 @@ public final class Sm {
       Tally tally,
       Coalescer coalescer,
       GlobalSignals signals,
+      CodeInL2 code,
       @Nullable Forecast forecast) {
     this.number = number;
     this.tally = tally;
@@ -132,7 +134,7 @@ public final class Sm {
       memory.distributed = async.distributed;
     }
 
-    firstFetches = new FirstFetches(setup, program);
+    firstFetches = new FirstFetches(setup, program, code);
     instructions =
         program.fitsInstructionCache() ? null : new InstructionCache(clock, memory.gpcCache);
     arrivalTicks = clock.cycles(Key.SM_ARRIVAL_CYCLES);
