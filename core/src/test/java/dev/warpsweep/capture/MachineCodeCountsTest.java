@@ -75,6 +75,7 @@ class MachineCodeCountsTest {
     "first_warps,     WARPS=4 WORKING=4 LOADS=0 STEPS=2048,            73920",
     "control,         MODE=3 WARPS=1,                                   66496",
     "hand_off,        BLOCKS=33 THREADS=1 APART=256,                   11296",
+    "late_code,       LENGTH=7168 BLOCKS=16,                          277696",
     "look_back_tiles, BLOCKS=192 THREADS=256 ITEMS=1 LOOK=2 SLEEP=0,    8480"
   })
   void aProbeTakesItsMeasuredTime(String probe, String params, long ns) {
