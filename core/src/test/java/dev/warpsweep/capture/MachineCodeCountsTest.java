@@ -107,6 +107,13 @@ class MachineCodeCountsTest {
     assertThat(rows.get(1).get(Counter.GLOBAL_LOAD_REQUESTS)).as("one poll each").isEqualTo(132);
   }
 
+  @Test
+  void aBarrierMadeOfAtomicsKeepsNoPollsThatFailed() {
+    ResultRow row = sweep(KERNELS.resolve("software-barrier.yaml"), "t4").get(0);
+    assertThat(perWarp(row, row.get(Figure.WARP_INSTRUCTIONS))).isBetween(50.0, 200.0);
+    assertThat(caveats(row)).contains(Caveat.POLLING);
+  }
+
   /** The table is as large as half of L2, and without help the stream of writes pushes it out. */
   @ParameterizedTest
   @CsvSource({"rtx-3090", "rtx-4090", "h100"})

@@ -67,11 +67,15 @@ final class LoopSnapshot {
             .allMatch(at -> ((warp.masks[loop.predicates[at]] ^ masks[at]) & lanes) == 0);
   }
 
-  /** Whether nothing at all has changed, so that the loop will go on so until memory does. */
-  boolean isUnchanged() {
+  boolean hasSameLanesAndMemory() {
     return warp.active == lanes
         && warp.launch.memoryVersion == memoryVersion
-        && warp.barriersPassed == barriersPassed
+        && warp.barriersPassed == barriersPassed;
+  }
+
+  /** Whether nothing at all has changed, so that the loop will go on so until memory does. */
+  boolean isUnchanged() {
+    return hasSameLanesAndMemory()
         && hasSamePredicates()
         && Stream.of(growth()).allMatch(row -> Arrays.equals(row, Lanes.ZEROS));
   }

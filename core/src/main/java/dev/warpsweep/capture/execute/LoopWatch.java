@@ -31,12 +31,18 @@ final class LoopWatch {
   /** A try costs about as much as this many periods. */
   private static final int WORTHWHILE_PERIODS = 6;
 
+  private static final int MOST_HELD_POLLS = 64;
+
   private final WarpState warp;
   private final Variables variables;
   private final boolean jumps;
   private final DataSteeredLoops dataSteered;
   private final List<Attempt> attempts = new ArrayList<>();
   private @Nullable LoopSnapshot poll;
+
+  // The trips that are dropped if the polling loop turns out to wait.
+  private int heldPolls;
+  private long instructionsBeforePolls;
 
   /** The loop that was last jumped in. What is left of it is too short for another try. */
   private @Nullable Loop jumped;
@@ -140,12 +146,18 @@ final class LoopWatch {
   private boolean atPoll(Loop loop) {
     if (poll != null && poll.loop == loop && poll.isUnchanged()) {
       warp.output.discard();
-      warp.instructions = poll.instructions;
+      warp.instructions = instructionsBeforePolls;
       poll = null;
       return false;
     } else if (poll == null || poll.loop == loop || !poll.loop.polls) {
-      warp.output.release();
-      warp.output.hold();
+      // A loop that counts its polls in order to back off repeats only after some of them.
+      boolean mayBeInVain = poll != null && poll.loop == loop && poll.hasSameLanesAndMemory();
+      if (!mayBeInVain || ++heldPolls > MOST_HELD_POLLS) {
+        warp.output.release();
+        warp.output.hold();
+        heldPolls = 0;
+        instructionsBeforePolls = warp.instructions;
+      }
       poll = new LoopSnapshot(loop, warp);
     }
     return true;

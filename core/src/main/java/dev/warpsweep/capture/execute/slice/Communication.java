@@ -48,9 +48,7 @@ final class Communication {
     this.kernel = kernel;
     for (int run = 0; run < kept.size(); run++) {
       for (MicroOp op : kept.get(run)) {
-        if (op instanceof DataMove move
-            && move.source != null
-            && (move.source.isCoherent() || move.source.memory.space() == Space.SHARED)) {
+        if (op instanceof DataMove move && move.source != null && mayPoll(move.source)) {
           LoopBody.around(kernel, kept, run).ifPresent(loop -> examine(move, loop));
         } else if (op instanceof ClockRead clock) {
           clock.tripCycles =
@@ -64,6 +62,17 @@ final class Communication {
         .filter(DataMove.class::isInstance)
         .map(DataMove.class::cast)
         .forEach(this::mark);
+  }
+
+  /** Before sm_80, {@code cuda::barrier} polls shared memory with a strong generic load. */
+  private boolean mayPoll(MemoryRequest read) {
+    return read.isCoherent()
+        || read.memory.space() == Space.SHARED
+        || (read.mayTouch(Space.SHARED) && opcodeOf(read).has("STRONG"));
+  }
+
+  private Opcode opcodeOf(MicroOp op) {
+    return Opcode.of(kernel.kernel.flow().listing().operations().get(op.instruction).opcode());
   }
 
   private void examine(DataMove move, LoopBody loop) {
@@ -121,8 +130,7 @@ final class Communication {
 
   /** A sleep between polls, or a look at the clock, is part of the wait. */
   private void joinWait(MicroOp op) {
-    String opcode = kernel.kernel.flow().listing().operations().get(op.instruction).opcode();
-    if (op instanceof OperandRequest length && Opcode.of(opcode).is(Mnemonic.NANOSLEEP)) {
+    if (op instanceof OperandRequest length && opcodeOf(op).is(Mnemonic.NANOSLEEP)) {
       length.isLeftOut = true;
     } else if (op instanceof ClockRead clock) {
       clock.boundsWait = true;
@@ -145,8 +153,7 @@ final class Communication {
     }
     MemoryRequest target = move.target;
     if (target != null) {
-      // A store's value is computed only if it steers, so even a plain one may be what a poll
-      // finds.
+      // Only stores whose values steer are here, so even a plain one may be what a poll finds.
       target.signals =
           (pollsGlobal && target.mayTouch(Space.GLOBAL))
               || (pollsShared && target.mayTouch(Space.SHARED));
