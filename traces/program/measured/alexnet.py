@@ -1,21 +1,11 @@
 """A training step of torchvision's AlexNet, on 32 images of 224 x 224, with Adam."""
 import torch
-import torch.nn.functional as F
 import torchvision
 from profiled import profile
+from training import train
 
 torch.manual_seed(6)
 model = torchvision.models.alexnet().cuda()
 optimizer = torch.optim.Adam(model.parameters(), lr=0.0001)
 images, labels = torch.randn(32, 3, 224, 224).cuda(), torch.randint(1000, (32,)).cuda()
-
-
-def train():
-    optimizer.zero_grad()
-    loss = F.cross_entropy(model(images), labels)
-    loss.backward()
-    optimizer.step()
-    return loss.item()
-
-
-profile(train)
+profile(lambda: train(model, optimizer, images, labels))
