@@ -55,8 +55,14 @@ final class LoopBody {
 
   /** The variables that it writes. */
   BitSet written() {
+    return writtenIn(kept, runs.stream());
+  }
+
+  static BitSet writtenIn(List<List<MicroOp>> kept, IntStream runs) {
     BitSet written = new BitSet();
-    ops().forEach(op -> Arrays.stream(op.writes).forEach(written::set));
+    runs.mapToObj(kept::get)
+        .flatMap(List::stream)
+        .forEach(op -> Arrays.stream(op.writes).forEach(written::set));
     return written;
   }
 

@@ -239,11 +239,8 @@ public final class SlicedKernel {
       Slice slice, List<List<MicroOp>> kept, Communication communication, int head, BitSet body) {
     boolean calls =
         body.stream().anyMatch(run -> kernel.flow().runs().get(run).callees().length > 0);
-    BitSet written = new BitSet();
-    (calls ? IntStream.range(0, kept.size()) : body.stream())
-        .mapToObj(kept::get)
-        .flatMap(List::stream)
-        .forEach(op -> Arrays.stream(op.writes).forEach(written::set));
+    BitSet written =
+        LoopBody.writtenIn(kept, calls ? IntStream.range(0, kept.size()) : body.stream());
     int[] handedOn = slice.neededAt(head).filter(written::get).toArray();
     return new Loop(
         body,
