@@ -34,7 +34,7 @@ class ReferenceScoresTest {
   private static final Map<Score, Double> BOUNDS =
       Map.of(
           Score.TIME,
-          5.1,
+          4.9,
           Score.COUNTERS,
           0.0,
           Score.INSTRUCTIONS,
